@@ -1,0 +1,1 @@
+"""Topic models for large document collections."""

@@ -1,0 +1,3 @@
+from lda_cluster.cli import main
+
+main()

@@ -1,0 +1,64 @@
+"""The command line: parse, call the library, print."""
+
+import importlib
+import os
+import pkgutil
+import signal
+import sys
+from pathlib import Path
+from types import FrameType
+
+import click
+
+from lda_cluster.errors import LdaClusterError
+from lda_cluster.version import VERSION
+
+
+class Commands(click.Group):
+    """Each module in `commands/` is the command of that name. It imports the library only when it runs."""
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return [module.name for module in pkgutil.iter_modules([str(Path(__file__).with_name("commands"))])]
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in self.list_commands(ctx):
+            return None
+        return getattr(importlib.import_module(f"{__name__}.commands.{cmd_name}"), cmd_name)
+
+
+@click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
+@click.version_option(VERSION, prog_name="ldacluster")
+def cli() -> None:
+    """Topic models for large document collections, on a laptop or a cluster.
+
+    \b
+    Example:
+      ldacluster split abstracts.jsonl --out corpus
+      ldacluster train corpus --out run --topics 50
+      ldacluster topics run
+    """
+
+
+def _exit_on_signal(number: int, frame: FrameType | None) -> None:
+    raise SystemExit(128 + number)
+
+
+def main() -> None:
+    # The kernels bring their own threads. A pool of idle BLAS threads only slows the start of every process.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+        if signal.getsignal(number) != signal.SIG_IGN:  # as under nohup
+            signal.signal(number, _exit_on_signal)
+    try:
+        cli(prog_name="ldacluster")
+    except LdaClusterError as error:
+        _fail(str(error), error.exit_status)
+    except OSError as error:
+        _fail(f"{error.filename}: {error.strerror}." if error.filename else str(error), 1)
+    except MemoryError:
+        _fail("Out of memory. Use fewer topics or words, or a larger machine.", 1)
+
+
+def _fail(message: str, status: int) -> None:
+    click.echo(f"Error: {message}", err=True)
+    sys.exit(status)

@@ -1,0 +1,51 @@
+"""What every command shares: --config, --quiet and --json."""
+
+import json
+import logging
+from collections.abc import Callable
+from functools import wraps
+from pathlib import Path
+from typing import Any
+
+import click
+
+from lda_cluster.cli.config import DEFAULT_NAME, apply_config
+
+PATH = click.Path(path_type=Path)
+
+
+def command(function: Callable[..., None]) -> click.Command:
+    """Make a command of a function that carries click's options. Use it as the outermost decorator."""
+
+    @wraps(function)
+    def run(quiet: bool, as_json: bool, **options: Any) -> None:
+        click.get_current_context().meta.update(quiet=quiet, json=as_json)
+        log = logging.getLogger("lda_cluster")
+        log.handlers = [logging.StreamHandler()]
+        log.setLevel(logging.WARNING if quiet else logging.INFO)
+        function(**options)
+
+    made = click.command(context_settings={"show_default": True})(run)
+    made.params += [
+        click.Option(
+            ["--config"],
+            type=PATH,
+            metavar="FILE",
+            is_eager=True,
+            expose_value=False,
+            callback=apply_config,
+            help=f"Read options from this YAML file.  [default: {DEFAULT_NAME}, if there is one]",
+        ),
+        click.Option(["--quiet"], is_flag=True, help="Show no progress."),
+        click.Option(["--json", "as_json"], is_flag=True, help="Print the result as one JSON object."),
+    ]
+    return made
+
+
+def show(result: dict[str, Any], text: str, *, summary: bool = False) -> None:
+    """Print `result` under --json, and otherwise `text`. A mere `summary` of work done is left out under --quiet."""
+    meta = click.get_current_context().meta
+    if meta["json"]:
+        click.echo(json.dumps(result, allow_nan=False))
+    elif text and not (summary and meta["quiet"]):
+        click.echo(text)

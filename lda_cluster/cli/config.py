@@ -1,0 +1,115 @@
+"""The config file: one section for each command, whose keys are its options with underscores."""
+
+import difflib
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+import click
+
+from lda_cluster.errors import InputError
+
+DEFAULT_NAME = "ldacluster.yaml"
+# Keys that may also stand at the top, and the parameters that they fill.
+SHARED_KEYS = {"inputs": [("split", "inputs")], "corpus": [("split", "out"), ("train", "corpus"), ("sweep", "corpus")]}
+
+
+class WordOrPath(click.ParamType):
+    """A word such as a language, or a file. In a config, it is a file if there is one of that name beside it."""
+
+    name = "text"
+
+
+def _refuse_unknown(key: Any, known: Iterable[str], where: str) -> None:
+    known = sorted(known)
+    if key not in known:
+        close = difflib.get_close_matches(str(key).lower().replace("-", "_"), known, n=1)
+        advice = f"Did you mean {close[0]!r}?" if close else f"The keys are: {', '.join(known)}."
+        raise InputError(f"{where}: unknown key {key!r}. {advice}")
+
+
+def _read(path: Path) -> dict[str, Any]:
+    import yaml
+
+    class Loader(yaml.BaseLoader):
+        """Keeps every value as text, for click to convert as it does a flag: `no` is a language, and `010` ten."""
+
+        def construct_mapping(self, node: Any, deep: bool = False) -> dict[Any, Any]:
+            mapping = super().construct_mapping(node, deep)
+            seen = set()
+            for key, _ in node.value:
+                if key.value in seen:
+                    raise InputError(f"{path}, line {key.start_mark.line + 1}: {key.value!r} is given twice.")
+                seen.add(key.value)
+            return mapping
+
+    try:
+        with path.open("rb") as file:
+            content = yaml.load(file, Loader) or {}
+    except OSError as error:
+        raise InputError(f"Cannot read the config {path}: {error.strerror}.") from error
+    except (yaml.YAMLError, RecursionError) as error:
+        raise InputError(f"{path} is not valid YAML: {' '.join(str(error).split())}") from error
+    if not isinstance(content, dict):
+        raise InputError(f"{path} must hold one section for each command, such as 'train:'.")
+    return content
+
+
+def _convert(value: Any, parameter: click.Parameter, folder: Path, where: str) -> Any:
+    def locate(text: Any) -> str:
+        if not isinstance(text, str):
+            raise InputError(f"{where} must be a value or a list of values.")
+        if isinstance(parameter.type, click.Path) and text != "-":
+            return str(folder / Path(text).expanduser())
+        if isinstance(parameter.type, WordOrPath) and len(text) < 256 and (folder / Path(text).expanduser()).is_file():
+            return str(folder / Path(text).expanduser())
+        return text
+
+    items = [locate(item) for item in (value if isinstance(value, list) else [value])]
+    # A list for an option that takes one value is what the command line writes with commas.
+    converted = items if parameter.multiple or parameter.nargs == -1 else ",".join(items)
+    try:
+        parameter.type_cast_value(click.get_current_context(), converted)
+    except click.BadParameter as error:
+        raise InputError(f"{where}: {error.message}") from error
+    return converted
+
+
+def _key(parameter: click.Parameter) -> str:
+    return max(parameter.opts, key=len).lstrip("-").replace("-", "_")
+
+
+def _command(name: str) -> click.Command:
+    root = click.get_current_context().find_root()
+    assert isinstance(root.command, click.Group)
+    command = root.command.get_command(root, name)
+    assert command is not None
+    return command
+
+
+def section_defaults(path: Path, name: str) -> dict[str, Any]:
+    """The config's values for one command, by parameter name."""
+    content, root = _read(path), click.get_current_context().find_root()
+    assert isinstance(root.command, click.Group)
+    for key in content:
+        _refuse_unknown(key, [*root.command.list_commands(root), *SHARED_KEYS], str(path))
+    section = content.get(name) or {}
+    if not isinstance(section, dict):
+        raise InputError(f"{path}: the section {name!r} must hold keys and values.")
+    shared = {key: content[top] for top in content for user, key in SHARED_KEYS.get(top, []) if user == name}
+    parameters = {_key(parameter): parameter for parameter in _command(name).params if parameter.name != "config"}
+    defaults = {}
+    for key, value in (shared | section).items():
+        _refuse_unknown(key, parameters, f"{path}, section {name!r}")
+        if value not in ("", "~", "null"):
+            where = f"{path}, {key!r} in section {name!r}"
+            defaults[str(parameters[key].name)] = _convert(value, parameters[key], path.parent, where)
+    return defaults
+
+
+def apply_config(context: click.Context, parameter: click.Parameter, path: Path | None) -> None:
+    if path is None and Path(DEFAULT_NAME).is_file():
+        path = Path(DEFAULT_NAME)
+    context.meta["config"] = path
+    if path is not None and not context.resilient_parsing:
+        context.default_map = section_defaults(path, str(context.command.name))

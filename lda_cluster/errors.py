@@ -1,0 +1,23 @@
+"""Errors that are shown to the user as one message, each with its exit status."""
+
+
+class LdaClusterError(Exception):
+    """The job failed. The message names the cause and the next step."""
+
+    exit_status = 1
+
+
+class InputError(LdaClusterError, ValueError):
+    """Bad usage or bad input."""
+
+    exit_status = 2
+
+
+class DamagedFileError(LdaClusterError):
+    """A stored file is cut short or fails its checksum."""
+
+
+class LockedError(LdaClusterError):
+    """Another process is at work on the same folder."""
+
+    exit_status = 75

@@ -1,0 +1,1 @@
+"""The map: running one step over a corpus with the model fixed."""

@@ -1,0 +1,28 @@
+"""Threads for kernels that release the GIL."""
+
+import os
+from collections.abc import Callable, Iterable
+from concurrent.futures import ThreadPoolExecutor
+from functools import cache
+from typing import TypeVar
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+
+def available_cores() -> int:
+    """The cores that this process may use, which under a scheduler is fewer than the machine has."""
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+@cache
+def _pool(threads: int, process_id: int) -> ThreadPoolExecutor:
+    # Keyed by process, because a forked child inherits the pool without its threads.
+    return ThreadPoolExecutor(threads, "ldacluster")
+
+
+def parallel_map(function: Callable[[Item], Result], items: Iterable[Item], threads: int) -> list[Result]:
+    """`function` of each item, in order. It must not itself call `parallel_map` with several threads."""
+    if threads == 1:
+        return [function(item) for item in items]
+    return list(_pool(threads, os.getpid()).map(function, items))

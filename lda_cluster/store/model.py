@@ -1,0 +1,66 @@
+"""The numbers of a topic model, as every stage hands them on and every map reads them."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from lda_cluster.store.bundle import Bundle
+from lda_cluster.store.rows import Rows
+
+
+@dataclass(frozen=True, eq=False)
+class Model:
+    """P(word v | topic k) = (rows[v, k] × unit + eta) / (totals[k] × unit + n_words × eta)."""
+
+    rows: Rows  # every word's row, or only those that one worker needs
+    totals: np.ndarray  # int64: each topic's sum over all words
+    n_words: int
+    unit: float  # the tokens in one count: a power of two
+    alpha: np.ndarray  # float64: the documents' prior on each topic
+    eta: float  # the topics' prior on each word
+
+    @classmethod
+    def of(cls, rows: Rows, unit: float, alpha: np.ndarray, eta: float) -> "Model":
+        return cls(rows, rows.column_sums(), len(rows), unit, alpha, eta)
+
+    @property
+    def n_topics(self) -> int:
+        return len(self.totals)
+
+    @property
+    def topic_tokens(self) -> np.ndarray:
+        return self.totals * self.unit
+
+    def inverse_mass(self) -> np.ndarray:
+        """The reciprocal of each topic's denominator, or 0 for a topic with no mass."""
+        mass = self.topic_tokens + self.n_words * self.eta
+        return np.divide(1, mass, out=np.zeros(len(mass)), where=mass > 0)
+
+    def probabilities(self) -> np.ndarray:
+        """Dense topics × words. An empty topic is uniform."""
+        inverse_mass = self.inverse_mass()
+        dense = np.empty((self.n_topics, len(self.rows)))
+        dense[:] = np.where(inverse_mass > 0, self.eta * inverse_mass, 1 / self.n_words)[:, None]
+        topics = self.rows.topics
+        dense[topics, self.rows.row_indices()] += self.rows.counts * self.unit * inverse_mass[topics]
+        return dense
+
+    def restricted_to(self, words: np.ndarray) -> "Model":
+        """Only these words' rows, with their probabilities unchanged."""
+        return replace(self, rows=self.rows.take(words))
+
+    def to_arrays(self, name: str) -> dict[str, np.ndarray]:
+        fields = ("totals", "n_words", "unit", "alpha", "eta")
+        return self.rows.to_arrays(f"{name}.rows") | {f"{name}.{key}": np.asarray(getattr(self, key)) for key in fields}
+
+    @classmethod
+    def from_bundle(cls, bundle: Bundle, name: str, rows: Rows | None = None) -> "Model":
+        """`rows` stands in for the stored ones, for a reader that loads only some."""
+        scalars: dict[str, Any] = {key: bundle.array(f"{name}.{key}").item() for key in ("n_words", "unit", "eta")}
+        return cls(
+            rows=Rows.from_bundle(bundle, f"{name}.rows") if rows is None else rows,
+            totals=bundle.array(f"{name}.totals").copy(),
+            alpha=bundle.array(f"{name}.alpha").copy(),
+            **scalars,
+        )

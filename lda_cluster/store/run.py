@@ -1,0 +1,78 @@
+"""A run folder: its settings, progress, checkpoints and final model."""
+
+import os
+from dataclasses import asdict, dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from lda_cluster.errors import InputError
+from lda_cluster.store.corpus import MANIFEST, Corpus
+from lda_cluster.store.files import read_json, write_json
+from lda_cluster.store.trained import TrainedModel
+
+VERSION = 1
+
+
+@dataclass(frozen=True)
+class RunInfo:
+    settings: dict[str, Any]  # all that decides the model
+    corpus: str  # absolute path
+    corpus_from_run: str  # the same, relative to the run: still right when both are moved together
+    corpus_fingerprint: str
+    instruction_set: str
+
+
+class Run:
+    def __init__(self, folder: Path) -> None:
+        # Resolved once, so that a reader stays on one version while a link such as `current` moves.
+        self.folder = folder.resolve()
+        self.info_path = self.folder / "run.json"
+        self.model_path = self.folder / "model.bin"
+        self.labels_path = self.folder / "labels.json"
+        self.progress_path = self.folder / "progress.json"
+        self.checkpoints = self.folder / "checkpoints"  # token assignments live here too
+        self.exchange = self.folder / "exchange"  # the master's and workers' scratch files
+
+    def write_info(self, settings: dict[str, Any], corpus: Corpus, instruction_set: str) -> None:
+        relative = os.path.relpath(corpus.folder, self.folder)
+        info = RunInfo(settings, str(corpus.folder), relative, corpus.fingerprint, instruction_set)
+        write_json(self.info_path, "run", VERSION, asdict(info))
+
+    def info(self) -> RunInfo:
+        if not self.info_path.is_file():
+            raise InputError(f"{self.folder} is not a run. Make one with: ldacluster train CORPUS --out RUN")
+        return RunInfo(**read_json(self.info_path, "run", VERSION))
+
+    def corpus(self) -> Corpus:
+        """The corpus that the run was trained on, with the same documents held out."""
+        info = self.info()
+        for folder in (self.folder / info.corpus_from_run, Path(info.corpus)):
+            if (folder / MANIFEST).is_file():
+                corpus = Corpus(folder, info.settings["holdout"])
+                if corpus.fingerprint == info.corpus_fingerprint:
+                    return corpus
+        raise InputError(f"The corpus that {self.folder} was trained on is no longer at {info.corpus}.")
+
+    def model(self) -> TrainedModel:
+        """The final model, with the user's labels over those that it was trained with."""
+        if not self.model_path.is_file():
+            self.info()
+            raise InputError(f"{self.folder} has no model yet. Wait for its train command, or repeat it to resume.")
+        model = TrainedModel.read(self.model_path)
+        if not self.labels_path.is_file():
+            return model
+        labels = read_json(self.labels_path, "labels", VERSION)["labels"]
+        return replace(model, labels={int(topic_id): label for topic_id, label in labels.items()})
+
+    def write_labels(self, labels: dict[int, str]) -> None:
+        """Replace all labels."""
+        write_json(self.labels_path, "labels", VERSION, {"labels": labels})
+
+    def write_progress(self, progress: dict[str, Any]) -> None:
+        write_json(self.progress_path, "progress", VERSION, progress, durable=progress["finished"])
+
+    def progress(self) -> dict[str, Any]:
+        """`finished`, `iterations` and more, as docs/formats.md lists them."""
+        if not self.progress_path.is_file():
+            return {"finished": False, "iterations": []}
+        return read_json(self.progress_path, "progress", VERSION)

@@ -1,0 +1,32 @@
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=50, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def data():
+    """The folder of public corpora and reference results."""
+    if not os.environ.get("LDACLUSTER_DATA"):
+        pytest.skip("set LDACLUSTER_DATA to the folder of reference corpora")
+    return Path(os.environ["LDACLUSTER_DATA"])
+
+
+@pytest.fixture
+def ldacluster(tmp_path):
+    """Runs the real command in the test's folder, and checks its exit status."""
+
+    def run(*arguments, status=0, **options):
+        command = [sys.executable, "-m", "lda_cluster", *map(str, arguments)]
+        result = subprocess.run(command, capture_output=True, text=True, **{"cwd": tmp_path} | options)
+        assert result.returncode == status, result.stderr
+        assert "Traceback" not in result.stderr
+        return result
+
+    return run

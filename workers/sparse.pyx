@@ -1,0 +1,208 @@
+"""Exact arithmetic on `Rows`: sparse integer counts by word and topic."""
+
+import numpy as np
+
+from libc.stdlib cimport calloc, free
+from libc.string cimport memcpy
+
+include "tally.pxi"
+
+cdef enum:
+    BLOCK_BITS = 14  # 128 KiB of scratch cells
+
+
+cdef class Tally:
+    """One thread's running sums over a `length` × `width` table."""
+
+    cdef Counter counter
+    cdef int64_t length, width
+    cdef readonly int64_t blocks
+
+    def __cinit__(self, length, width):
+        self.length, self.width = length, width
+        self.counter.topic_bits = int(width - 1).bit_length()
+        self.counter.row_bits = max(0, BLOCK_BITS - self.counter.topic_bits)
+        self.blocks = (self.length + (1 << self.counter.row_bits) - 1) >> self.counter.row_bits
+        cdef size_t cells = 1 << (self.counter.row_bits + self.counter.topic_bits)
+        self.counter.logs = <Log*>calloc(self.blocks + 1, sizeof(Log))
+        self.counter.cells = <int64_t*>calloc(cells, sizeof(int64_t))
+        self.counter.used = <uint64_t*>calloc(cells // 64, sizeof(uint64_t))
+        if not (self.counter.logs and self.counter.cells and self.counter.used):
+            raise MemoryError
+
+    def __dealloc__(self):
+        if self.counter.logs:
+            for block in range(self.blocks):
+                free(self.counter.logs[block].entries)
+        free(self.counter.logs)
+        free(self.counter.cells)
+        free(self.counter.used)
+
+    @property
+    def address(self):
+        return <size_t>&self.counter
+
+    def add(self, const int64_t[::1] rows, const int64_t[::1] topics, const int64_t[::1] counts):
+        """`np.add.at(table, (rows, topics), counts)`"""
+        cdef int64_t i
+        for i in range(counts.shape[0]):
+            if not (0 <= rows[i] < self.length and 0 <= topics[i] < self.width):
+                raise IndexError(f"no cell ({rows[i]}, {topics[i]})")
+            if counts[i]:
+                tally_add(&self.counter, rows[i], topics[i], counts[i])
+
+    def block_sizes(self):
+        """The entries that wait in each block."""
+        cdef int64_t[::1] sizes = np.empty(self.blocks, np.int64)
+        cdef int64_t block
+        for block in range(self.blocks):
+            sizes[block] = self.counter.logs[block].end - self.counter.logs[block].entries
+        return sizes.base
+
+
+cdef class Output:
+    """Room for a block of rows. It is sized by a bound: pages that are never written cost no memory."""
+
+    cdef int64_t[::1] offsets, counts
+    cdef uint16_t[::1] topics
+
+    def __cinit__(self, length, capacity):
+        self.offsets = np.zeros(length + 1, np.int64)
+        self.topics = np.empty(capacity + 1, np.uint16)
+        self.counts = np.empty(capacity + 1, np.int64)
+
+    cdef arrays(self):
+        size = self.offsets[self.offsets.shape[0] - 1]
+        return self.offsets.base, self.topics.base[:size], self.counts.base[:size]
+
+
+def drain(list tallies, int64_t first_block, int64_t stop_block):
+    """Empty these blocks of the tallies into one (offsets, topics, counts). Threads may drain other blocks."""
+    cdef Tally tally = tallies[0]
+    cdef int row_bits = tally.counter.row_bits, topic_bits = tally.counter.topic_bits
+    cdef int64_t block_cells = 1 << (row_bits + topic_bits)
+    cdef int64_t length = max(0, min(tally.length, stop_block << row_bits) - (first_block << row_bits))
+    cdef size_t[::1] counters = np.array([tally.address for tally in tallies], np.uintp)
+    cdef int64_t block, part, waiting, capacity = 0, size = 0, word, cell, row
+    cdef Log* log
+    for part in range(counters.shape[0]):
+        if (<Counter*>counters[part]).out_of_memory:
+            raise MemoryError
+    for block in range(first_block, stop_block):
+        waiting = 0
+        for part in range(counters.shape[0]):
+            log = (<Counter*>counters[part]).logs + block
+            waiting += log.end - log.entries
+        capacity += min(waiting, block_cells)
+    cdef Output out = Output(length, capacity)
+    cdef int64_t[::1] cells = np.zeros(block_cells, np.int64)
+    cdef uint64_t[::1] used = np.zeros(block_cells // 64, np.uint64)
+    cdef int64_t* ends = &out.offsets[0] + 1
+    cdef int64_t* counts = &out.counts[0]
+    cdef uint16_t* topics = &out.topics[0]
+    cdef uint64_t bits
+    with nogil:
+        for block in range(first_block, stop_block):
+            waiting = 0
+            for part in range(counters.shape[0]):
+                log = (<Counter*>counters[part]).logs + block
+                waiting += log.end - log.entries
+                spread(log, &cells[0], &used[0])
+            row = (block - first_block) << row_bits
+            for word in range(block_cells // 64 if waiting else 0):
+                bits, used[word] = used[word], 0
+                while bits:
+                    cell = word * 64 + lowest_bit(bits)
+                    bits &= bits - 1
+                    topics[size] = cell & ((1 << topic_bits) - 1)
+                    counts[size], cells[cell] = cells[cell], 0
+                    size += 1
+                    ends[row + (cell >> topic_bits)] = size
+        for row in range(length):
+            ends[row] = max(ends[row], ends[row - 1])
+    return out.arrays()
+
+
+cdef struct Part:
+    const int64_t* offsets
+    const uint16_t* topics
+    const int64_t* counts
+    double weight
+
+
+cdef Part part_of(rows, double weight) except *:
+    cdef const int64_t[::1] offsets = rows.offsets, counts = rows.counts
+    cdef const uint16_t[::1] topics = rows.topics
+    return Part(&offsets[0], &topics[0], &counts[0], weight)
+
+
+def add(list parts, list weights, int64_t first, int64_t stop):
+    """Rows `first` to `stop` of `sum(np.floor(weight * part + 0.5))`. A weight of 1 is exact at any size."""
+    cdef int64_t width = parts[0].width, n_parts = len(parts), words = (width + 63) // 64
+    if any([rows.width != width or len(rows) != len(parts[0]) for rows in parts]):
+        raise ValueError("the parts differ in shape")
+    cdef char[::1] memory = np.empty(n_parts * sizeof(Part), np.int8)
+    cdef Part* sources = <Part*>&memory[0]
+    cdef int64_t index, row, i, topic, count, word, size = 0, capacity = 0
+    for index in range(n_parts):
+        sources[index] = part_of(parts[index], weights[index])
+        capacity += sources[index].offsets[stop] - sources[index].offsets[first]
+    cdef Output out = Output(stop - first, min(capacity, (stop - first) * width))
+    cdef int64_t[::1] cells = np.zeros(width, np.int64)
+    cdef uint64_t[::1] used = np.zeros(words, np.uint64)
+    cdef int64_t* counts = &out.counts[0]
+    cdef uint16_t* topics = &out.topics[0]
+    cdef uint64_t bits
+    cdef Part part
+    with nogil:
+        for row in range(first, stop):
+            for index in range(n_parts):
+                part = sources[index]
+                for i in range(part.offsets[row], part.offsets[row + 1]):
+                    topic, count = part.topics[i], part.counts[i]
+                    cells[topic] += count if part.weight == 1 else <int64_t>(count * part.weight + 0.5)
+                    used[topic >> 6] |= <uint64_t>1 << (topic & 63)
+            for word in range(words):
+                bits, used[word] = used[word], 0
+                while bits:
+                    topic = word * 64 + lowest_bit(bits)
+                    bits &= bits - 1
+                    count, cells[topic] = cells[topic], 0
+                    topics[size], counts[size] = topic, count
+                    size += count != 0
+            out.offsets[row - first + 1] = size
+    return out.arrays()
+
+
+def take(rows, const int64_t[::1] indices):
+    """`rows[indices]`, with an empty row for -1."""
+    cdef Part source = part_of(rows, 1)
+    cdef int64_t i, start, length, size = 0, n_rows = len(rows)
+    for i in range(indices.shape[0]):
+        if indices[i] >= n_rows:
+            raise IndexError(f"no row {indices[i]}")
+        if indices[i] >= 0:
+            size += source.offsets[indices[i] + 1] - source.offsets[indices[i]]
+    cdef Output out = Output(indices.shape[0], size)
+    size = 0
+    with nogil:
+        for i in range(indices.shape[0]):
+            if indices[i] >= 0:
+                start = source.offsets[indices[i]]
+                length = source.offsets[indices[i] + 1] - start
+                memcpy(&out.topics[size], source.topics + start, length * sizeof(uint16_t))
+                memcpy(&out.counts[size], source.counts + start, length * sizeof(int64_t))
+                size += length
+            out.offsets[i + 1] = size
+    return out.arrays()
+
+
+def column_sums(rows):
+    """`rows.sum(axis=0)`"""
+    cdef Part source = part_of(rows, 1)
+    cdef int64_t[::1] sums = np.zeros(rows.width, np.int64)
+    cdef int64_t i, size = len(rows.counts)
+    with nogil:
+        for i in range(size):
+            sums[source.topics[i]] += source.counts[i]
+    return sums.base
