@@ -1,0 +1,80 @@
+"""Where a job's maps run. None of it changes the result."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from lda_cluster.errors import InputError
+from lda_cluster.parallel import available_cores
+
+if TYPE_CHECKING:
+    from lda_cluster.mapping.mapper import Mapper
+    from lda_cluster.store.corpus import Corpus
+
+# Each is a module of `cluster.launchers`.
+LAUNCHERS = ("local", "ssh", "slurm", "dask", "manual")
+MAX_NODES = 10_000
+
+
+@dataclass(frozen=True)
+class Placement:
+    threads: int | None = None  # in each process; by default, its share of the machine's cores
+    nodes: int | None = None
+    launcher: str | None = None
+    hosts: str | None = None  # names and ranges with commas between them, or a file of them
+    worker_timeout: float = 20.0
+    remote_python: str | None = None
+    ssh_port: int | None = None
+    ssh_key: Path | None = None
+    known_hosts: Path | None = None
+    ssh_client: str = "paramiko"
+    slurm_options: tuple[str, ...] = ()
+    dask_scheduler: str | None = None
+    dask_jobqueue: str | None = None
+
+    def resolved(self) -> "Placement":
+        """With `launcher` and `nodes` decided. Both are None for threads in this process."""
+        launcher, nodes = self.launcher, self.nodes
+        allocated = allocated_nodes()
+        if launcher is None:
+            if self.dask_scheduler or self.dask_jobqueue:
+                launcher = "dask"
+            elif allocated and (nodes or self.hosts or allocated > 1):
+                launcher = "slurm"
+            elif self.hosts:
+                launcher = "ssh"
+            elif nodes:
+                launcher, nodes = "local", min(nodes, available_cores())
+            else:
+                return self
+        if launcher not in LAUNCHERS:
+            raise InputError(f"There is no launcher {launcher!r}. Choose from: {', '.join(LAUNCHERS)}.")
+        if launcher == "ssh":
+            from lda_cluster.cluster.hosts import parse_hosts
+
+            hosts = parse_hosts(self.hosts)
+            nodes = nodes or len(hosts)
+        nodes = nodes or {"local": available_cores(), "slurm": allocated}.get(launcher)
+        if not nodes or not 0 < nodes <= MAX_NODES:
+            raise InputError(f"The {launcher} launcher needs --nodes: how many workers to start, up to {MAX_NODES:,}.")
+        return replace(self, launcher=launcher, nodes=nodes)
+
+
+def allocated_nodes() -> int:
+    """The nodes of the Slurm job that this process is in, or 0."""
+    return int(os.environ.get("SLURM_JOB_NUM_NODES", 0))
+
+
+@contextmanager
+def open_mapper(
+    corpus: "Corpus", placement: Placement, scratch: Path, state_folder: Path, instruction_set: str | None = None
+) -> Iterator["Mapper"]:
+    """Threads, or a master with its workers. Without `instruction_set`, the best that all of them have."""
+    from lda_cluster.kernels import choose_instruction_set
+    from lda_cluster.mapping.engine import Engine  # type: ignore
+
+    threads = placement.threads or available_cores()
+    yield Engine(corpus, choose_instruction_set(instruction_set), threads, state_folder)
