@@ -6,7 +6,7 @@ BIN = $(VENV)/bin
 
 $(VENV)/installed: pyproject.toml
 	$(PYTHON) -m venv $(VENV)
-	$(BIN)/pip install --quiet --editable '.[dev,demo]'
+	$(BIN)/pip install --quiet --editable '.[dask,demo,dev]'
 	touch $@
 
 $(VENV)/built: $(VENV)/installed setup.py $(shell find workers -type f)

@@ -15,7 +15,9 @@ X86_SETS = {
 # NEON is part of the baseline on 64-bit Arm.
 INSTRUCTION_SETS = X86_SETS if platform.machine() in ("x86_64", "AMD64") else {"baseline": []}
 # No -ffast-math: the order of float operations is part of a run's result.
-FLAGS = ["-O3", "-g0", "-fno-math-errno", "-fno-trapping-math"]
+FLAGS = ["-O3", "-g0", "-fno-math-errno", "-fno-trapping-math", "-fno-wrapv"]
+# The vector kernels count on inlining to turn loops of constant length into registers.
+ALWAYS_INLINE = "-DCYTHON_INLINE=inline __attribute__((always_inline))"
 DIRECTIVES = {"language_level": 3, "boundscheck": False, "wraparound": False, "cdivision": True}
 HEADERS = [str(path) for path in Path("workers").rglob("*.h")]
 
@@ -39,7 +41,7 @@ def extensions() -> list[Extension]:
             if not variant.exists():
                 variant.parent.mkdir(parents=True, exist_ok=True)
                 variant.write_text(f'include "vector/{source.name}"\n')
-            found.append(extension(variant.stem, variant, flags))
+            found.append(extension(variant.stem, variant, [*flags, ALWAYS_INLINE]))
     return found
 
 

@@ -206,3 +206,16 @@ def column_sums(rows):
         for i in range(size):
             sums[source.topics[i]] += source.counts[i]
     return sums.base
+
+
+def expand(rows, const float[::1] scale, const float[::1] base, float[:, ::1] table, int64_t first, int64_t stop):
+    """`table[first:stop] = base + scale * rows[first:stop]`"""
+    cdef Part source = part_of(rows, 1)
+    cdef int64_t row, i
+    cdef float* cells
+    with nogil:
+        for row in range(first, stop):
+            cells = &table[row, 0]
+            memcpy(cells, &base[0], base.shape[0] * sizeof(float))
+            for i in range(source.offsets[row], source.offsets[row + 1]):
+                cells[source.topics[i]] = base[source.topics[i]] + scale[source.topics[i]] * source.counts[i]

@@ -33,6 +33,17 @@ class Run:
         self.checkpoints = self.folder / "checkpoints"  # token assignments live here too
         self.exchange = self.folder / "exchange"  # the master's and workers' scratch files
 
+    def holds_only_scratch(self) -> bool:
+        """True of a new folder, and of one whose first process died before it wrote its settings."""
+        if self.checkpoints.exists() and any(self.checkpoints.iterdir()):
+            return False
+        scratch = (".lock-", ".run.json.", ".nfs", ".fuse")
+        locked = any(self.folder.glob(".lock-*"))
+        return all(
+            path.name.startswith(scratch) or (locked and path in (self.checkpoints, self.exchange))
+            for path in self.folder.iterdir()
+        )
+
     def write_info(self, settings: dict[str, Any], corpus: Corpus, instruction_set: str) -> None:
         relative = os.path.relpath(corpus.folder, self.folder)
         info = RunInfo(settings, str(corpus.folder), relative, corpus.fingerprint, instruction_set)

@@ -1,0 +1,47 @@
+"""The maps that fit each document's topic proportions: the E-step, and inference."""
+
+import numpy as np
+
+from lda_cluster.kernels.sparse import Tally
+from lda_cluster.methods.step import Step
+from lda_cluster.methods.workspace import Workspace
+from lda_cluster.store.documents import Documents
+from lda_cluster.store.model import Model
+from lda_cluster.store.statistics import Statistics
+
+# Stands in for a probability of zero, as e^-100 does in lda-c, but leaves float32 room to divide by it.
+PROBABILITY_FLOOR = 1e-25
+# The sums "bound", "tokens" and "alpha" are multiples of this.
+SUM_UNIT = 2.0**-14
+
+
+class EStep:
+    """Expected counts. Options: `max_sweeps`, `tolerance`, `bound_tolerance`, `drop_below` and `unit`."""
+
+    def __init__(self, step: Step, model: Model, workspace: Workspace) -> None:
+        self.kernel = workspace.kernel("estep")
+        self.table = workspace.dense_topics(model, self.kernel.lanes, PROBABILITY_FLOOR)
+        self.alpha = model.alpha
+        self.options = step.options | {"sum_unit": SUM_UNIT}
+        self.tables = {"words": (len(model.rows), model.n_topics)}
+
+    def run(self, documents: Documents, tallies: dict[str, Tally], assignments: np.ndarray | None) -> Statistics:
+        sums = self.kernel.run(documents, self.table, self.alpha, tally=tallies["words"], **self.options)
+        return Statistics(sums=sums)
+
+
+class Infer(EStep):
+    """Each document's `keys`, `tokens` and `proportions` (γ, normalised). Options: `max_sweeps`, `tolerance`."""
+
+    def __init__(self, step: Step, model: Model, workspace: Workspace) -> None:
+        super().__init__(step, model, workspace)
+        self.options.setdefault("drop_below", self.options["tolerance"])
+        self.tables = {}
+
+    def run(self, documents: Documents, tallies: dict[str, Tally], assignments: np.ndarray | None) -> Statistics:
+        gamma = np.zeros((len(documents), len(self.alpha)), np.float32)
+        tokens = np.zeros(len(documents))
+        sums = self.kernel.run(documents, self.table, self.alpha, expected=gamma, lengths=tokens, **self.options)
+        gamma += self.alpha.astype(np.float32)
+        gamma /= gamma.sum(axis=1, keepdims=True)
+        return Statistics(sums=sums, per_document={"keys": documents.keys, "tokens": tokens, "proportions": gamma})

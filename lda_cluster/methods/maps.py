@@ -1,0 +1,27 @@
+"""The maps that a step can name."""
+
+from collections.abc import Callable
+from typing import Protocol
+
+import numpy as np
+
+from lda_cluster.kernels.sparse import Tally
+from lda_cluster.methods.estep import EStep, Infer
+from lda_cluster.methods.step import Step
+from lda_cluster.methods.workspace import Workspace
+from lda_cluster.store.documents import Documents
+from lda_cluster.store.model import Model
+from lda_cluster.store.statistics import Statistics
+
+
+class Map(Protocol):
+    """Made once for a step, then run by several threads at once on different documents."""
+
+    tables: dict[str, tuple[int, int]]  # the shape of each tally that `run` adds to
+
+    def run(self, documents: Documents, tallies: dict[str, Tally], assignments: np.ndarray | None) -> Statistics:
+        """Returns what is not tallied. `assignments` is the topic of each token, updated in place."""
+        ...
+
+
+MAPS: dict[str, Callable[[Step, Model, Workspace], Map]] = {"estep": EStep, "infer": Infer}

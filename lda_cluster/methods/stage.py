@@ -1,0 +1,52 @@
+"""The seam between the loop and a method: a run is a list of stages that hand on one chain."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Protocol, TypeVar
+
+from lda_cluster.methods.step import Step
+from lda_cluster.methods.workspace import Workspace
+from lda_cluster.store.chain import Chain
+from lda_cluster.store.model import Model
+from lda_cluster.store.statistics import Statistics
+
+Value = TypeVar("Value")
+
+
+@dataclass(frozen=True)
+class Turn:
+    """One iteration, as a stage sees it."""
+
+    map: Callable[[Step, Model], Statistics]  # fills in the step's number, seed and saved state
+    workspace: Workspace
+    seed: int  # particular to the run and the iteration
+    age: int  # the iterations that this stage has done
+
+
+class Stage(Protocol):
+    @property
+    def name(self) -> str:
+        """Different for each stage of a run."""
+        ...
+
+    @property
+    def method(self) -> str:
+        """Whose memory it needs: vem, gibbs, polya-urn or hdp."""
+        ...
+
+    @property
+    def iterations(self) -> int:
+        """At most."""
+        ...
+
+    def iterate(self, chain: Chain, turn: Turn) -> tuple[Chain, float]:
+        """One pass over the documents. Returns the new chain and the objective, which is higher when better."""
+        ...
+
+    def converged(self, objectives: Sequence[float]) -> bool:
+        """From this stage's own objectives."""
+        ...
+
+
+def chosen(value: Value | None, default: Value) -> Value:
+    return default if value is None else value

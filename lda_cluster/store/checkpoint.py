@@ -1,0 +1,66 @@
+"""Checkpoints: each is written once under a new name, and the last two are kept."""
+
+import os
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from lda_cluster.errors import DamagedFileError
+from lda_cluster.progress import log
+from lda_cluster.store import assignments
+from lda_cluster.store.bundle import Bundle, write_bundle
+from lda_cluster.store.chain import Chain
+from lda_cluster.store.model import Model
+from lda_cluster.store.rows import Rows
+
+KIND, VERSION = "checkpoint", 1
+
+
+@dataclass(frozen=True, eq=False)
+class Checkpoint:
+    chain: Chain
+    iterations: int = 0
+    state_files: list[str] = field(default_factory=list)
+
+
+class Checkpoints:
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self._last_files: set[str] = set()
+        folder.mkdir(exist_ok=True)
+
+    def save(self, checkpoint: Checkpoint, trace: list[dict[str, Any]]) -> None:
+        """`trace` has one record for each iteration done."""
+        chain = checkpoint.chain
+        meta = {"trace": trace, "state_files": checkpoint.state_files}
+        meta_of_chain = {"has_assignments": chain.has_assignments, "samples": chain.samples}
+        arrays = chain.model.to_arrays("model") | ({} if chain.summed is None else chain.summed.to_arrays("summed"))
+        name = f"{KIND}-{checkpoint.iterations:010}-{os.urandom(4).hex()}.bin"
+        write_bundle(self.folder / name, KIND, VERSION, meta | meta_of_chain, arrays)
+        files = {name, *checkpoint.state_files}
+        for path in self.folder.iterdir():
+            # NFS and FUSE hide a deleted file that is still open under a dotted name, and remove it themselves.
+            if path.name not in files | self._last_files and not path.name.startswith((".nfs", ".fuse")):
+                path.unlink(missing_ok=True)
+        self._last_files = files
+
+    def latest(self) -> tuple[Checkpoint, list[dict[str, Any]]] | None:
+        """The newest one that is whole."""
+        for path in sorted(self.folder.glob(f"{KIND}-*.bin"), reverse=True):
+            try:
+                checkpoint, trace = self._read(path)
+            except (DamagedFileError, FileNotFoundError) as error:
+                log.warning("Going back past a checkpoint that cannot be read. %s", error)
+            else:
+                self._last_files = {path.name, *checkpoint.state_files}
+                return checkpoint, trace
+        return None
+
+    def _read(self, path: Path) -> tuple[Checkpoint, list[dict[str, Any]]]:
+        bundle = Bundle(path, KIND, VERSION)
+        meta = bundle.meta
+        for name in meta["state_files"]:
+            assignments.verify(self.folder / name)
+        summed = Rows.from_bundle(bundle, "summed") if meta["samples"] else None
+        chain = Chain(Model.from_bundle(bundle, "model"), meta["has_assignments"], summed, meta["samples"])
+        return Checkpoint(chain, len(meta["trace"]), meta["state_files"]), meta["trace"]

@@ -1,0 +1,31 @@
+"""lda-c's model files: PREFIX.other and PREFIX.beta."""
+
+from pathlib import Path
+
+import numpy as np
+
+from lda_cluster.errors import InputError
+
+
+def is_ldac_model(prefix: Path) -> bool:
+    return Path(f"{prefix}.beta").is_file()
+
+
+def read_ldac_model(prefix: Path) -> tuple[np.ndarray, float]:
+    """Topics × words with rows that sum to 1, and α."""
+    path = Path(f"{prefix}.other")
+    try:
+        words = path.read_text("utf-8-sig").split()
+        fields = dict(zip(words[::2], words[1::2], strict=True))
+        shape, alpha = (int(fields["num_topics"]), int(fields["num_terms"])), float(fields["alpha"])
+        if not 0 < alpha < np.inf:
+            raise ValueError(f"alpha is {alpha}")
+        path = Path(f"{prefix}.beta")
+        log_topics = np.loadtxt(path, ndmin=2, encoding="utf-8-sig")
+    except (OSError, ValueError, KeyError) as error:
+        reason = f"it lacks {error}" if isinstance(error, KeyError) else error
+        raise InputError(f"{path} cannot be read as part of an lda-c model: {reason}.") from error
+    if log_topics.shape != shape or not np.isfinite(log_topics.max(axis=1)).all():
+        raise InputError(f"{path} must hold {shape[0]} lines of {shape[1]} logarithms, as its .other file says.")
+    topics = np.exp(log_topics - log_topics.max(axis=1, keepdims=True))
+    return topics / topics.sum(axis=1, keepdims=True), alpha

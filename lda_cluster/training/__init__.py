@@ -1,0 +1,1 @@
+"""Training: the loop, its checkpoints, and the run folder around them."""

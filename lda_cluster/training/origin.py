@@ -1,0 +1,75 @@
+"""Where a run starts: random documents, an earlier model, or one of lda-c's."""
+
+import math
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from lda_cluster.errors import InputError
+from lda_cluster.methods.settings import Settings
+from lda_cluster.methods.stage import chosen
+from lda_cluster.methods.start import random_start
+from lda_cluster.store.corpus import Corpus
+from lda_cluster.store.ldac import is_ldac_model, read_ldac_model
+from lda_cluster.store.model import Model
+from lda_cluster.store.rows import Rows
+from lda_cluster.store.run import Run
+from lda_cluster.store.trained import TrainedModel
+
+DEFAULT_TOPICS = 50
+
+
+def first_model(corpus: Corpus, settings: Settings) -> TrainedModel:
+    """Over the corpus's words, with the topic ids and labels that the result will keep."""
+    if settings.init is None:
+        n_topics = chosen(settings.topics, DEFAULT_TOPICS)
+        alpha = np.full(n_topics, chosen(settings.alpha, min(0.2, 10 / n_topics)))
+        return _named(random_start(corpus, alpha, settings.seed), corpus, settings)
+    start = load_for(corpus, Path(settings.init), settings)
+    if settings.topics not in (None, start.model.n_topics):
+        raise InputError(f"--topics is {settings.topics}, but {settings.init} has {start.model.n_topics} topics.")
+    if settings.alpha is None:
+        return start
+    return replace(start, model=replace(start.model, alpha=np.full(start.model.n_topics, settings.alpha)))
+
+
+def _named(model: Model, corpus: Corpus, settings: Settings) -> TrainedModel:
+    words = corpus.vocabulary
+    terms, spellings = words.terms.take(words.kept_ids), words.spellings.take(words.kept_ids)
+    ids = np.arange(model.n_topics)
+    return TrainedModel(model, settings.method, ids, len(ids), {}, terms, spellings, corpus.manifest.preprocessing)
+
+
+def load_for(corpus: Corpus, path: Path, settings: Settings) -> TrainedModel:
+    """A run, a model file or an lda-c prefix, with its rows moved to the corpus's words."""
+    if is_ldac_model(path):
+        return _named(_from_ldac(corpus, path), corpus, settings)
+    if not path.exists():
+        raise InputError(f"There is no run at {path}, and no lda-c model at {path}.beta.")
+    old = Run(path).model() if path.is_dir() else TrainedModel.read(path)
+    new = _named(old.model, corpus, settings)
+    old_rows = {term: row for row, term in enumerate(old.terms.tolist())}
+    rows = old.model.rows.take(np.array([old_rows.get(term, -1) for term in new.terms.tolist()]))
+    if not len(rows.counts):
+        raise InputError(f"{path} and {corpus.folder} have no words in common.")
+    model = Model.of(rows, old.model.unit, old.model.alpha, old.model.eta)
+    return replace(new, model=model, topic_ids=old.topic_ids, next_topic_id=old.next_topic_id, labels=old.labels)
+
+
+def _from_ldac(corpus: Corpus, prefix: Path) -> Model:
+    topics, alpha = read_ldac_model(prefix)
+    n_topics, n_words = topics.shape
+    vocabulary = corpus.vocabulary
+    # lda-c's files hold no words, so the ids must be the corpus's own. It leaves out unused ids at the end.
+    if n_words > len(vocabulary.kept) or vocabulary.token_counts[n_words:].any():
+        raise InputError(
+            f"{prefix}.beta has {n_words:,} words and the corpus {len(vocabulary.kept):,}. "
+            "Split the LDA-C file that the model was trained on, with its --vocab."
+        )
+    tokens = corpus.manifest.tokens / n_topics
+    unit = 2.0 ** math.ceil(math.log2(tokens) - 56)
+    by_word = np.zeros((len(vocabulary.kept), n_topics))
+    by_word[:n_words] = topics.T
+    rows = Rows.from_dense(np.rint(by_word[vocabulary.kept] * (tokens / unit)))
+    return Model.of(rows, unit, np.full(n_topics, alpha), eta=0.0)

@@ -1,0 +1,133 @@
+"""`train`: a run folder from its first file to its model."""
+
+import shutil
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import asdict, replace
+from pathlib import Path
+
+from lda_cluster.cluster.placement import Placement, open_mapper
+from lda_cluster.errors import InputError
+from lda_cluster.methods.registry import plan_stages
+from lda_cluster.methods.settings import Settings
+from lda_cluster.progress import log, progress
+from lda_cluster.store.chain import Chain
+from lda_cluster.store.checkpoint import Checkpoints
+from lda_cluster.store.corpus import Corpus
+from lda_cluster.store.lock import locked
+from lda_cluster.store.run import Run
+from lda_cluster.training.capacity import check_capacity
+from lda_cluster.training.loop import Loop, Trace
+from lda_cluster.training.origin import first_model
+
+CHECKPOINT_SECONDS = 15.0
+
+
+def train(
+    corpus_folder: Path,
+    out: Path,
+    settings: Settings,
+    placement: Placement | None = None,
+    checkpoint_seconds: float = CHECKPOINT_SECONDS,
+    hand_over: Callable[[], bool] = lambda: False,
+) -> Run:
+    """Train into `out`, or resume or return the run there if it has the same corpus and settings.
+
+    `hand_over` is called once the job is known to be sound, and says whether another process has taken it on.
+    """
+    placement = placement or Placement()
+    corpus, run = Corpus(corpus_folder, settings.holdout), Run(out)
+    if settings.init is not None:
+        settings = replace(settings, init=str(Path(settings.init).resolve()))
+    _check_folder(run, corpus, settings)
+    if run.model_path.exists():
+        log.info("%s is already trained.", out)
+        return run
+    start = first_model(corpus, settings)
+    stages = plan_stages(settings, corpus, start.model.n_topics)
+    for method in {stage.method for stage in stages}:
+        check_capacity(corpus, method, start.model.n_topics, placement, out)
+    if hand_over():
+        return run
+
+    with _holding(run):
+        _check_folder(run, corpus, settings)  # another process may have got there first
+        if run.model_path.exists():
+            return run
+        resumed_set = run.info().instruction_set if run.info_path.exists() else None
+        checkpoints, planned = Checkpoints(run.checkpoints), sum(stage.iterations for stage in stages)
+        with open_mapper(corpus, placement, run.exchange, run.checkpoints, resumed_set) as mapper:
+            if resumed_set is None:
+                run.write_info(asdict(settings), corpus, mapper.instruction_set)
+            sizes = f"{start.model.n_topics:,} topics, {corpus.manifest.documents:,} documents"
+            log.info("Training %s and %s words (%s).", sizes, f"{corpus.manifest.words:,}", mapper.instruction_set)
+            with _reporting(run, planned) as report:
+                loop = Loop(stages, mapper, checkpoints, settings.seed, checkpoint_seconds, report)
+                chain, trace = loop.run(Chain(start.model))
+        finished = replace(start, model=chain.model)
+        manifest = corpus.manifest
+        totals = {"topics": finished.model.n_topics, "documents": manifest.documents, "tokens": manifest.tokens}
+        run.write_progress({"finished": True, "planned_iterations": planned, **totals, "iterations": trace})
+        finished.write(run.model_path)
+        for scratch in (run.checkpoints, run.exchange):
+            shutil.rmtree(scratch, ignore_errors=True)
+    return run
+
+
+def _check_folder(run: Run, corpus: Corpus, settings: Settings) -> None:
+    advice = "Choose another --out, or remove it."
+    if not run.info_path.exists():
+        if run.folder.exists() and (not run.folder.is_dir() or not run.holds_only_scratch()):
+            raise InputError(f"{run.folder} already exists and is not a run. {advice}")
+        return
+    info = run.info()
+    if info.corpus_fingerprint != corpus.fingerprint:
+        raise InputError(f"{run.folder} holds a run on another corpus, {info.corpus} as it was then. {advice}")
+    changes = [
+        f"--{name.replace('_', '-')} was {_shown(info.settings.get(name))} and is now {_shown(value)}"
+        for name, value in asdict(settings).items()
+        if info.settings.get(name) != value
+    ]
+    if changes:
+        raise InputError(f"{run.folder} holds a run with other settings: {'; '.join(changes)}. {advice}")
+
+
+def _shown(value: object) -> str:
+    return "not set" if value is None else str(value)
+
+
+@contextmanager
+def _holding(run: Run) -> Iterator[None]:
+    """Lock the run. If it fails before it has started, nothing is left."""
+    existed = run.folder.exists()
+    try:
+        with locked(run.folder):
+            try:
+                yield
+            finally:
+                if not run.info_path.exists():
+                    for scratch in (run.checkpoints, run.exchange):
+                        shutil.rmtree(scratch, ignore_errors=True)
+    finally:
+        if not existed:
+            with suppress(OSError):  # it is not empty
+                run.folder.rmdir()
+
+
+@contextmanager
+def _reporting(run: Run, planned: int) -> Iterator[Callable[[Trace], None]]:
+    shown, next_write = 0, 0.0
+
+    with progress("Training", "iterations") as advance:
+
+        def report(trace: Trace) -> None:
+            nonlocal shown, next_write
+            advance(len(trace) - shown, f"{trace[-1]['stage']}, objective {trace[-1]['objective']:.7g}")
+            shown, now = len(trace), time.monotonic()
+            if now >= next_write:
+                run.write_progress({"finished": False, "planned_iterations": planned, "iterations": trace})
+                # A long trace is slow to write, so it is written more rarely.
+                next_write = now + max(0.5, 100 * (time.monotonic() - now))
+
+        yield report
