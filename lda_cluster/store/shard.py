@@ -41,16 +41,17 @@ def write_shard(
     ids: Texts,
     excerpts: Texts,
     columns: Mapping[str, Texts],
+    id_hashes: np.ndarray | None = None,
     extra: Arrays | None = None,
 ) -> ShardInfo:
-    """Keys must rise. `offsets` starts at 0, and a document names each word once, with a count above 0."""
+    """Keys may be in any order. `offsets` starts at 0, and a document names each word once, with a count above 0."""
     counts = counts.astype(np.float32, copy=False)
     arrays = {
         "keys": keys.astype(np.uint64, copy=False),
         "offsets": offsets.astype(np.int64, copy=False),
         "words": words.astype(np.int32, copy=False),
         "counts": counts,
-        "id_hashes": hash_ids(ids),
+        "id_hashes": hash_ids(ids) if id_hashes is None else id_hashes,
         "ids": ids,
         "excerpts": excerpts,
         **{f"column/{column}": values for column, values in columns.items()},
@@ -88,3 +89,7 @@ class Shard:
 
     def columns(self) -> dict[str, Texts]:
         return {name: self.bundle.texts(f"column/{name}") for name in self.bundle.meta["columns"]}
+
+    def content_hashes(self) -> np.ndarray:
+        """A document's hash changes with its text or counts, and with its other columns."""
+        return self.bundle.array("content_hashes")

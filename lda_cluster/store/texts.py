@@ -2,9 +2,10 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from itertools import pairwise
 
 import numpy as np
+
+from lda_cluster.kernels import spans
 
 
 @dataclass(frozen=True, eq=False)
@@ -14,10 +15,7 @@ class Texts:
 
     @classmethod
     def of(cls, strings: Iterable[str]) -> "Texts":
-        encoded = [string.encode() for string in strings]
-        offsets = np.zeros(len(encoded) + 1, np.int64)
-        np.cumsum(np.fromiter(map(len, encoded), np.int64, len(encoded)), out=offsets[1:])
-        return cls(offsets, np.frombuffer(b"".join(encoded), np.uint8))
+        return cls(*spans.pack(list(strings)))
 
     def __len__(self) -> int:
         return len(self.offsets) - 1
@@ -26,12 +24,10 @@ class Texts:
         return self.utf8[self.offsets[index] : self.offsets[index + 1]].tobytes().decode()
 
     def tolist(self) -> list[str]:
-        data = self.utf8.tobytes()
-        return [data[start:stop].decode() for start, stop in pairwise(self.offsets.tolist())]
+        return spans.unpack(self.offsets, self.utf8)
 
     def take(self, indices: np.ndarray) -> "Texts":
-        offsets, positions = gather_spans(self.offsets[indices], self.offsets[indices + 1])
-        return Texts(offsets, self.utf8[positions])
+        return Texts(*spans.gather(self.utf8, self.offsets[:-1][indices], self.offsets[1:][indices]))
 
 
 def gather_spans(starts: np.ndarray, stops: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

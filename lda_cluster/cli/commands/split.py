@@ -1,0 +1,87 @@
+from dataclasses import asdict
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from lda_cluster.cli.common import PATH, command, show
+from lda_cluster.cli.config import WordOrPath
+from lda_cluster.cli.reading import reading_options
+
+if TYPE_CHECKING:
+    from lda_cluster.ingest.split import Account
+
+COUNT = click.IntRange(min=1)
+
+
+@command
+@click.argument("inputs", nargs=-1, required=True, type=PATH, metavar="INPUT...")
+@click.option("--out", required=True, type=PATH, metavar="CORPUS", help="The folder to make.")
+@reading_options
+@click.option(
+    "--language", metavar="LANG|none", help="Sets the stop list and the stemmer.  [default: told from the text]"
+)
+@click.option("--stem", metavar="LANG|none", help="The stemmer.  [default: the language's]")
+@click.option(
+    "--stopwords", type=WordOrPath(), metavar="LANG|FILE|none", help="The stop list.  [default: the language's]"
+)
+@click.option(
+    "--extra-stopwords", type=WordOrPath(), metavar="FILE|WORD,WORD", help="Drop these too, in any inflection."
+)
+@click.option("--phrases", is_flag=True, help="Learn pairs such as blood_pressure, and count each as one word.")
+@click.option("--tokenised", "--tokenized", is_flag=True, help="Take the tokens between spaces as they are.")
+@click.option(
+    "--min-df",
+    type=click.IntRange(min=0),
+    metavar="N",
+    help="Drop words in fewer documents.  [default: 1, 2 or 5 by the amount of text; 0 for counts]",
+)
+@click.option(
+    "--max-df",
+    type=click.FloatRange(min=0, min_open=True),
+    metavar="SHARE|N",
+    help="Drop words in more than this share (up to 1) or number of the documents.",
+)
+@click.option(
+    "--max-words", type=COUNT, metavar="N", help="Keep the N most widespread words.  [default: 100000 for text]"
+)
+@click.option(
+    "--duplicates",
+    type=click.Choice(["last", "first", "keep"]),
+    help="Which records stay when an id repeats.  [default: the last]",
+)
+@click.option("--shards", type=COUNT, metavar="N", help="The number of files.  [default: about 8 MB of counts in each]")
+@click.option(
+    "--partition",
+    type=click.Choice(["balanced", "similarity"]),
+    default="balanced",
+    help="With similarity, documents that share words go together, so that each node reads less of the model.",
+)
+def split(inputs: tuple[Path, ...], out: Path, **options: Any) -> None:
+    """Turn documents into a corpus to train on.
+
+    Each INPUT is a file, compressed or not, a folder, a quoted pattern, or - for standard input.
+
+    \b
+    Examples:
+      ldacluster split scopus.csv --out corpus
+      ldacluster split 'baseline/*.xml.gz' --out corpus --phrases
+      ldacluster split ap.dat --vocab vocab.txt --out corpus
+    """
+    from lda_cluster.ingest.split import split
+
+    account = split(inputs, out, **options)
+    show({"corpus": str(out)} | asdict(account), _describe(account, out), summary=True)
+
+
+def _describe(account: "Account", out: Path) -> str:
+    deleted = f", {account.deleted:,} deleted" if account.deleted else ""
+    commonest = ", ".join("".join(filter(str.isprintable, word)) for word in account.commonest)
+    return (
+        f"Read       {account.records:,} records: {account.duplicates:,} with a repeated id{deleted}\n"
+        f"Documents  {account.documents:,}, of which {account.empty:,} empty\n"
+        f"Tokens     {account.tokens:,.0f}\n"
+        f"Words      {account.words:,}, after pruning {account.pruned_words:,}\n"
+        f"Commonest  {commonest}\n"
+        f"Next       ldacluster train {out} --out run"
+    )

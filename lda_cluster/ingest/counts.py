@@ -1,0 +1,103 @@
+"""What the bag-of-words formats share: vocabulary files, and checks on word ids and counts."""
+
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from lda_cluster.errors import InputError
+from lda_cluster.ingest.batch import BATCH_DOCUMENTS, Bags, Batch
+from lda_cluster.ingest.options import ReadOptions
+from lda_cluster.ingest.source import Block, Source, read_lines
+from lda_cluster.kernels.numbers import parse_lines
+from lda_cluster.progress import log
+
+WORD_LIMIT = 1 << 24
+COUNT_LIMIT = 1 << 24  # whole numbers up to here are exact in float32
+DOCUMENT_LIMIT = 1 << 31
+
+Blame = Callable[[int, str], InputError]  # from an entry's index and its problem
+
+
+def load_vocabulary(options: ReadOptions, source: Source | None = None) -> list[str] | None:
+    given = options.vocab
+    if given is None and source:
+        path = source.plain_path
+        names = [f"{path.name}.vocab", f"{path.stem}.vocab", f"{path.stem}.tokens"]
+        names += [path.name.replace("docword", "vocab")] * ("docword" in path.name) + ["vocab.txt"]
+        beside = (path.with_name(name) for name in names if source.path.is_file())
+        if given := next(filter(Path.is_file, beside), None):
+            log.info("%s: words from %s. To change that, give --vocab FILE or --vocab none.", source.name, given)
+    if not isinstance(given, str | Path):
+        return None if given is None else [str(word) for word in given]
+    if str(given) == "none":
+        return None
+    words = read_lines(given, options.encoding)
+    while words and not words[-1]:
+        words.pop()
+    if "" in words or not words:
+        line = words.index("") + 1 if words else 1
+        raise InputError(f"{given}, line {line:,}: a blank line in a vocabulary leaves the words' ids in doubt.")
+    return words
+
+
+def parse_numbers(source: Source, block: Block, form: str, *, pairs: bool) -> tuple[np.ndarray, np.ndarray]:
+    """The offset of each line's numbers, and the numbers."""
+    offsets, values = parse_lines(block.data, block.lines, pairs)
+    if len(offsets) <= block.lines:
+        raise source.error(block.first_line + len(offsets) - 1, f"expected {form}")
+    return offsets, values
+
+
+def counts_batch(
+    offsets: np.ndarray,
+    words: np.ndarray,
+    counts: np.ndarray,
+    vocabulary: list[str] | None,
+    blame: Blame,
+    *,
+    width: int = 0,
+    first_id: int = 0,
+) -> Batch:
+    """`first_id` is what the file calls the vocabulary's first word."""
+    limit = len(vocabulary) if vocabulary else width or WORD_LIMIT
+    valid = (words >= first_id) & (words < limit + first_id) & (words == np.floor(words))
+    if not valid.all():
+        entry = int(valid.argmin())
+        bounds = f"the vocabulary, whose {limit:,} words have ids" if vocabulary else "the range"
+        advice = ". Is it the right --vocab?" if vocabulary else ""
+        problem = f"word id {words[entry]:.15g} is outside {bounds} {first_id} to {limit + first_id - 1}{advice}"
+        raise blame(entry, problem)
+    valid = (counts >= 0) & (counts <= COUNT_LIMIT)
+    if not valid.all():
+        entry = int(valid.argmin())
+        raise blame(entry, f"the count {counts[entry]:.15g} is not between 0 and {COUNT_LIMIT:,}")
+    bags = Bags(offsets.astype(np.int64), words.astype(np.int32) - first_id, counts.astype(np.float32))
+    width = max(width, int(bags.words.max(initial=-1)) + 1)
+    return Batch([""] * (len(offsets) - 1), bags=bags, vocabulary=vocabulary, width=width)
+
+
+def check_shape(name: str, documents: int, words: int, vocabulary: list[str] | None) -> None:
+    if documents > DOCUMENT_LIMIT or words > WORD_LIMIT:
+        raise InputError(f"{name} is over the limit of {DOCUMENT_LIMIT:,} documents or {WORD_LIMIT:,} words.")
+    if vocabulary and (len(vocabulary) < words or len(vocabulary) == documents != words):
+        advice = "Documents must be rows: transpose it." if len(vocabulary) == documents else "Is it the right --vocab?"
+        raise InputError(f"{name} has {words:,} columns, and the vocabulary {len(vocabulary):,} words. {advice}")
+
+
+def matrix_batches(name: str, matrix: Any, vocabulary: list[str] | None) -> Iterator[Batch]:
+    """From a SciPy or NumPy matrix with a row for each document."""
+    from scipy.sparse import csr_matrix
+
+    if np.dtype(matrix.dtype).kind not in "biuf":
+        raise InputError(f"{name} holds {matrix.dtype} values, not counts.")
+    check_shape(name, matrix.shape[0], matrix.shape[1], vocabulary)
+    matrix = csr_matrix(matrix)
+    for start in range(0, matrix.shape[0], BATCH_DOCUMENTS):
+        rows = matrix[start : start + BATCH_DOCUMENTS].sorted_indices()
+
+        def blame(entry: int, problem: str, start: int = start, offsets: np.ndarray = rows.indptr) -> InputError:
+            return InputError(f"{name}, row {start + np.searchsorted(offsets, entry, 'right'):,}: {problem}.")
+
+        yield counts_batch(rows.indptr, rows.indices, rows.data, vocabulary, blame, width=matrix.shape[1])

@@ -1,0 +1,70 @@
+"""From the paths, folders and patterns that the user gave to a list of files."""
+
+import glob
+import os
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from lda_cluster.errors import InputError
+from lda_cluster.progress import log
+
+# What downloads and desktops leave beside the documents.
+LITTER_SUFFIXES = (".md5", ".sha256", ".vocab", ".index")
+LITTER_NAMES = ("Thumbs.db", "desktop.ini", "__MACOSX")
+
+
+@dataclass(frozen=True)
+class InputFile:
+    path: Path
+    label: str  # names its documents where they have no ids; empty for a file that is the only input
+    in_folder: bool = False
+
+
+def _raise(error: OSError) -> None:
+    raise InputError(f"Cannot read {error.filename}: {error.strerror}.")
+
+
+def _is_litter(name: str) -> bool:
+    return name.startswith((".", "~$")) or name.endswith(LITTER_SUFFIXES) or name in LITTER_NAMES
+
+
+def _walk(folder: Path) -> Iterator[InputFile]:
+    visited, passed_over = set(), 0
+    for parent, folders, names in os.walk(folder, onerror=_raise, followlinks=True):
+        if (real := os.path.realpath(parent)) in visited:
+            folders.clear()
+            continue
+        visited.add(real)
+        passed_over += sum(map(_is_litter, folders + names))
+        folders[:] = sorted(name for name in folders if not _is_litter(name))
+        below = Path(parent).relative_to(folder)
+        for name in sorted(name for name in names if not _is_litter(name)):
+            yield InputFile(Path(parent, name), (below / name).as_posix(), in_folder=True)
+    if passed_over:
+        log.info("%s: passed over %s hidden, checksum or index files.", folder, f"{passed_over:,}")
+
+
+def _expand(given: Path, alone: bool) -> list[InputFile]:
+    if given.is_dir():
+        return list(_walk(given))
+    if given.exists() or str(given) == "-":
+        return [InputFile(given, "" if alone else given.name)]
+    if not glob.has_magic(str(given)):
+        raise InputError(f"{given} does not exist.")
+    matches = sorted(glob.glob(str(given.expanduser()), recursive=True))  # noqa: PTH207 (Path.glob takes no absolute pattern)
+    return [InputFile(Path(match), Path(match).name) for match in matches if Path(match).is_file()]
+
+
+def find_files(inputs: Iterable[str | os.PathLike[str]]) -> list[InputFile]:
+    """In the order given; a folder's files and a pattern's matches by name."""
+    paths = [Path(given) for given in inputs]
+    files: dict[Path, InputFile] = {}
+    for path in paths:
+        found = _expand(path, alone=len(paths) == 1)
+        if not found:
+            raise InputError(f"{path}: no files found.")
+        files |= {file.path: file for file in found}
+    labels = Counter(file.label for file in files.values())
+    return [file if labels[file.label] == 1 else replace(file, label=str(file.path)) for file in files.values()]

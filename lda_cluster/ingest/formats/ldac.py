@@ -1,0 +1,47 @@
+"""LDA-C: each line is `N id:count ...`, with N pairs and ids from 0."""
+
+import re
+from collections.abc import Iterator
+
+import numpy as np
+
+from lda_cluster.errors import InputError
+from lda_cluster.ingest.batch import Batch
+from lda_cluster.ingest.counts import counts_batch, load_vocabulary, parse_numbers
+from lda_cluster.ingest.options import ReadOptions
+from lda_cluster.ingest.source import Block, Source
+
+FORM = "LDA-C: the number of pairs, then id:count pairs"
+
+
+def recognises(source: Source) -> bool:
+    if source.suffix in (".ldac", ".lda-c", ".blei"):
+        return True
+    # SVMlight looks the same, but starts a line with a label.
+    first = re.match(r"(?:\s*0[ \t]*\n)*\s*(\d{1,9})((?:[ \t]+\d+:[\d.eE+-]*)+)(\s*\n)?", source.head)
+    if not first or source.suffix in (".svmlight", ".svm", ".libsvm"):
+        return False
+    return int(first[1]) == first[2].count(":") if first[3] else len(source.head) - first.end() < 20
+
+
+def read(source: Source, options: ReadOptions) -> Iterator[Batch]:
+    vocabulary = load_vocabulary(options, source)
+    for block in source.blocks():
+        yield read_pairs(source, block, vocabulary, FORM)
+
+
+def read_pairs(source: Source, block: Block, vocabulary: list[str] | None, form: str, first_id: int = 0) -> Batch:
+    starts, values = parse_numbers(source, block, form, pairs=True)
+    lines = np.flatnonzero(np.diff(starts))
+    lengths, stated = np.diff(starts)[lines] // 2, values[starts[lines]]
+    if (lengths != stated).any():
+        wrong = int((lengths != stated).argmax())
+        problem = f"it announces {stated[wrong]:.15g} id:count pairs, and holds {lengths[wrong]}"
+        raise source.error(block.first_line + int(lines[wrong]), problem)
+    offsets = np.concatenate([[0], np.cumsum(lengths)])
+    pairs = np.delete(values, starts[lines])
+
+    def blame(entry: int, problem: str) -> InputError:
+        return source.error(block.first_line + int(lines[np.searchsorted(offsets, entry, "right") - 1]), problem)
+
+    return counts_batch(offsets, pairs[0::2], pairs[1::2], vocabulary, blame, first_id=first_id)

@@ -1,0 +1,21 @@
+"""Plain text with a document on each line. A blank line is an empty document, so ids are line numbers."""
+
+from collections.abc import Iterator
+
+from lda_cluster.ingest.batch import Batch
+from lda_cluster.ingest.options import ReadOptions
+from lda_cluster.ingest.source import Source
+from lda_cluster.progress import log
+
+
+def recognises(source: Source) -> bool:
+    return True
+
+
+def read(source: Source, options: ReadOptions) -> Iterator[Batch]:
+    if options.text_column or options.id_column not in (None, "none"):
+        raise source.error(None, "this is read as plain text, which has no columns. Name its --format")
+    if not options.format:
+        log.info("%s: plain text, a document on each line. For one in each file, give --format files.", source.name)
+    for block in source.blocks():
+        yield Batch([""] * block.lines, source.decode(block))

@@ -1,0 +1,30 @@
+"""Function words, where the stop list library falls short: its English list drops `fire` and `computer`, and its
+Chinese one keeps the pronouns."""
+
+ENGLISH = """
+a about above according accordingly across after afterwards again against al albeit all almost along already also
+although always am amid among amongst an and another any anybody anyhow anyone anything anyway anywhere are aren around
+as at be became because become becomes becoming been before beforehand behind being below beneath beside besides between
+beyond both but by can cannot could couldn despite did didn do does doesn doing don done down due during each eg eight
+either else elsewhere enough especially et etc even ever every everybody everyone everything everywhere except few five
+for former formerly four from further furthermore get gets getting got had hadn has hasn have haven having he hence her
+here hereby herein hers herself him himself his how however i ie if in indeed instead into is isn it its itself just
+latter least less let like ll many may maybe me meanwhile might mine more moreover most mostly mr mrs ms much must mustn
+my myself namely neither never nevertheless nine no nobody none nonetheless nor not nothing now nowhere of off often on
+once one only onto or other others otherwise ought our ours ourselves out over own per perhaps quite rather re really
+respectively said same say says seem seemed seems seven several shall she should shouldn since six so some somebody
+somehow someone something sometimes somewhat somewhere still such ten than that the their theirs them themselves then
+there thereafter thereby therefore therein thereof these they this those though three through throughout thus till to
+together too toward towards two under unless unlike until unto up upon us use used uses using ve versus very via vs was
+wasn we well were weren what whatever when whenever where whereas whereby wherein whereupon wherever whether which
+whichever while whilst who whoever whom whose why will with within without would wouldn yes yet you your yours yourself
+yourselves
+"""
+
+CHINESE = """
+的 地 得 了 着 过 是 在 有 没 没有 不 不是 也 都 就 就是 还 还是 还有 又 再 才 只 只是 只有 很 太 挺 更 最 非常 比较 已 已经
+我 你 您 他 她 它 我们 你们 他们 她们 它们 咱们 自己 大家 这 那 这个 那个 这些 那些 这里 那里 这样 那样 这么 那么 这种 此 其 该
+什么 怎么 怎样 为什么 哪 哪里 谁 和 与 及 以及 或 或者 而 而且 并 并且 但 但是 不过 可是 却 因为 所以 因此 如果 虽然 然后 另外
+把 被 让 给 对 对于 关于 从 向 到 为 以 于 由 跟 比 之 所 等 上 下 中 里 个 些 一 一个 一些 一下 一点 每 各 其他 会 能 可 可以
+要 应该 将 来 去 说 吗 呢 吧 啊 呀 哦 嘛
+"""

@@ -1,0 +1,82 @@
+"""A growing vocabulary, and the word that each form of a token stands for."""
+
+from collections.abc import Iterable
+
+import numpy as np
+import Stemmer  # type: ignore[import-not-found]
+
+from lda_cluster.ingest.preprocessing import Preprocessing
+from lda_cluster.ingest.tokens import normalise
+
+FIRST_IDEOGRAPH = "\u3400"  # from here on, one character can be a word
+
+
+class Lexicon:
+    """Word ids follow `terms`, then the order of first appearance."""
+
+    def __init__(self, preprocessing: Preprocessing, terms: Iterable[str] = ()) -> None:
+        self.terms: list[str] = []
+        self._ids: dict[str, int] = {}
+        self.extend(list(terms))
+        self._verbatim = preprocessing.tokenised
+        self._stemmer = None if preprocessing.stem == "none" else Stemmer.Stemmer(preprocessing.stem, 0)
+        self._stopwords = set(preprocessing.stopwords)
+        self._stop_terms = set(self._stems(preprocessing.extra_stopwords))
+        self.forms = [""]
+        self.word_of = np.full(1, -1, np.int32)  # by form, with room to spare; -1 for a form that is dropped
+        self.uses = np.zeros(1, np.int64)  # by form
+
+    def extend(self, terms: list[str]) -> None:
+        """Give each the next id, even one that is repeated: a vocabulary file's ids must hold."""
+        for id_, term in enumerate(terms, len(self.terms)):
+            self._ids.setdefault(term, id_)
+        self.terms += terms
+
+    def ids(self, terms: Iterable[str | None]) -> list[int]:
+        known, listed, found = self._ids, self.terms, []
+        for term in terms:
+            id_ = -1 if term is None else known.get(term)
+            if id_ is None:
+                id_ = known[str(term)] = len(listed)
+                listed.append(str(term))
+            found.append(id_)
+        return found
+
+    def _stems(self, forms: list[str]) -> list[str]:
+        if self._stemmer is None:
+            return forms
+        stems = self._stemmer.stemWords(forms)
+        # A name such as `cd4s` has no inflections.
+        return [
+            stem if stem and (form.isalpha() or _has_no_digit(form)) else form
+            for form, stem in zip(forms, stems, strict=True)
+        ]
+
+    def add_forms(self, forms: list[str]) -> None:
+        """The scanner's next forms."""
+        if not self._verbatim:
+            forms = [form if form.isascii() else normalise(form) for form in forms]
+        stopwords, stop_terms, shortest = self._stopwords, self._stop_terms, 1 if self._verbatim else 2
+        words = self.ids(
+            None
+            if form in stopwords or stem in stop_terms or (len(form) < shortest and form < FIRST_IDEOGRAPH)
+            else stem
+            for form, stem in zip(forms, self._stems(forms), strict=True)
+        )
+        start, stop = len(self.forms), len(self.forms) + len(forms)
+        if stop > len(self.word_of):
+            self.word_of, self.uses = np.pad(self.word_of, (0, stop)), np.pad(self.uses, (0, stop))
+        self.word_of[start:stop] = words
+        self.forms += forms
+
+    def spellings(self) -> list[str]:
+        """Each word's commonest form; the earliest of equals; the term itself where no text held it."""
+        forms = np.flatnonzero(self.word_of[: len(self.forms)] >= 0)
+        best = np.zeros(len(self.terms), np.int64)
+        np.maximum.at(best, self.word_of[forms], self.uses[forms] * len(self.forms) + len(self.forms) - forms)
+        chosen = (-best % len(self.forms)).tolist()
+        return [self.forms[form] or term for form, term in zip(chosen, self.terms, strict=True)]
+
+
+def _has_no_digit(form: str) -> bool:
+    return not any(map(str.isdigit, form))

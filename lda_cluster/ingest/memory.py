@@ -1,0 +1,46 @@
+"""Documents that are already in memory."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
+from itertools import chain, islice
+from typing import Any
+
+import numpy as np
+
+from lda_cluster.errors import InputError
+from lda_cluster.ingest.batch import Batch, Record, batches_of
+from lda_cluster.ingest.columns import cell_text, object_batches
+from lda_cluster.ingest.counts import load_vocabulary, matrix_batches
+from lda_cluster.ingest.options import ReadOptions
+
+NAME = "The input"
+
+
+def read_memory(documents: Any, options: ReadOptions) -> Iterator[Batch]:
+    if hasattr(documents, "columns") and hasattr(documents, "to_dict"):
+        documents = documents.to_dict("records")
+    elif len(getattr(documents, "shape", ())) == 2:
+        return matrix_batches(NAME, documents, load_vocabulary(options))
+    if not isinstance(documents, Iterable):
+        raise InputError(f"Cannot read documents from {type(documents).__name__}. Give paths, texts or a matrix.")
+    items = iter(documents)
+    first = list(islice(items, 1))
+    items = chain(first, items)
+    if first and isinstance(first[0], Mapping):
+        return object_batches(NAME, iter(lambda: list(islice(items, 2000)), []), options)
+    if first and isinstance(first[0], list | tuple | np.ndarray):
+        records: Iterator[Record] = (("", _joined(number, tokens), {}) for number, tokens in enumerate(items))
+        return (replace(batch, tokenised=True) for batch in batches_of(records))
+    return batches_of(("", _text(number, item), {}) for number, item in enumerate(items))
+
+
+def _text(number: int, item: Any) -> str:
+    if not isinstance(item, str) and cell_text(item):
+        raise InputError(f"Document {number} is {type(item).__name__}, not text.")
+    return cell_text(item)
+
+
+def _joined(number: int, tokens: Any) -> str:
+    if isinstance(tokens, str) or not all(isinstance(token, str) for token in tokens):
+        raise InputError(f"Document {number} is not a list of words. Give counts as a NumPy or SciPy matrix.")
+    return " ".join("_".join(token.split()) for token in tokens)

@@ -1,0 +1,31 @@
+"""The user's choices, each named as its command-line option. None leaves the choice to the input."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+Words = str | Path | Sequence[str]  # a file with a word on each line, or the words themselves
+
+
+@dataclass(frozen=True)
+class ReadOptions:
+    """How files become documents."""
+
+    format: str | None = None
+    vocab: Words | None = None
+    text_column: Sequence[str] = ()
+    id_column: str | None = None
+    encoding: str | None = None
+    sheet: str | None = None
+
+
+@dataclass(frozen=True)
+class TextOptions:
+    """How text becomes words."""
+
+    language: str | None = None
+    stem: str | None = None
+    stopwords: Words | None = None  # or a language
+    extra_stopwords: Words | None = None
+    phrases: bool = False
+    tokenised: bool = False

@@ -1,0 +1,96 @@
+"""How a corpus's text becomes words: chosen once, recorded, and applied to all later text."""
+
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+from typing import Any
+
+from lda_cluster.errors import InputError
+from lda_cluster.ingest import languages
+from lda_cluster.ingest.options import TextOptions, Words
+from lda_cluster.ingest.source import read_lines
+from lda_cluster.ingest.tokens import token_frequencies
+from lda_cluster.progress import log
+
+VERSION = 1
+FIRST_NON_LATIN = "\u0370"
+
+
+@dataclass(frozen=True)
+class Preprocessing:
+    counts: bool = False  # the corpus came as counts
+    named_words: int = 0  # the length of their vocabulary, or 0 if the words are only numbers
+    tokenised: bool = False
+    language: str = "none"
+    stem: str = "none"
+    stopwords: list[str] = field(default_factory=list)
+    extra_stopwords: list[str] = field(default_factory=list)  # these go in all their inflections
+    phrases: dict[str, str] = field(default_factory=dict)  # from two terms with a space between to a spelling
+    version: int = VERSION
+
+    def to_dict(self) -> dict[str, Any]:
+        return asdict(self)
+
+    @classmethod
+    def from_dict(cls, recorded: dict[str, Any]) -> "Preprocessing":
+        if recorded.get("version", VERSION) > VERSION:
+            raise InputError("This corpus or model was made by a newer ldacluster. Upgrade it.")
+        return cls(**recorded)
+
+
+def _user_words(given: Words, tokenised: bool) -> set[str]:
+    lines = read_lines(given) if isinstance(given, str | Path) else list(given)
+    lines = [line for line in lines if not line.startswith("# ")]
+    return {word for line in lines for word in line.split()} if tokenised else set(token_frequencies(lines))
+
+
+def _detect_language(sample: list[str]) -> str:
+    unspaced = languages.unspaced_language("".join(text[:200] for text in sample))
+    if unspaced not in (None, "chinese"):
+        raise InputError(
+            f"The text seems to be {str(unspaced).title()}, with no spaces between its words. "
+            "Cut it into words first, and give --tokenised."
+        )
+    frequencies = token_frequencies(sample)
+    return unspaced or languages.plain_language(frequencies, sum(frequencies.values())) or "english"
+
+
+def choose_preprocessing(options: TextOptions, sample: list[str]) -> Preprocessing:
+    """Without phrases. What the options leave open follows the language of the sample."""
+    stem = options.stem and languages.require_language(options.stem, "--stem", languages.STEMMED)
+    listed: str | None = None
+    if isinstance(options.stopwords, str) and not Path(options.stopwords).exists():
+        listed = languages.require_language(
+            options.stopwords, "There is no such file, and --stopwords", languages.LISTED
+        )
+    elif isinstance(options.stopwords, str):
+        listed = languages.language_named(options.stopwords)
+
+    if options.language:
+        known = sorted({*languages.LISTED, *languages.STEMMED})
+        language = languages.require_language(options.language, "--language", known)
+    elif options.tokenised:
+        language = "none"
+    else:
+        named = [name for name in (listed, stem) if name in languages.LISTED]
+        language = str(named[0]) if named else _detect_language(sample)
+        if not named:
+            log.info("Language: %s. To change that, give --language.", language)
+
+    if options.stopwords is None or listed:
+        stopwords = set(languages.stop_list(listed or language))
+        if stopwords and sorted(stopwords)[len(stopwords) // 2] >= FIRST_NON_LATIN:
+            stopwords |= languages.stop_list("english")  # quoted everywhere, and no word of this script is hit
+        if not stopwords and not listed and language != "none":
+            log.warning("There is no stop list for %s. Give your own with --stopwords FILE.", language)
+    else:
+        stopwords = _user_words(options.stopwords, options.tokenised)
+    extra = options.extra_stopwords
+    if isinstance(extra, str) and not Path(extra).is_file() and not Path(extra).suffix and "/" not in extra:
+        extra = extra.split(",")
+    return Preprocessing(
+        tokenised=options.tokenised,
+        language=language,
+        stem=stem or (language if language in languages.STEMMED else "none"),
+        stopwords=sorted(stopwords),
+        extra_stopwords=sorted(_user_words(extra or (), options.tokenised)),
+    )

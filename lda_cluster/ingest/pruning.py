@@ -1,0 +1,47 @@
+"""Which words get a row in the model."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import numpy as np
+
+from lda_cluster.errors import InputError
+from lda_cluster.ingest.batch import Bags
+from lda_cluster.kernels.tokens import add_frequencies
+
+TEXT_MAX_WORDS = 100_000
+
+
+def word_frequencies(parts: Iterable[Bags], n_words: int) -> tuple[np.ndarray, np.ndarray]:
+    """The documents that hold each word, and its tokens."""
+    documents, tokens = np.zeros(n_words, np.int64), np.zeros(n_words)
+    for bags in parts:
+        add_frequencies(bags.words, bags.counts, documents, tokens)
+    return documents, tokens
+
+
+@dataclass(frozen=True)
+class Pruning:
+    """None is the default: for counts no pruning, and for text what suits the number of documents."""
+
+    min_df: int | None = None
+    max_df: float | None = None  # a share up to 1, and above that a number of documents
+    max_words: int | None = None
+
+    def kept(self, document_counts: np.ndarray, documents: int, *, counts: bool) -> np.ndarray:
+        min_df = self.min_df
+        if min_df is None:
+            min_df = 0 if counts else 1 if documents < 200 else 2 if documents < 10_000 else 5
+        max_df = self.max_df or 1
+        kept = (document_counts >= min_df) & (document_counts <= (max_df * documents if max_df <= 1 else max_df))
+        max_words = self.max_words or (len(kept) if counts else TEXT_MAX_WORDS)
+        if kept.sum() > max_words:
+            kept[np.argsort(-document_counts * kept - kept, kind="stable")[max_words:]] = False
+        if not document_counts.any():
+            raise InputError(
+                f"None of the {documents:,} documents holds a word"
+                + ("." if counts else " other than stop words and numbers. Check --format and --text-column.")
+            )
+        if not document_counts[kept].any():
+            raise InputError(f"Pruning leaves no words. Lower --min-df, which is {min_df}, or raise --max-df.")
+        return kept

@@ -1,0 +1,72 @@
+"""Any input as one stream of batches in which every document has an id."""
+
+import os
+from collections.abc import Iterable, Iterator
+from itertools import chain, groupby, islice
+from typing import Any
+
+from lda_cluster.ingest import formats
+from lda_cluster.ingest.batch import Batch, Record, batches_of
+from lda_cluster.ingest.files import InputFile, find_files
+from lda_cluster.ingest.memory import read_memory
+from lda_cluster.ingest.options import ReadOptions
+from lda_cluster.ingest.source import RECORD_LIMIT, TOO_LONG, Source, open_source
+
+# A path; `Path`s; or documents in memory: strings, lists of tokens, dicts, a data frame or a matrix of counts.
+Inputs = Any
+
+
+def read_batches(inputs: Inputs, options: ReadOptions) -> Iterator[Batch]:
+    """A `str` on its own is a path, and among others a document."""
+    if isinstance(inputs, str | os.PathLike):
+        inputs = [inputs]
+    elif hasattr(inputs, "shape") or not isinstance(inputs, Iterable):
+        return _numbered(read_memory(inputs, options), "", first=0)
+    else:
+        items = iter(inputs)
+        first = list(islice(items, 1))
+        inputs = chain(first, items)
+        if not (first and isinstance(first[0], os.PathLike)):
+            return _numbered(read_memory(inputs, options), "", first=0)
+    return read_files(find_files(inputs), options)
+
+
+def read_files(files: Iterable[InputFile], options: ReadOptions) -> Iterator[Batch]:
+    for is_record, items in groupby(_contents(files, options), lambda item: isinstance(item, tuple)):
+        yield from (batches_of if is_record else iter)(items)
+
+
+def _contents(files: Iterable[InputFile], options: ReadOptions) -> Iterator[Any]:
+    """Batches, or a record for a file that is one document."""
+    for file in files:
+        with open_source(file.path, options.encoding) as source:
+            name = options.format or formats.recognise(source)
+            if name == "files" or (name == "lines" and file.in_folder and not options.format):
+                yield _whole_file(source, file)
+            else:
+                yield from _numbered(formats.reader(name)(source, options), file.label and f"{file.label}:", first=1)
+
+
+def _whole_file(source: Source, file: InputFile) -> Record:
+    lines, size = [], 0
+    for block in source.blocks():
+        size += len(block.data)
+        if size > RECORD_LIMIT:
+            raise source.error(None, f"{TOO_LONG}. If each line is a document, give --format lines")
+        lines += source.decode(block)
+    label = os.fsencode(file.label or file.path.name).decode(errors="replace")
+    folder = label.rpartition("/")[0]
+    return label, "\n".join(lines), {"folder": folder} if folder else {}
+
+
+def _numbered(batches: Iterable[Batch], prefix: str, first: int) -> Iterator[Batch]:
+    prefix = os.fsencode(prefix).decode(errors="replace")
+    named = False
+    for batch in batches:
+        named = named or any(batch.ids)
+        if not all(batch.ids):
+            # Among real ids, a bare number could be taken for one of them.
+            start = prefix or ("row " if named else "")
+            batch.ids = [id_ or f"{start}{number}" for number, id_ in enumerate(batch.ids, first)]
+        first += len(batch.ids)
+        yield batch

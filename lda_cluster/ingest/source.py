@@ -1,0 +1,167 @@
+"""One input file, decompressed and decoded. Errors name its line."""
+
+import codecs
+import io
+import sys
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import chain
+from pathlib import Path
+from typing import BinaryIO
+
+import chardet
+import numpy as np
+from xopen import xopen
+
+from lda_cluster.errors import InputError
+from lda_cluster.ingest.batch import BATCH_BYTES
+from lda_cluster.progress import log
+
+RECORD_LIMIT = 64 << 20
+TOO_LONG = f"this record is over the limit of {RECORD_LIMIT >> 20} MB"
+COMPRESSED = (".gz", ".bz2", ".xz", ".zst")
+ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"]
+HEAD_BYTES = 1 << 16
+
+
+def count_lines(data: bytes) -> int:
+    return int(np.count_nonzero(np.frombuffer(data, np.uint8) == ord("\n")))
+
+
+@dataclass(frozen=True)
+class Block:
+    """Whole lines in UTF-8, each ending with a line feed."""
+
+    first_line: int
+    lines: int
+    data: bytes
+
+
+class Source:
+    """Its content can be read once, so that pipes work; `head` looks at the start without using it up."""
+
+    def __init__(self, name: str, stream: BinaryIO, encoding: str | None = None) -> None:
+        self.name = name
+        self.path = Path(name)
+        plain = self.path.with_suffix("") if self.path.suffix.lower() in COMPRESSED else self.path
+        self.plain_path, self.suffix = plain, plain.suffix.lower()
+        self.encoding = encoding
+        self._stream = stream
+        self._line = 1
+        self.start = self._read(HEAD_BYTES)
+
+    def error(self, line: int | None, problem: str) -> InputError:
+        place = f"{self.name}, line {line:,}" if line else self.name
+        return InputError(f"{place}: {problem}{'' if problem.endswith(('.', '?')) else '.'}")
+
+    def _read(self, size: int) -> bytes:
+        try:
+            return self._stream.read(size)
+        except Exception as error:  # each decompressor has error classes of its own
+            problem = f"the file is damaged or cut short at or after this line ({error}). Copy or download it again"
+            raise self.error(self._line, problem) from error
+
+    def _chunks(self) -> Iterator[bytes]:
+        return chain([self.start], iter(lambda: self._read(BATCH_BYTES), b""))
+
+    def chunks(self) -> Iterator[bytes]:
+        """The bytes, for a format that has its own rules of encoding."""
+        for chunk in self._chunks():
+            yield chunk
+            self._line += count_lines(chunk)
+
+    def seekable(self) -> BinaryIO:
+        """The bytes, for a format that is not read from start to end."""
+        if self.path == self.plain_path and self.path.is_file():
+            return self.path.open("rb")
+        return io.BytesIO(b"".join(self._chunks()))
+
+    @cached_property
+    def head(self) -> str:
+        """The start of the text, to tell its format by."""
+        text = self.start.decode(self.encoding or _detect(self.start) or "utf-8", "replace")
+        return text.lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+
+    def _utf8(self) -> Iterator[bytes]:
+        decoder, encoding = None, self.encoding
+        for chunk in chain(self._chunks(), [b""]):
+            # Until a byte outside ASCII comes, nothing tells the encodings apart.
+            if encoding is None and (not chunk.isascii() or b"\0" in chunk):
+                encoding = _detect(chunk) or "utf-8"
+                if encoding == "cp1252":
+                    log.info("%s: read as Windows-1252. If it is not, give --encoding.", self.name)
+            if encoding not in (None, "utf-8"):
+                decoder = decoder or codecs.getincrementaldecoder(str(encoding))()
+                try:
+                    chunk = decoder.decode(chunk, not chunk).encode()
+                except UnicodeError as error:
+                    raise self._undecodable(self._line, error, str(encoding)) from error
+            yield chunk
+
+    def _undecodable(self, first_line: int, error: UnicodeError, encoding: str) -> InputError:
+        before = error.object[: error.start].count(b"\n") if isinstance(error, UnicodeDecodeError) else 0
+        return self.error(first_line + before, f"this is not {encoding} text. Give its --encoding, such as cp1252")
+
+    def blocks(self) -> Iterator[Block]:
+        rest = b""
+        for chunk in self._utf8():
+            end = max(chunk.rfind(b"\n"), chunk.rfind(b"\r", 0, -1)) + 1
+            if len(rest) + (chunk.find(b"\n") if end else len(chunk)) > RECORD_LIMIT:
+                raise self.error(self._line, TOO_LONG)
+            if end:
+                yield self._block(b"".join((rest, memoryview(chunk)[:end])))
+                rest = chunk[end:]
+            else:
+                rest += chunk
+        if rest.removeprefix(codecs.BOM_UTF8):
+            yield self._block(rest + b"\n")
+
+    def _block(self, data: bytes) -> Block:
+        if self._line == 1:
+            data = data.removeprefix(codecs.BOM_UTF8)
+        if b"\r" in data:
+            data = data.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+        if b"\0" in data:
+            line = self._line + data.count(b"\n", 0, data.index(b"\0"))
+            raise self.error(line, "this is binary data, not text. See `ldacluster split --help` for the formats")
+        block = Block(self._line, count_lines(data), data)
+        self._line += block.lines
+        return block
+
+    def decode(self, block: Block) -> list[str]:
+        """The block's lines, without their ends."""
+        try:
+            return block.data.decode().split("\n")[:-1]
+        except UnicodeDecodeError as error:
+            raise self._undecodable(block.first_line, error, "UTF-8") from error
+
+    def lines(self) -> Iterator[str]:
+        return chain.from_iterable(map(self.decode, self.blocks()))
+
+
+def _detect(data: bytes) -> str | None:
+    found = chardet.detect(data, max_bytes=len(data) + 1, include_encodings=ENCODINGS)["encoding"]
+    return found and codecs.lookup(found).name
+
+
+@contextmanager
+def open_source(path: str | Path, encoding: str | None = None) -> Iterator[Source]:
+    """`-` is standard input."""
+    try:
+        encoding = encoding and codecs.lookup(encoding).name
+    except LookupError as error:
+        raise InputError(f"Unknown --encoding {encoding!r}. Examples: utf-8, utf-16, cp1252, gb18030.") from error
+    with ExitStack() as stack:
+        try:
+            file = sys.stdin.buffer if str(path) == "-" else stack.enter_context(Path(path).open("rb"))
+            stream = stack.enter_context(xopen(file, "rb", threads=0))
+        except OSError as error:
+            raise InputError(f"Cannot read {path}: {error.strerror or error}.") from error
+        yield Source("standard input" if str(path) == "-" else str(path), stream, encoding)
+
+
+def read_lines(path: str | Path, encoding: str | None = None) -> list[str]:
+    with open_source(path, encoding) as source:
+        return [line.strip() for line in source.lines()]

@@ -1,0 +1,149 @@
+"""Make a corpus."""
+
+import os
+from collections.abc import Iterable
+from dataclasses import asdict, dataclass, fields
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from lda_cluster.errors import InputError
+from lda_cluster.ingest import languages
+from lda_cluster.ingest.duplicates import RULES, find_survivors
+from lda_cluster.ingest.encoder import Encoded, start_encoder
+from lda_cluster.ingest.options import ReadOptions, TextOptions
+from lda_cluster.ingest.preprocessing import Preprocessing
+from lda_cluster.ingest.pruning import Pruning, word_frequencies
+from lda_cluster.ingest.reading import Inputs, read_batches
+from lda_cluster.ingest.shards import read_bags, write_shards
+from lda_cluster.ingest.spool import Spool, spool_in
+from lda_cluster.progress import log, progress
+from lda_cluster.store.corpus import Manifest
+from lda_cluster.store.files import atomic_folder, require_unused
+from lda_cluster.store.shard import ShardInfo
+from lda_cluster.store.texts import Texts
+from lda_cluster.store.vocabulary import Vocabulary
+
+PARTITIONS = ("balanced", "similarity")
+VOCABULARY_FILE = "vocabulary.bin"
+
+
+@dataclass(frozen=True)
+class Account:
+    records: int  # read
+    documents: int  # in the corpus, empty ones included
+    empty: int  # with no word left
+    duplicates: int
+    deleted: int
+    tokens: float
+    words: int
+    pruned_words: int
+    shards: int
+    language: str
+    commonest: list[str]
+
+
+def group_options(options: dict[str, Any]) -> tuple[ReadOptions, TextOptions, Pruning]:
+    options = dict(options)
+    if isinstance(options.get("text_column"), str):
+        options["text_column"] = [options["text_column"]]
+
+    def group(kind: Any) -> Any:
+        return kind(**{field.name: options.pop(field.name) for field in fields(kind) if field.name in options})
+
+    groups = group(ReadOptions), group(TextOptions), group(Pruning)
+    if options:
+        raise InputError(f"split has no option {next(iter(options))!r}.")
+    return groups
+
+
+def split(
+    inputs: Inputs,
+    out: str | os.PathLike[str],
+    *,
+    shards: int | None = None,
+    partition: str = "balanced",
+    duplicates: str | None = None,
+    **options: Any,
+) -> Account:
+    """Write the corpus `out`, whole or not at all. `options` are the fields of ReadOptions, TextOptions and Pruning."""
+    reading, text, pruning = group_options(options)
+    if partition not in PARTITIONS or duplicates not in (None, *RULES) or (shards is not None and shards < 1):
+        raise InputError(f"partition must be one of {PARTITIONS}, duplicates one of {RULES}, and shards at least 1.")
+    require_unused(Path(out))
+    encoder, batches = start_encoder(read_batches(inputs, reading), text)
+    preprocessing = encoder.preprocessing
+    if reading.vocab is not None and str(reading.vocab) != "none" and not preprocessing.counts:
+        raise InputError("--vocab names the words of counts, and the input was read as text. Name its --format.")
+    with atomic_folder(Path(out)) as folder, spool_in(folder) as spool:
+        fill(spool, encoder.encode(batches))
+        survivors = find_survivors(spool, duplicates)
+        rows, terms = survivors.rows, encoder.lexicon.terms
+        document_counts, token_counts = word_frequencies(read_bags(spool, rows), len(terms))
+        kept = pruning.kept(document_counts, len(rows), counts=preprocessing.counts)
+        vocabulary = Vocabulary(Texts.of(terms), Texts.of(encoder.spellings()), document_counts, token_counts, kept)
+        keys = np.arange(len(rows))
+        infos = write_shards(spool, folder, rows[keys], keys, shards)
+        notes = {"pruning": asdict(pruning), "partition": partition, "duplicates": duplicates}
+        manifest = write_manifest(folder, infos, vocabulary, preprocessing, notes)
+        empty = sum(_count_empty(bags.offsets, kept[bags.words]) for bags in read_bags(spool, rows))
+
+    commonest = vocabulary.kept_ids[np.argsort(-token_counts[kept], kind="stable")[:100]]
+    frequencies = dict(zip(vocabulary.spellings.take(commonest).tolist(), token_counts[commonest], strict=True))
+    if preprocessing.stopwords:
+        _warn_of_stop_words(frequencies, manifest.tokens)
+    return Account(
+        records=spool.length,
+        documents=manifest.documents,
+        empty=empty,
+        duplicates=survivors.duplicates,
+        deleted=survivors.deleted,
+        tokens=manifest.tokens,
+        words=manifest.words,
+        pruned_words=int(np.count_nonzero(document_counts[~kept])),
+        shards=len(infos),
+        language=preprocessing.language,
+        commonest=list(frequencies)[:12],
+    )
+
+
+def fill(spool: Spool, batches: Iterable[Encoded]) -> None:
+    with progress("Reading", "documents") as advance:
+        for encoded in batches:
+            spool.append(encoded)
+            advance(len(encoded.ids))
+
+
+def write_manifest(
+    folder: Path, shards: list[ShardInfo], vocabulary: Vocabulary, preprocessing: Preprocessing, notes: dict[str, Any]
+) -> Manifest:
+    documents, tokens = sum(shard.documents for shard in shards), float(vocabulary.token_counts[vocabulary.kept].sum())
+    manifest = Manifest(
+        shards,
+        VOCABULARY_FILE,
+        vocabulary.write(folder / VOCABULARY_FILE),
+        documents=documents,
+        tokens=int(tokens) if tokens.is_integer() else tokens,
+        words=len(vocabulary.kept_ids),
+        next_key=documents,
+        preprocessing=preprocessing.to_dict(),
+        notes=notes,
+    )
+    manifest.write(folder)
+    return manifest
+
+
+def _count_empty(offsets: np.ndarray, kept_entries: np.ndarray) -> int:
+    filled_starts = offsets[:-1][np.diff(offsets) > 0]
+    return len(offsets) - 1 - int(np.logical_or.reduceat(kept_entries, filled_starts).sum())
+
+
+def _warn_of_stop_words(frequencies: dict[str, float], tokens: float) -> None:
+    if language := languages.plain_language(frequencies, tokens):
+        examples = ", ".join([word for word in frequencies if word in languages.stop_list(language)][:5])
+        log.warning(
+            "Much of the text seems to be %s, and its stop words (%s) would fill the topics. "
+            "Split it again with --language %s, or list them in --extra-stopwords.",
+            *(language.title(), examples, language),
+        )

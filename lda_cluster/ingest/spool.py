@@ -1,0 +1,124 @@
+"""Encoded documents wait on disk until it is known which of them stay, and in which shard."""
+
+import mmap
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import numpy as np
+
+from lda_cluster.ingest.batch import Bags
+from lda_cluster.ingest.columns import check_width
+from lda_cluster.ingest.encoder import Encoded
+from lda_cluster.kernels import spans
+from lda_cluster.store.shard import ShardInfo, hash_ids, write_shard
+from lda_cluster.store.texts import Texts
+
+
+class _Array:
+    """A file of values. It is mapped anew for each use, so that its pages do not stay in this process."""
+
+    def __init__(self, path: Path, dtype: type) -> None:
+        self._path, self._dtype, self.length = path, dtype, 0
+
+    def append(self, values: np.ndarray) -> None:
+        with self._path.open("ab") as file:
+            file.write(np.ascontiguousarray(values, self._dtype).data)
+        self.length += len(values)
+
+    def view(self) -> np.ndarray:
+        if not self.length:
+            return np.empty(0, self._dtype)
+        with self._path.open("rb") as file:
+            return np.frombuffer(mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ), self._dtype)
+
+
+class _Rows:
+    """A run of values for each document."""
+
+    def __init__(self, path: Path, dtype: type, empty_rows: int = 0) -> None:
+        self._values, self.offsets = _Array(path, dtype), _Array(path.with_suffix(".offsets"), np.int64)
+        self.offsets.append(np.zeros(empty_rows + 1, np.int64))
+
+    def append(self, offsets: np.ndarray, values: np.ndarray) -> None:
+        self.offsets.append(offsets[1:] + self._values.length)
+        self._values.append(values)
+
+    def take(self, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        offsets, values = self.offsets.view(), self._values.view()
+        size = values.itemsize
+        offsets, data = spans.gather(values.view(np.uint8), offsets[rows] * size, offsets[rows + 1] * size)
+        return offsets // size, data.view(values.dtype)
+
+
+class Spool:
+    """Documents are known by their row: their number in the input."""
+
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+        self.length = 0
+        self._words, self._counts = _Rows(folder / "words", np.int32), _Rows(folder / "counts", np.float32)
+        self._ids, self._excerpts = _Rows(folder / "ids", np.uint8), _Rows(folder / "excerpts", np.uint8)
+        self._columns: dict[str, _Rows] = {}
+        self.id_hashes = _Array(folder / "id_hashes", np.uint64)
+        self.content_hashes = _Array(folder / "content_hashes", np.uint64)
+        self.revises = _Array(folder / "revises", np.bool_)
+        self.withdrawn: dict[str, int] = {}  # each deleted id, with the number of rows before its last deletion
+
+    def append(self, encoded: Encoded) -> None:
+        self._words.append(encoded.bags.offsets, encoded.bags.words)
+        self._counts.append(encoded.bags.offsets, encoded.bags.counts)
+        self._ids.append(encoded.ids.offsets, encoded.ids.utf8)
+        self._excerpts.append(encoded.excerpts.offsets, encoded.excerpts.utf8)
+        self.id_hashes.append(hash_ids(encoded.ids))
+        self.content_hashes.append(encoded.content_hashes)
+        self.revises.append(np.full(len(encoded.ids), encoded.revises))
+        check_width("The input", len(self._columns.keys() | encoded.columns.keys()))
+        for name in encoded.columns:
+            if name not in self._columns:
+                self._columns[name] = _Rows(self._folder / f"column-{len(self._columns)}", np.uint8, self.length)
+        blank = Texts.of([""] * len(encoded.ids))
+        for name, column in self._columns.items():
+            values = encoded.columns.get(name, blank)
+            column.append(values.offsets, values.utf8)
+        self.length += len(encoded.ids)
+        self.withdrawn |= dict.fromkeys(encoded.deleted, self.length)
+
+    def entries(self) -> np.ndarray:
+        """The number of distinct words in each row."""
+        return np.diff(self._words.offsets.view())
+
+    def ids(self, rows: np.ndarray) -> Texts:
+        return Texts(*self._ids.take(rows))
+
+    def words(self, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        return self._words.take(rows)
+
+    def bags(self, rows: np.ndarray) -> Bags:
+        return Bags(*self.words(rows), self._counts.take(rows)[1])
+
+    def write_shard(self, folder: Path, name: str, rows: np.ndarray, keys: np.ndarray) -> ShardInfo:
+        return write_shard(
+            folder,
+            name,
+            keys=keys,
+            **self.bags(rows)._asdict(),
+            ids=self.ids(rows),
+            excerpts=Texts(*self._excerpts.take(rows)),
+            columns={name: Texts(*column.take(rows)) for name, column in self._columns.items()},
+            id_hashes=self.id_hashes.view()[rows],
+            extra={"content_hashes": self.content_hashes.view()[rows]},
+        )
+
+
+@contextmanager
+def spool_in(folder: Path) -> Iterator[Spool]:
+    """An empty spool, in a folder of its own that is removed afterwards."""
+    scratch = folder / ".spool"
+    shutil.rmtree(scratch, ignore_errors=True)
+    scratch.mkdir()
+    try:
+        yield Spool(scratch)
+    finally:
+        shutil.rmtree(scratch, ignore_errors=True)

@@ -1,0 +1,58 @@
+"""What counts as a token, and its normal form."""
+
+import html
+import re
+import unicodedata
+from functools import cache
+
+import numpy as np
+
+from lda_cluster.kernels.tokens import BREAK, DIGIT, HYPHEN, LETTER, SPACE, Scanner
+from lda_cluster.store.texts import Texts
+
+HYPHENS = "-\u2010\u2011\u2012\u2013\u2212\uff0d"
+INVISIBLE = "\u00ad\u200d\u2060"  # may stand inside a word, and mean nothing
+JOINERS = INVISIBLE + "\u200c"  # the non-joiner is part of Persian spelling
+REPLACED = str.maketrans(dict.fromkeys(HYPHENS, "-") | dict.fromkeys(INVISIBLE, "") | {"\u0130": "i"})
+INLINE_TAG = re.compile(r"</?(?:jats:)?(?:su[bp]|inf|[biu]|em|strong|italic|bold|sc|span)(?: [^<>]{0,300})?>", re.I)
+OTHER_TAG = re.compile(r"</?[a-z][\w:]{0,30}(?: [\w:-]+=[^<>]{0,500})? ?/?>", re.I)
+ENTITY = re.compile(r"&#?\w{1,30};")
+
+
+@cache
+def _classes(verbatim: bool) -> bytes:
+    kinds = {"L": LETTER, "M": LETTER, "N": DIGIT, "Z": SPACE}
+    categories = "".join(map(unicodedata.category, map(chr, range(0x10000))))[::2].encode()
+    other = LETTER if verbatim else BREAK
+    table = bytes(kinds.get(chr(code), other) for code in range(256))
+    classes = bytearray(categories.translate(table.replace(bytes([DIGIT]), bytes([LETTER])) if verbatim else table))
+    special = {"\t\f\v": SPACE, "\r\n": BREAK} | ({} if verbatim else {HYPHENS: HYPHEN, JOINERS: LETTER})
+    for characters, kind in special.items():
+        for character in characters:
+            classes[ord(character)] = kind
+    return bytes(classes)
+
+
+def scanner(*, verbatim: bool = False) -> Scanner:
+    """A verbatim one cuts only at white space."""
+    return Scanner(_classes(verbatim), verbatim)
+
+
+def normalise(form: str) -> str:
+    return form.lower() if form.isascii() else unicodedata.normalize("NFKC", form).translate(REPLACED).lower()
+
+
+def without_markup(text: str) -> str:
+    """Exports and web text carry HTML, which must not cut a word such as `CO<sub>2</sub>`."""
+    if "<" in text and ">" in text and ("</" in text or "<br" in text):
+        text = OTHER_TAG.sub("\n", INLINE_TAG.sub("", text))
+    return ENTITY.sub(lambda entity: html.unescape(entity[0]), text) if "&" in text else text
+
+
+def token_frequencies(texts: list[str]) -> dict[str, int]:
+    packed = Texts.of(texts)
+    _, tokens, forms = scanner().scan(packed.offsets, packed.utf8)
+    frequencies: dict[str, int] = {}
+    for form, uses in zip(map(normalise, forms), np.bincount(tokens)[1:].tolist(), strict=True):
+        frequencies[form] = frequencies.get(form, 0) + uses
+    return frequencies

@@ -1,0 +1,67 @@
+"""New documents in a trained model's words, treated as its corpus was. Every record is kept, in input order."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from lda_cluster.errors import InputError
+from lda_cluster.ingest.encoder import Encoder
+from lda_cluster.ingest.options import ReadOptions
+from lda_cluster.ingest.preprocessing import Preprocessing
+from lda_cluster.ingest.pruning import word_frequencies
+from lda_cluster.ingest.reading import Inputs, read_batches
+from lda_cluster.ingest.shards import read_bags, write_shards
+from lda_cluster.ingest.split import fill, write_manifest
+from lda_cluster.ingest.spool import spool_in
+from lda_cluster.store.corpus import Corpus
+from lda_cluster.store.documents import Documents
+from lda_cluster.store.files import atomic_folder
+from lda_cluster.store.texts import Texts
+from lda_cluster.store.vocabulary import Vocabulary
+
+
+@dataclass(frozen=True, eq=False)
+class UnseenBatch:
+    ids: Texts
+    documents: Documents  # keys count from 0 through the input; `word_rows` is -1 for words the model lacks
+    unknown_tokens: np.ndarray  # float64, for each document
+    excerpts: Texts
+    columns: dict[str, Texts]
+
+
+def read_unseen(
+    inputs: Inputs, preprocessing: dict[str, Any], terms: Texts, options: ReadOptions | None = None
+) -> Iterator[UnseenBatch]:
+    encoder, first_key = Encoder(Preprocessing.from_dict(preprocessing), terms.tolist()), 0
+    for encoded in encoder.encode(read_batches(inputs, options or ReadOptions())):
+        if length := len(encoded.ids):
+            offsets, words, counts = encoded.bags
+            word_rows = np.arange(len(encoder.lexicon.terms), dtype=np.int32)
+            word_rows[len(terms) :] = -1
+            keys = np.arange(first_key, first_key + length, dtype=np.uint64)
+            unknown = np.flatnonzero(words >= len(terms))
+            unknown_tokens = np.bincount(np.searchsorted(offsets, unknown, "right") - 1, counts[unknown], length)
+            documents = Documents(keys, offsets[:-1], offsets[1:], words, counts, word_rows)
+            yield UnseenBatch(encoded.ids, documents, unknown_tokens, encoded.excerpts, encoded.columns)
+            first_key += length
+
+
+def write_unseen(
+    inputs: Inputs, out: Path, preprocessing: dict[str, Any], terms: Texts, options: ReadOptions | None = None
+) -> Corpus:
+    """The same documents as a corpus, whose kept words are exactly the model's rows."""
+    encoder = Encoder(Preprocessing.from_dict(preprocessing), terms.tolist())
+    batches = read_batches(inputs, options or ReadOptions())
+    with atomic_folder(out) as folder, spool_in(folder) as spool:
+        fill(spool, encoder.encode(batches))
+        if not spool.length:
+            raise InputError("The input holds no documents.")
+        rows, all_terms = np.arange(spool.length), encoder.lexicon.terms
+        frequencies = word_frequencies(read_bags(spool, rows), len(all_terms))
+        kept = np.arange(len(all_terms)) < len(terms)
+        vocabulary = Vocabulary(Texts.of(all_terms), Texts.of(encoder.spellings()), *frequencies, kept)
+        write_manifest(folder, write_shards(spool, folder, rows, rows), vocabulary, encoder.preprocessing, {})
+    return Corpus(out)

@@ -1,0 +1,3 @@
+import numpy as np
+
+def parse_lines(block: bytes, lines: int, pairs: bool) -> tuple[np.ndarray, np.ndarray]: ...

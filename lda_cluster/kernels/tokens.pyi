@@ -1,0 +1,24 @@
+import numpy as np
+
+BREAK: int
+SPACE: int
+HYPHEN: int
+DIGIT: int
+LETTER: int
+LONGEST_TOKEN: int
+
+class Scanner:
+    def __init__(self, classes: bytes, verbatim: bool) -> None: ...
+    def scan(
+        self, offsets: np.ndarray, utf8: np.ndarray, breaks: bool = False
+    ) -> tuple[np.ndarray, np.ndarray, list[str]]: ...
+
+def count(
+    offsets: np.ndarray,
+    tokens: np.ndarray,
+    weights: np.ndarray | None,
+    word_of: np.ndarray,
+    uses: np.ndarray,
+    n_words: int,
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]: ...
+def add_frequencies(words: np.ndarray, counts: np.ndarray, documents: np.ndarray, tokens: np.ndarray) -> None: ...

@@ -1,0 +1,254 @@
+"""Text to tokens, and tokens to bags of words. The rules of a token are in docs/input.md."""
+
+import numpy as np
+
+from cpython.unicode cimport PyUnicode_DecodeUTF8
+from libc.stdint cimport int32_t, int64_t, uint8_t, uint64_t
+from libc.stdlib cimport calloc, free, malloc, realloc
+from libc.string cimport memcmp, memcpy, memset
+
+include "mix.pxi"
+
+cdef extern from "Python.h":
+    bint Py_UNICODE_ISALPHA(Py_UCS4 character) nogil
+
+cpdef enum:  # classes of character
+    BREAK = 0
+    SPACE = 1
+    HYPHEN = 2
+    DIGIT = 4
+    LETTER = 8
+    LONGEST_TOKEN = 200  # bytes
+
+cdef enum:
+    PADDING = 16
+
+cdef struct Slot:
+    uint64_t head, tail  # the first 16 bytes, which settle nearly every comparison
+    int32_t length, form
+
+cdef struct Run:  # of letters and digits
+    const uint8_t* end
+    int classes, characters
+
+
+cdef inline int classify(const uint8_t* at, const uint8_t* classes, int* width) noexcept nogil:
+    if at[0] < 0x80:
+        width[0] = 1
+        return classes[at[0]]
+    if at[0] < 0xE0:
+        width[0] = 2
+        return classes[(at[0] & 31) << 6 | at[1] & 63]
+    if at[0] < 0xF0:
+        width[0] = 3
+        return classes[(at[0] & 15) << 12 | (at[1] & 63) << 6 | at[2] & 63]
+    width[0] = 4
+    if Py_UNICODE_ISALPHA((at[0] & 7) << 18 | (at[1] & 63) << 12 | (at[2] & 63) << 6 | at[3] & 63):
+        return LETTER
+    return classes[0xFFFD]  # as any other symbol
+
+
+cdef inline Run read_run(const uint8_t* at, const uint8_t* classes) noexcept nogil:
+    cdef Run run = Run(at, 0, 0)
+    cdef int width, found = classify(at, classes, &width)
+    while found >= DIGIT:
+        run.classes |= found
+        run.characters += 1
+        run.end += width
+        found = classify(run.end, classes, &width)
+    return run
+
+
+cdef inline bint starts_address(const uint8_t* at) noexcept nogil:
+    return memcmp(at, b"http://", 7) == 0 or memcmp(at, b"https://", 8) == 0 or memcmp(at, b"www.", 4) == 0
+
+
+cdef class Scanner:
+    """Numbers each distinct token (a form) from 1, in order of first appearance. Form 0 is a break in the text.
+
+    `classes` gives the class of each character below U+10000. With `verbatim`, case and web addresses are left alone.
+    """
+
+    cdef const uint8_t[::1] classes
+    cdef bint verbatim
+    cdef Slot* slots
+    cdef uint64_t mask
+    cdef uint8_t* spelled  # every form, end to end
+    cdef int64_t* ends
+    cdef int64_t forms, room
+
+    def __cinit__(self, classes, verbatim):
+        self.classes, self.verbatim = classes, verbatim
+        self.mask, self.forms, self.room = 1023, 1, 4096
+        self.slots = <Slot*>calloc(self.mask + 1, sizeof(Slot))
+        self.ends = <int64_t*>calloc(self.mask + 1, sizeof(int64_t))
+        self.spelled = <uint8_t*>malloc(self.room)
+        if not (self.slots and self.ends and self.spelled):
+            raise MemoryError
+
+    def __dealloc__(self):
+        free(self.slots)
+        free(self.ends)
+        free(self.spelled)
+
+    cdef inline Slot* find(self, Slot* key, const uint8_t* token) noexcept nogil:
+        cdef uint64_t place = mix(key.head, key.tail)
+        cdef Slot* slot
+        if key.length > 16:
+            place = hash_bytes(token, key.length)
+        while True:
+            slot = &self.slots[place & self.mask]
+            if slot.head == key.head and slot.tail == key.tail and slot.length == key.length:
+                if key.length <= 16 or memcmp(self.spelled + self.ends[slot.form - 1], token, key.length) == 0:
+                    return slot
+            if not slot.form:
+                return slot
+            place += 1
+
+    cdef int grow(self) except -1 nogil:
+        cdef Slot* old = self.slots
+        cdef uint64_t i, size = self.mask + 1
+        self.ends = <int64_t*>resized(self.ends, 2 * size * sizeof(int64_t))
+        self.slots = <Slot*>resized(NULL, 2 * size * sizeof(Slot))
+        memset(self.slots, 0, 2 * size * sizeof(Slot))
+        self.mask = 2 * size - 1
+        for i in range(size):
+            if old[i].form:
+                self.find(&old[i], self.spelled + self.ends[old[i].form - 1])[0] = old[i]
+        free(old)
+        return 0
+
+    cdef inline int32_t form_of(self, const uint8_t* token, int length) except -1 nogil:
+        cdef Slot key = Slot(load(token) & low_bytes(length), load(token + 8) & low_bytes(length - 8), length, 0)
+        cdef Slot* slot = self.find(&key, token)
+        if slot.form:
+            return slot.form
+        cdef int64_t start = self.ends[self.forms - 1]
+        if start + length > self.room:
+            self.room *= 2
+            self.spelled = <uint8_t*>resized(self.spelled, self.room)
+        memcpy(self.spelled + start, token, length)
+        self.ends[self.forms] = start + length
+        key.form = self.forms
+        slot[0] = key
+        self.forms += 1
+        if <uint64_t>self.forms * 2 > self.mask:
+            self.grow()
+        return key.form
+
+    cdef int32_t* scan_text(self, const uint8_t* at, const uint8_t* end, int32_t* out, bint breaks) except NULL nogil:
+        cdef const uint8_t* classes = &self.classes[0]
+        cdef const uint8_t* start
+        cdef int width, found, seen, ignored
+        cdef Run run, following
+        while at < end:
+            found = classify(at, classes, &width)
+            if found < DIGIT:
+                at += width
+                if breaks and found == BREAK:
+                    out[0] = 0
+                    out += 1
+                continue
+            start = at
+            run = read_run(at, classes)
+            seen = run.classes
+            if run.end[0] != c' ':
+                if not self.verbatim and starts_address(start):
+                    while at < end and c' ' < at[0] < 0x80:
+                        at += 1
+                    continue
+                while classify(run.end, classes, &width) == HYPHEN:
+                    following = read_run(run.end + width, classes)
+                    if not following.characters or not (
+                        run.characters == 1
+                        or following.characters == 1
+                        or (seen & LETTER and classify(run.end + width, classes, &ignored) == DIGIT)
+                    ):
+                        break
+                    run = following
+                    seen |= run.classes
+            at = run.end
+            if seen & LETTER and at - start <= LONGEST_TOKEN:
+                out[0] = self.form_of(start, at - start)
+                out += 1
+            elif breaks:
+                out[0] = 0
+                out += 1
+            at += at[0] == c' '
+        return out
+
+    def scan(self, const int64_t[::1] offsets, const uint8_t[::1] utf8, bint breaks=False):
+        """Each text's offset among the tokens, each token's form, and the forms that are new."""
+        cdef int64_t i, j, length, texts = offsets.shape[0] - 1, known = self.forms
+        cdef int64_t[::1] starts = np.zeros(texts + 1, np.int64)
+        cdef int32_t[::1] tokens = np.empty((utf8.shape[0] + texts) // (1 if breaks else 2) + 1, np.int32)
+        cdef uint8_t[::1] scratch = np.empty(np.diff(offsets).max(initial=0) + PADDING, np.uint8)
+        cdef uint8_t* text = &scratch[0]
+        cdef const uint8_t* source
+        cdef uint8_t to_lower = 0 if self.verbatim else 32
+        with nogil:
+            for i in range(texts):
+                source, length = &utf8[offsets[i]], offsets[i + 1] - offsets[i]
+                for j in range(length):
+                    text[j] = source[j] | (to_lower if <uint8_t>(source[j] - 65) < 26 else 0)
+                memset(text + length, c' ', PADDING)
+                starts[i + 1] = self.scan_text(text, text + length, &tokens[starts[i]], breaks) - &tokens[0]
+        new = [
+            PyUnicode_DecodeUTF8(<char*>self.spelled + self.ends[i - 1], self.ends[i] - self.ends[i - 1], NULL)
+            for i in range(known, self.forms)
+        ]
+        return starts.base, tokens.base[: starts[texts]], new
+
+
+cdef void* resized(void* block, size_t size) except NULL nogil:
+    block = realloc(block, size)
+    if not block:
+        with gil:
+            raise MemoryError
+    return block
+
+
+def count(
+    const int64_t[::1] offsets,
+    const int32_t[::1] tokens,
+    const float[::1] weights,
+    const int32_t[::1] word_of,
+    int64_t[::1] uses,
+    int64_t n_words,
+):
+    """CSR arrays of `Counter(word_of[tokens])` for each document, in order of first appearance, without word -1.
+
+    `weights` may be None, for ones. `uses` gains `np.bincount(tokens)`.
+    """
+    cdef int64_t[::1] starts = np.zeros(offsets.shape[0], np.int64)
+    cdef int32_t[::1] words = np.empty(tokens.shape[0] + 1, np.int32)
+    cdef float[::1] counts = np.empty(tokens.shape[0] + 1, np.float32)
+    cdef float[::1] sums = np.zeros(n_words + 1, np.float32)  # by word + 1
+    cdef int64_t document, i, filled = 0
+    cdef int32_t word
+    cdef float weight = 1
+    cdef bint weighted = weights is not None
+    with nogil:
+        for document in range(offsets.shape[0] - 1):
+            for i in range(offsets[document], offsets[document + 1]):
+                if weighted:
+                    weight = weights[i]
+                uses[tokens[i]] += 1
+                word = word_of[tokens[i]]
+                words[filled] = word
+                filled += (sums[word + 1] == 0) & (word >= 0) & (weight > 0)
+                sums[word + 1] += weight
+            for i in range(starts[document], filled):
+                counts[i] = sums[words[i] + 1]
+                sums[words[i] + 1] = 0
+            starts[document + 1] = filled
+    return starts.base, words.base[:filled], counts.base[:filled]
+
+
+def add_frequencies(const int32_t[::1] words, const float[::1] counts, int64_t[::1] documents, double[::1] tokens):
+    """`np.add.at(documents, words, 1)` and `np.add.at(tokens, words, counts)`"""
+    cdef int64_t i
+    with nogil:
+        for i in range(words.shape[0]):
+            documents[words[i]] += 1
+            tokens[words[i]] += counts[i]
