@@ -73,8 +73,26 @@ def open_mapper(
     corpus: "Corpus", placement: Placement, scratch: Path, state_folder: Path, instruction_set: str | None = None
 ) -> Iterator["Mapper"]:
     """Threads, or a master with its workers. Without `instruction_set`, the best that all of them have."""
-    from lda_cluster.kernels import choose_instruction_set
-    from lda_cluster.mapping.engine import Engine  # type: ignore
+    from lda_cluster.kernels import choose_instruction_set, usable_instruction_sets
 
-    threads = placement.threads or available_cores()
-    yield Engine(corpus, choose_instruction_set(instruction_set), threads, state_folder)
+    threads, resolved = placement.threads or available_cores(), placement.resolved()
+    own_set = choose_instruction_set(instruction_set)
+    if resolved.launcher is None:
+        from lda_cluster.mapping.engine import Engine
+
+        yield Engine(corpus, own_set, threads, state_folder)
+        return
+
+    from lda_cluster.cluster.crew import count_workers, start_crew
+    from lda_cluster.cluster.master import Master
+    from lda_cluster.progress import log
+    from lda_cluster.store.exchange import Job
+
+    if resolved.nodes and resolved.nodes < (placement.nodes or 0):
+        message = "No hosts are given, so this machine runs %s, one for each core, in place of %s."
+        log.info(message, count_workers(resolved.nodes), placement.nodes)
+    where = str(corpus.folder), corpus.fingerprint, corpus.holdout, str(state_folder.resolve())
+    with start_crew(resolved, scratch, Job(placement.worker_timeout, *where)) as crew:
+        agreed = crew.agree_on_instruction_set(instruction_set, usable_instruction_sets())
+        log.info("%s at work, by the %s launcher.", count_workers(len(crew.available())), resolved.launcher)
+        yield Master(corpus, crew, agreed, threads)

@@ -1,0 +1,22 @@
+"""Workers that somebody else starts: a job array, a container platform, or a person."""
+
+import shlex
+
+from lda_cluster.cluster.launchers import Launcher
+from lda_cluster.cluster.placement import Placement
+from lda_cluster.progress import log
+
+
+class ManualLauncher(Launcher):
+    queued = True
+
+    def __init__(self, placement: Placement) -> None:
+        super().__init__(placement)
+        self.names = []  # they name themselves
+
+    def start(self, command: list[str]) -> None:
+        untied = [word for word in command if word != "--tied"]
+        log.warning("Waiting for workers. Start each with: %s", shlex.join(untied))
+
+    def stop(self) -> None:
+        """They leave when the master's folder is gone."""

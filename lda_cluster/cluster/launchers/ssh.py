@@ -1,0 +1,84 @@
+"""Workers on other hosts, over SSH."""
+
+import random
+import shlex
+import threading
+import time
+from collections import Counter
+from collections.abc import Callable
+from itertools import cycle
+from typing import Protocol
+
+from lda_cluster.cluster.hosts import parse_hosts
+from lda_cluster.cluster.launchers import Launcher
+from lda_cluster.cluster.launchers.processes import in_background
+from lda_cluster.cluster.placement import Placement
+from lda_cluster.errors import InputError, LdaClusterError
+
+# By default sshd starts to drop logins when ten are under way, and many hosts may stand behind one sshd.
+LOGINS_AT_ONCE = 8
+TRIES = 5
+FIRST_RETRY_SECONDS = 0.2
+LOGIN_SECONDS = 10
+
+
+class DroppedError(LdaClusterError):
+    """The server hung up before the login, as a busy one does."""
+
+
+class Client(Protocol):
+    def run(self, host: str, command: str) -> Callable[[], str]:
+        """Log in and start the command. Returns a function that waits for its end and tells why it came."""
+        ...
+
+    def close(self) -> None: ...
+
+
+class SshLauncher(Launcher):
+    def __init__(self, placement: Placement) -> None:
+        super().__init__(placement)
+        self.hosts = dict(zip(self.names, cycle(parse_hosts(placement.hosts))))
+        for option, path in (("--ssh-key", placement.ssh_key), ("--known-hosts", placement.known_hosts)):
+            if path and not path.exists():
+                raise InputError(f"{option}: there is no file {path}.")
+        self._client: Client
+        if placement.ssh_client == "system":
+            from lda_cluster.cluster.launchers.ssh_system import SystemClient
+
+            self._client = SystemClient(placement)
+        else:
+            from lda_cluster.cluster.launchers.ssh_paramiko import ParamikoClient
+
+            self._client = ParamikoClient(placement)
+        self._logins = threading.Semaphore(LOGINS_AT_ONCE)
+        self._stopped = False
+
+    def start(self, command: list[str]) -> None:
+        sharing = Counter(self.hosts.values())
+        for name, host in self.hosts.items():
+            in_background(self._run, name, shlex.join([*command, "--name", name, "--share", str(sharing[host])]))
+
+    def _run(self, name: str, command: str) -> None:
+        try:
+            await_end = self._log_in(self.hosts[name], f"exec {command}")
+            self.reached.add(name)
+            self.ended[name] = await_end()
+        except LdaClusterError as error:
+            self.ended[name] = str(error)
+
+    def _log_in(self, host: str, command: str) -> Callable[[], str]:
+        for tried in range(1, TRIES + 1):
+            with self._logins:
+                if self._stopped:
+                    break
+                try:
+                    return self._client.run(host, command)
+                except DroppedError:
+                    if tried == TRIES:
+                        raise
+            time.sleep(FIRST_RETRY_SECONDS * 2**tried * random.random())
+        raise LdaClusterError("The job ended first.")
+
+    def stop(self) -> None:
+        self._stopped = True
+        self._client.close()

@@ -1,0 +1,132 @@
+"""Logins by paramiko, with the user's ~/.ssh/config, agent and known hosts."""
+
+import logging
+import shlex
+import socket
+from collections import deque
+from collections.abc import Callable
+from contextlib import suppress
+from fnmatch import fnmatchcase
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import paramiko
+from paramiko.hostkeys import HostKeyEntry, InvalidHostKey
+
+from lda_cluster.cluster.launchers.processes import LINES_KEPT, last_words
+from lda_cluster.cluster.launchers.ssh import LOGIN_SECONDS, DroppedError
+from lda_cluster.cluster.placement import Placement
+from lda_cluster.errors import InputError, LdaClusterError
+
+USE_SYSTEM = "--ssh-client system"
+
+
+def _matches(name: str, pattern: str) -> bool:
+    if pattern.startswith("|1|"):
+        return paramiko.HostKeys.hash_host(name, pattern) == pattern
+    return fnmatchcase(name, pattern.lower().replace("[", "[[]"))
+
+
+def trusted_keys(name: str, files: list[Path]) -> list[paramiko.PKey]:
+    """A host's keys in known_hosts files. paramiko's own reader fails on markers and ignores patterns."""
+    found: dict[str, list[paramiko.PKey]] = {"": [], "@revoked": []}
+    for line in (line for path in files if path.is_file() for line in path.read_text(errors="replace").splitlines()):
+        fields = line.split()
+        marker = fields.pop(0) if line.lstrip().startswith("@") else ""
+        if len(fields) < 3 or fields[0].startswith("#") or marker not in found:
+            continue
+        with suppress(InvalidHostKey, paramiko.SSHException, ValueError, AssertionError):  # ssh skips bad lines too
+            hits = [pattern for pattern in fields[0].split(",") if _matches(name, pattern.removeprefix("!"))]
+            if hits and not any(hit.startswith("!") for hit in hits):
+                entry = HostKeyEntry.from_line(" ".join(fields[:3]))
+                found[marker] += [entry.key] if entry else []
+    return [key for key in found[""] if key not in found["@revoked"]]
+
+
+class ParamikoClient:
+    def __init__(self, placement: Placement) -> None:
+        logging.getLogger("paramiko").setLevel(logging.CRITICAL)  # it logs a traceback for each dropped login
+        self.placement = placement
+        path = Path.home() / ".ssh/config"
+        try:
+            self._config = paramiko.SSHConfig.from_text(path.read_text(errors="replace") if path.is_file() else "")
+        except paramiko.SSHException as error:
+            raise InputError(f"Cannot read {path}: {error}. Try {USE_SYSTEM}.") from error
+        self._clients: list[paramiko.SSHClient] = []
+
+    def run(self, host: str, command: str) -> Callable[[], str]:
+        client = paramiko.SSHClient()
+        try:
+            self._connect(client, host)
+            self._clients.append(client)
+            transport = client.get_transport()
+            assert transport
+            channel = transport.open_session(timeout=LOGIN_SECONDS)
+            channel.set_combine_stderr(True)
+            channel.exec_command(command)
+        except (paramiko.SSHException, OSError, EOFError, ValueError) as error:
+            client.close()
+            raise LdaClusterError(f"The login failed: {error or 'the connection closed'}.") from error
+        return partial(_await_end, channel)
+
+    def _connect(self, client: paramiko.SSHClient, host: str) -> None:
+        user, _, alias = host.rpartition("@")
+        config: dict[str, Any] = self._config.lookup(alias)
+        if any(config.get(key) not in (None, "none") for key in ("proxyjump", "proxycommand")):
+            raise LdaClusterError(f"~/.ssh/config reaches it through a jump host. Use {USE_SYSTEM}.")
+        address, port = config["hostname"].lower(), self.placement.ssh_port or int(config.get("port", 22))
+        keys = [self.placement.ssh_key] if self.placement.ssh_key else map(Path, config.get("identityfile", []))
+        listed = config.get("userknownhostsfile", "~/.ssh/known_hosts").split() + ["/etc/ssh/ssh_known_hosts"]  # noqa: RUF005
+        files = [self.placement.known_hosts] if self.placement.known_hosts else [Path(p).expanduser() for p in listed]
+        known_as = address if port == 22 else f"[{address}]:{port}"
+        trusted = trusted_keys(known_as, files)
+        for key in trusted:
+            client.get_host_keys().add(known_as, key.get_name(), key)
+        try:
+            connection = socket.create_connection((address, port), LOGIN_SECONDS)
+        except OSError as error:
+            raise LdaClusterError(
+                f"Cannot connect to port {port}: {error.strerror or error}. Check --hosts and --ssh-port."
+            ) from error
+        connection.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+        if not trusted:
+            connection.close()
+            trust = f"ssh-keyscan -p {port} {shlex.quote(address)} >> {shlex.quote(str(files[0]))}"
+            raise LdaClusterError(f"Its host key is unknown. If you trust this network, run: {trust}")
+        try:
+            client.connect(
+                address,
+                port,
+                user or config.get("user"),
+                key_filename=[str(key) for key in keys if key.is_file()],
+                sock=connection,
+                timeout=LOGIN_SECONDS,
+            )
+        except paramiko.BadHostKeyException as error:
+            client.close()
+            raise LdaClusterError(
+                f"Its host key is not the one in {files[0]}. Ask the administrator why before you replace it."
+            ) from error
+        except (paramiko.SSHException, OSError, EOFError, ValueError) as error:
+            transport = client.get_transport()
+            reached = transport is not None and transport.initial_kex_done
+            client.close()
+            if reached:
+                raise LdaClusterError(
+                    f"It accepts none of your keys. Give --ssh-key, add the key to ssh-agent, or try {USE_SYSTEM}."
+                ) from error
+            raise DroppedError(f"Port {port} does not complete an SSH login: {error}.") from error
+
+    def close(self) -> None:
+        for client in self._clients.copy():
+            client.close()
+
+
+def _await_end(channel: paramiko.Channel) -> str:
+    lines = deque((line.decode(errors="replace") for line in channel.makefile("rb")), 10 * LINES_KEPT)
+    status = channel.recv_exit_status()
+    # paramiko gives -1 both for a signal and for a broken connection.
+    if status == -1 and channel.get_transport().is_active():
+        return "It was ended by a signal."
+    return last_words(lines, None if status == -1 else status)

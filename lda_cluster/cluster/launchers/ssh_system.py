@@ -1,0 +1,42 @@
+"""Logins by the system's `ssh`, which knows jump hosts, Kerberos and certificates."""
+
+import subprocess
+from collections.abc import Callable
+from functools import partial
+
+from lda_cluster.cluster.launchers.processes import await_end, end, last_words, spawn
+from lda_cluster.cluster.launchers.ssh import LOGIN_SECONDS, DroppedError
+from lda_cluster.cluster.placement import Placement
+from lda_cluster.errors import LdaClusterError
+
+LOGGED_IN = "ldacluster: logged in"
+
+
+class SystemClient:
+    def __init__(self, placement: Placement) -> None:
+        self._command = ["ssh", "-T", "-o", "BatchMode=yes", "-o", f"ConnectTimeout={LOGIN_SECONDS}"]
+        if placement.ssh_port:
+            self._command += ["-p", str(placement.ssh_port)]
+        for option, path in (("IdentityFile", placement.ssh_key), ("UserKnownHostsFile", placement.known_hosts)):
+            if path:
+                escaped = str(path.absolute()).replace("%", "%%").replace("\\", "\\\\").replace('"', '\\"')
+                self._command += ["-o", f'{option}="{escaped}"']
+        self._processes: list[subprocess.Popen[str]] = []
+
+    def run(self, host: str, command: str) -> Callable[[], str]:
+        process = spawn([*self._command, "--", host, f"echo {LOGGED_IN}; {command}"])
+        self._processes.append(process)
+        assert process.stdout
+        said = []
+        for line in process.stdout:
+            if line.rstrip().endswith(LOGGED_IN):
+                return partial(await_end, process)
+            said.append(line)
+        reason = last_words(said, process.wait())
+        if "Host key verification failed" in reason:
+            raise LdaClusterError(f"Its host key is unknown or has changed. Check it with: ssh {host}")
+        dropped = any(sign in "".join(said) for sign in ("exchange_identification", "Connection closed", "reset by"))
+        raise (DroppedError if dropped else LdaClusterError)(reason)
+
+    def close(self) -> None:
+        end(self._processes.copy())

@@ -1,0 +1,49 @@
+"""How a run stands, from its files alone, so that any machine can ask."""
+
+from collections import Counter
+from pathlib import Path
+from statistics import fmean
+from typing import Any
+
+from lda_cluster.store.exchange import read_roster
+from lda_cluster.store.lock import live_holder
+from lda_cluster.store.run import Run
+
+RECENT_ITERATIONS = 5
+# How long a master on another machine has to show that it lives.
+PATIENCE_SECONDS = 3.0
+
+
+def run_status(folder: Path) -> dict[str, Any]:
+    run = Run(folder)
+    master = live_holder(run.folder, PATIENCE_SECONDS)
+    if not master:
+        run.info()  # refuses a folder that is not a run
+    progress = run.progress()
+    iterations, planned = progress["iterations"], progress.get("planned_iterations")
+    state = "finished" if run.model_path.exists() else "running" if master else "stopped"
+    costs: Counter[str] = Counter()
+    for record in iterations:
+        costs.update(record["costs"])
+    costs.pop("map_seconds", None)  # the sum of the other phases of a map
+    last = iterations[-1] if iterations else {}
+    seconds_left = None
+    if iterations and planned and state != "finished":
+        pace = fmean(record["seconds"] for record in iterations[-RECENT_ITERATIONS:])
+        seconds_left = pace * (planned - len(iterations))
+    return {
+        "state": state,
+        "master": master,
+        "iteration": len(iterations),
+        "planned_iterations": planned,
+        "stage": last.get("stage"),
+        "objective": last.get("objective"),
+        "seconds": sum(record["seconds"] for record in iterations),
+        "seconds_left": seconds_left,
+        "phases": {key.removesuffix("_seconds"): cost for key, cost in costs.items() if key.endswith("_seconds")},
+        "bytes": {key.removesuffix("_bytes"): int(cost) for key, cost in costs.items() if key.endswith("_bytes")},
+        "workers": [
+            worker | ({"state": "ended"} if state != "running" and worker["state"] != "lost" else {})
+            for worker in progress.get("workers") or read_roster(run.exchange)
+        ],
+    }
