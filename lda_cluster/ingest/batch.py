@@ -27,6 +27,7 @@ class Batch:
     bags: Bags | None = None  # in place of texts
     vocabulary: list[str] | None = None  # names the bags' words; a reader may append to it between batches
     width: int = 0  # of bags without a vocabulary
+    file: int = 0  # its number in the input
     revises: bool = False  # the format defines a repeated id as a revision
     deleted: list[str] = field(default_factory=list)  # ids withdrawn after these documents
 

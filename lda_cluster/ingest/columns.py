@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from itertools import chain
 from typing import Any
 
-from lda_cluster.errors import InputError
 from lda_cluster.ingest.batch import Batch
 from lda_cluster.ingest.options import ReadOptions
+from lda_cluster.ingest.source import Origin
 from lda_cluster.progress import log
 
 COLUMN_LIMIT = 1000
@@ -28,9 +28,10 @@ def plain_name(name: str) -> str:
     return re.sub(r"[\W_]+", "", name).casefold()
 
 
-def is_known_name(name: str, options: ReadOptions) -> bool:
-    wanted = map(plain_name, [*options.text_column, *filter(None, [options.id_column])])
-    return plain_name(name) in {*BODIES[0], *BODIES[1], *TITLES, *IDS, *wanted}
+def names_text(names: Iterable[str], options: ReadOptions) -> bool:
+    """Whether one of these is the name of a text column."""
+    wanted = set(map(plain_name, options.text_column)) or BODIES[0]
+    return any(len(name) < 1000 and plain_name(name) in wanted for name in names)
 
 
 def cell_text(value: Any) -> str:
@@ -75,10 +76,15 @@ def join_passages(passages: Iterable[str]) -> str:
     return "\n".join(passage for passage in passages if passage and passage != "[No abstract available]")
 
 
-def _find(source: str, wanted: str, table: Table) -> str:
+def year_in(date: str) -> str:
+    year = re.search(r"\d{4}", date)
+    return year[0] if year else ""
+
+
+def _find(source: Origin, wanted: str, table: Table) -> str:
     matches = [wanted] if wanted in table else [name for name in table if plain_name(name) == plain_name(wanted)]
     if len(matches) != 1:
-        raise InputError(f"{source} has no column {wanted!r}. Its columns are: {', '.join(table)}.")
+        raise source.error(None, f"there is no column {wanted!r}. Its columns are: {', '.join(table)}.")
     return matches[0]
 
 
@@ -91,7 +97,7 @@ def _first_named(names: Sequence[str], table: Table) -> list[str]:
     return [column for name in names for column in table if plain_name(column) == name][:1]
 
 
-def _guess_texts(source: str, table: Table) -> list[str]:
+def _guess_texts(source: Origin, table: Table) -> list[str]:
     title = _first_named(TITLES, table)
     bodies = next(filter(None, ([name for name in table if plain_name(name) in group] for group in BODIES)), [])
     if not bodies:
@@ -100,19 +106,18 @@ def _guess_texts(source: str, table: Table) -> list[str]:
             bodies += title
     if len(bodies) > 1 or not bodies + title:
         doubt = f"could be in {' or '.join(map(repr, bodies))}" if bodies else "is in no column with a usual name"
-        raise InputError(
-            f"{source}: the text {doubt}. Choose with --text-column, once for each. "
-            f"The columns are: {', '.join(table)}."
+        raise source.error(
+            None, f"the text {doubt}. Choose with --text-column, once for each. The columns are: {', '.join(table)}."
         )
     return title + bodies
 
 
-def check_width(source: str, columns: int) -> None:
+def check_width(source: Origin, columns: int) -> None:
     if columns > COLUMN_LIMIT:
-        raise InputError(f"{source} has over {COLUMN_LIMIT:,} columns, which is the limit.")
+        raise source.error(None, f"there are over {COLUMN_LIMIT:,} columns, which is the limit.")
 
 
-def choose_roles(source: str, table: Table, options: ReadOptions) -> Roles:
+def choose_roles(source: Origin, table: Table, options: ReadOptions) -> Roles:
     """`table` holds the first rows."""
     check_width(source, len(table))
     texts = [_find(source, name, table) for name in options.text_column] or _guess_texts(source, table)
@@ -122,11 +127,11 @@ def choose_roles(source: str, table: Table, options: ReadOptions) -> Roles:
         ids = [] if options.id_column == "none" else [_find(source, options.id_column, table)]
     roles = Roles(tuple(texts), ids[0] if ids else None)
     origin = f"ids from {roles.id!r}" if ids else "documents numbered in order"
-    log.info("%s: text from %s; %s.", source, " and ".join(map(repr, texts)), origin)
+    source.note(f"text from {' and '.join(map(repr, texts))}; {origin}")
     return roles
 
 
-def object_batches(source: str, groups: Iterable[list[Any]], options: ReadOptions) -> Iterator[Batch]:
+def object_batches(source: Origin, groups: Iterable[list[Any]], options: ReadOptions) -> Iterator[Batch]:
     """From lists of dicts, whose keys may differ."""
     roles, without_text = None, 0
     for objects in filter(None, groups):
@@ -139,4 +144,4 @@ def object_batches(source: str, groups: Iterable[list[Any]], options: ReadOption
             without_text += sum(item.keys().isdisjoint(roles.texts) for item in objects)
         yield batch
     if roles and without_text:
-        log.warning("%s: %s records have no %r, and are empty.", source, f"{without_text:,}", roles.texts[-1])
+        log.warning("%s: %s records have no %r, and are empty.", source.name, f"{without_text:,}", roles.texts[-1])

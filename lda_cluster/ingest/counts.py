@@ -11,13 +11,12 @@ from lda_cluster.ingest.batch import BATCH_DOCUMENTS, Bags, Batch
 from lda_cluster.ingest.options import ReadOptions
 from lda_cluster.ingest.source import Block, Source, read_lines
 from lda_cluster.kernels.numbers import parse_lines
-from lda_cluster.progress import log
 
 WORD_LIMIT = 1 << 24
 COUNT_LIMIT = 1 << 24  # whole numbers up to here are exact in float32
-DOCUMENT_LIMIT = 1 << 31
+EMPTY_LIMIT = 10_000_000  # a header can announce any number of documents
 
-Blame = Callable[[int, str], InputError]  # from an entry's index and its problem
+Blame = Callable[[int, str], Exception]  # from an entry's index and its problem
 
 
 def load_vocabulary(options: ReadOptions, source: Source | None = None) -> list[str] | None:
@@ -28,7 +27,7 @@ def load_vocabulary(options: ReadOptions, source: Source | None = None) -> list[
         names += [path.name.replace("docword", "vocab")] * ("docword" in path.name) + ["vocab.txt"]
         beside = (path.with_name(name) for name in names if source.path.is_file())
         if given := next(filter(Path.is_file, beside), None):
-            log.info("%s: words from %s. To change that, give --vocab FILE or --vocab none.", source.name, given)
+            source.note(f"words from {given}. To change that, give --vocab FILE or --vocab none")
     if not isinstance(given, str | Path):
         return None if given is None else [str(word) for word in given]
     if str(given) == "none":
@@ -78,9 +77,9 @@ def counts_batch(
     return Batch([""] * (len(offsets) - 1), bags=bags, vocabulary=vocabulary, width=width)
 
 
-def check_shape(name: str, documents: int, words: int, vocabulary: list[str] | None) -> None:
-    if documents > DOCUMENT_LIMIT or words > WORD_LIMIT:
-        raise InputError(f"{name} is over the limit of {DOCUMENT_LIMIT:,} documents or {WORD_LIMIT:,} words.")
+def check_shape(name: str, documents: int, words: int, entries: int, vocabulary: list[str] | None) -> None:
+    if documents - entries > EMPTY_LIMIT or words > WORD_LIMIT:
+        raise InputError(f"{name} is over the limit of {WORD_LIMIT:,} words or {EMPTY_LIMIT:,} empty documents.")
     if vocabulary and (len(vocabulary) < words or len(vocabulary) == documents != words):
         advice = "Documents must be rows: transpose it." if len(vocabulary) == documents else "Is it the right --vocab?"
         raise InputError(f"{name} has {words:,} columns, and the vocabulary {len(vocabulary):,} words. {advice}")
@@ -92,7 +91,7 @@ def matrix_batches(name: str, matrix: Any, vocabulary: list[str] | None) -> Iter
 
     if np.dtype(matrix.dtype).kind not in "biuf":
         raise InputError(f"{name} holds {matrix.dtype} values, not counts.")
-    check_shape(name, matrix.shape[0], matrix.shape[1], vocabulary)
+    check_shape(name, matrix.shape[0], matrix.shape[1], matrix.size, vocabulary)
     matrix = csr_matrix(matrix)
     for start in range(0, matrix.shape[0], BATCH_DOCUMENTS):
         rows = matrix[start : start + BATCH_DOCUMENTS].sorted_indices()

@@ -11,8 +11,8 @@ from lda_cluster.store.shard import hash_ids
 from lda_cluster.store.texts import Texts
 
 RULES = ("last", "first", "keep")
-# Past both of these, the column is more likely a user's or a group's id than a document's.
-DOUBTFUL_SHARE, DOUBTFUL_COUNT = 0.1, 10
+# Past this share of the records, files more likely number their documents alike than revise each other.
+DOUBTFUL_SHARE = 0.25
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,17 +23,15 @@ class Survivors:
 
 
 def find_survivors(spool: Spool, rule: str | None = None) -> Survivors:
-    """Without a rule the last record of an id stays, unless so many differ that the ids are in doubt."""
     hashes = spool.id_hashes.view()
     order = np.argsort(hashes, kind="stable")
     ranked = hashes[order]
     repeats = np.flatnonzero(ranked[1:] == ranked[:-1])
-    earlier, later = order[repeats], order[repeats + 1]
     stays = np.ones(spool.length, bool)
-    if rule != "keep":
-        stays[later if rule == "first" else earlier] = False
-    if rule is None and len(repeats):
-        _check_replacements(spool, earlier, later)
+    if rule in ("first", "last"):
+        stays[order[repeats + (rule == "first")]] = False
+    elif rule is None and len(repeats):
+        stays[_superseded(spool, order[np.union1d(repeats, repeats + 1)])] = False
 
     before = int(stays.sum())
     withdrawn = hash_ids(Texts.of(spool.withdrawn))
@@ -45,18 +43,32 @@ def find_survivors(spool: Spool, rule: str | None = None) -> Survivors:
     return Survivors(np.flatnonzero(stays), len(repeats), before - int(stays.sum()))
 
 
-def _check_replacements(spool: Spool, earlier: np.ndarray, later: np.ndarray) -> None:
-    content = spool.content_hashes.view()
-    lost = earlier[(content[earlier] != content[later]) & ~spool.revises.view()[later]]
-    if not len(lost):
-        return
-    example = spool.ids(lost.min(keepdims=True))[0]
-    problem = (
-        f"{len(lost):,} of {spool.length:,} records, such as {example!r}, differ from a later one with the same id"
-    )
-    if len(lost) > max(DOUBTFUL_COUNT, DOUBTFUL_SHARE * spool.length):
-        raise InputError(
-            f"{problem}. If they are separate documents, give --id-column none, another column or --duplicates keep. "
-            "If they are revisions, give --duplicates last."
+def _superseded(spool: Spool, rows: np.ndarray) -> np.ndarray:
+    """Of rows that share ids, grouped by id: those that a later one copies or revises.
+
+    Records that differ within one file all stay, because its ids may name authors or groups.
+    """
+    ids, content, files = (array.view()[rows] for array in (spool.id_hashes, spool.content_hashes, spool.files))
+    order = np.lexsort((content, ids))
+    copied = np.zeros(len(rows), bool)
+    copied[order[:-1]] = (np.diff(ids[order]) == 0) & (np.diff(content[order]) == 0)
+    last = np.searchsorted(ids, ids, "right") - 1
+    differs = ~copied & (rows != rows[last])
+    revised = differs & ((files != files[last]) | (files[last] < 0))
+
+    def describe(which: np.ndarray) -> str:
+        example = spool.ids(rows[which].min(keepdims=True))[0]
+        return f"{which.sum():,} of {spool.length:,} records, such as {example!r}, differ from one with the same id"
+
+    if (doubtful := revised & (files[last] >= 0)).any():
+        if doubtful.sum() > DOUBTFUL_SHARE * spool.length:
+            raise InputError(
+                f"{describe(doubtful)} in a later file. If they are separate documents, give --duplicates keep. "
+                "If the later ones are revisions, give --duplicates last."
+            )
+        log.warning("%s in a later file, which replaces them. To keep all, give --duplicates keep.", describe(doubtful))
+    if (differs & ~revised).any():
+        log.warning(
+            "%s in the same file, and stay. For revisions, give --duplicates last.", describe(differs & ~revised)
         )
-    log.warning("%s, which replaces them. To keep them all, give --duplicates keep.", problem)
+    return rows[copied | revised]

@@ -37,6 +37,7 @@ class Encoded:
     columns: dict[str, Texts]
     bags: Bags
     content_hashes: np.ndarray
+    file: int
     revises: bool
     deleted: list[str]
 
@@ -90,7 +91,9 @@ class Encoder:
         for name, values in columns.items():
             salt = np.uint64(xxh3_64_intdigest(name.encode()) | 1)
             hashes += spans.hashes(values.offsets, values.utf8) * salt * (np.diff(values.offsets) > 0)
-        return Encoded(_pack(batch.ids), _pack(excerpts), columns, bags, hashes, batch.revises, batch.deleted)
+        return Encoded(
+            _pack(batch.ids), _pack(excerpts), columns, bags, hashes, batch.file, batch.revises, batch.deleted
+        )
 
     def _count_text(self, offsets: np.ndarray, tokens: np.ndarray, forms: list[str]) -> Bags:
         lexicon = self.lexicon

@@ -26,8 +26,8 @@ def _raise(error: OSError) -> None:
     raise InputError(f"Cannot read {error.filename}: {error.strerror}.")
 
 
-def _is_litter(name: str) -> bool:
-    return name.startswith((".", "~$")) or name.endswith(LITTER_SUFFIXES) or name in LITTER_NAMES
+def is_litter(name: str) -> bool:
+    return name.startswith((".", "~$", "README")) or name.endswith(LITTER_SUFFIXES) or name in LITTER_NAMES
 
 
 def _walk(folder: Path) -> Iterator[InputFile]:
@@ -37,13 +37,13 @@ def _walk(folder: Path) -> Iterator[InputFile]:
             folders.clear()
             continue
         visited.add(real)
-        passed_over += sum(map(_is_litter, folders + names))
-        folders[:] = sorted(name for name in folders if not _is_litter(name))
+        passed_over += sum(map(is_litter, folders + names))
+        folders[:] = sorted(name for name in folders if not is_litter(name))
         below = Path(parent).relative_to(folder)
-        for name in sorted(name for name in names if not _is_litter(name)):
+        for name in sorted(name for name in names if not is_litter(name)):
             yield InputFile(Path(parent, name), (below / name).as_posix(), in_folder=True)
     if passed_over:
-        log.info("%s: passed over %s hidden, checksum or index files.", folder, f"{passed_over:,}")
+        log.info("%s: passed over %s hidden, checksum, index or README files.", folder, f"{passed_over:,}")
 
 
 def _expand(given: Path, alone: bool) -> list[InputFile]:

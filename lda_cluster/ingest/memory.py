@@ -12,6 +12,7 @@ from lda_cluster.ingest.batch import Batch, Record, batches_of
 from lda_cluster.ingest.columns import cell_text, object_batches
 from lda_cluster.ingest.counts import load_vocabulary, matrix_batches
 from lda_cluster.ingest.options import ReadOptions
+from lda_cluster.ingest.source import Origin
 
 NAME = "The input"
 
@@ -27,7 +28,7 @@ def read_memory(documents: Any, options: ReadOptions) -> Iterator[Batch]:
     first = list(islice(items, 1))
     items = chain(first, items)
     if first and isinstance(first[0], Mapping):
-        return object_batches(NAME, iter(lambda: list(islice(items, 2000)), []), options)
+        return object_batches(Origin(NAME), iter(lambda: list(islice(items, 2000)), []), options)
     if first and isinstance(first[0], list | tuple | np.ndarray):
         records: Iterator[Record] = (("", _joined(number, tokens), {}) for number, tokens in enumerate(items))
         return (replace(batch, tokenised=True) for batch in batches_of(records))

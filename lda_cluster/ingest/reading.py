@@ -2,10 +2,12 @@
 
 import os
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from itertools import chain, groupby, islice
 from typing import Any
 
 from lda_cluster.ingest import formats
+from lda_cluster.ingest.archives import is_archive, members
 from lda_cluster.ingest.batch import Batch, Record, batches_of
 from lda_cluster.ingest.files import InputFile, find_files
 from lda_cluster.ingest.memory import read_memory
@@ -38,13 +40,21 @@ def read_files(files: Iterable[InputFile], options: ReadOptions) -> Iterator[Bat
 
 def _contents(files: Iterable[InputFile], options: ReadOptions) -> Iterator[Any]:
     """Batches, or a record for a file that is one document."""
+    for number, (file, source) in enumerate(_sources(files, options)):
+        name = options.format or formats.recognise(source, options)
+        if name == "files" or (name == "lines" and file.in_folder and not options.format):
+            source.note("this and each plain file like it is one document. For one on each line, give --format lines")
+            yield _whole_file(source, file)
+        else:
+            for batch in _numbered(formats.reader(name)(source, options), file.label and f"{file.label}:", first=1):
+                yield replace(batch, file=number)
+
+
+def _sources(files: Iterable[InputFile], options: ReadOptions) -> Iterator[tuple[InputFile, Source]]:
+    said: set[str] = set()
     for file in files:
-        with open_source(file.path, options.encoding) as source:
-            name = options.format or formats.recognise(source)
-            if name == "files" or (name == "lines" and file.in_folder and not options.format):
-                yield _whole_file(source, file)
-            else:
-                yield from _numbered(formats.reader(name)(source, options), file.label and f"{file.label}:", first=1)
+        with open_source(file.path, options.encoding, said) as source:
+            yield from members(file, source) if is_archive(source) else [(file, source)]
 
 
 def _whole_file(source: Source, file: InputFile) -> Record:

@@ -2,6 +2,7 @@
 
 import codecs
 import io
+import re
 import sys
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
@@ -9,7 +10,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain
 from pathlib import Path
-from typing import BinaryIO
+from typing import IO, BinaryIO
 
 import chardet
 import numpy as np
@@ -39,11 +40,29 @@ class Block:
     data: bytes
 
 
-class Source:
+class Origin:
+    """Where documents come from, as messages name it."""
+
+    def __init__(self, name: str, said: set[str] | None = None) -> None:
+        self.name = name
+        self.said = set() if said is None else said  # shared by the files of one input
+
+    def note(self, message: str) -> None:
+        """Tell of a choice, once however many files it is made for."""
+        if message not in self.said:
+            self.said.add(message)
+            log.info("%s: %s.", self.name, message)
+
+    def error(self, line: int | None, problem: str) -> InputError:
+        place = f"{self.name}, line {line:,}" if line else self.name
+        return InputError(f"{place}: {problem}{'' if problem.endswith(('.', '?')) else '.'}")
+
+
+class Source(Origin):
     """Its content can be read once, so that pipes work; `head` looks at the start without using it up."""
 
-    def __init__(self, name: str, stream: BinaryIO, encoding: str | None = None) -> None:
-        self.name = name
+    def __init__(self, name: str, stream: IO[bytes], encoding: str | None = None, said: set[str] | None = None) -> None:
+        super().__init__(name, said)
         self.path = Path(name)
         plain = self.path.with_suffix("") if self.path.suffix.lower() in COMPRESSED else self.path
         self.plain_path, self.suffix = plain, plain.suffix.lower()
@@ -51,10 +70,6 @@ class Source:
         self._stream = stream
         self._line = 1
         self.start = self._read(HEAD_BYTES)
-
-    def error(self, line: int | None, problem: str) -> InputError:
-        place = f"{self.name}, line {line:,}" if line else self.name
-        return InputError(f"{place}: {problem}{'' if problem.endswith(('.', '?')) else '.'}")
 
     def _read(self, size: int) -> bytes:
         try:
@@ -84,29 +99,36 @@ class Source:
         text = self.start.decode(self.encoding or _detect(self.start) or "utf-8", "replace")
         return text.lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
 
-    def _utf8(self) -> Iterator[bytes]:
+    def utf8(self) -> Iterator[bytes]:
+        """The text in UTF-8, in pieces that may end anywhere."""
         decoder, encoding = None, self.encoding
         for chunk in chain(self._chunks(), [b""]):
             # Until a byte outside ASCII comes, nothing tells the encodings apart.
             if encoding is None and (not chunk.isascii() or b"\0" in chunk):
                 encoding = _detect(chunk) or "utf-8"
                 if encoding == "cp1252":
-                    log.info("%s: read as Windows-1252. If it is not, give --encoding.", self.name)
+                    self._accept_western(chunk)
             if encoding not in (None, "utf-8"):
                 decoder = decoder or codecs.getincrementaldecoder(str(encoding))()
                 try:
                     chunk = decoder.decode(chunk, not chunk).encode()
                 except UnicodeError as error:
-                    raise self._undecodable(self._line, error, str(encoding)) from error
+                    raise self.undecodable(self._line, error, str(encoding)) from error
             yield chunk
 
-    def _undecodable(self, first_line: int, error: UnicodeError, encoding: str) -> InputError:
+    def _accept_western(self, chunk: bytes) -> None:
+        # Western languages put accents on single letters. Whole words of them are another script, misread.
+        if len(re.findall(rb"[\x80-\xff]{4}", chunk)) > 2 + len(chunk) // 1000:
+            raise self.error(None, "this is not UTF-8, UTF-16 or Windows-1252. Give its --encoding, such as cp1251")
+        self.note("read as Windows-1252. If it is not, give --encoding")
+
+    def undecodable(self, first_line: int, error: UnicodeError, encoding: str) -> InputError:
         before = error.object[: error.start].count(b"\n") if isinstance(error, UnicodeDecodeError) else 0
         return self.error(first_line + before, f"this is not {encoding} text. Give its --encoding, such as cp1252")
 
     def blocks(self) -> Iterator[Block]:
         rest = b""
-        for chunk in self._utf8():
+        for chunk in self.utf8():
             end = max(chunk.rfind(b"\n"), chunk.rfind(b"\r", 0, -1)) + 1
             if len(rest) + (chunk.find(b"\n") if end else len(chunk)) > RECORD_LIMIT:
                 raise self.error(self._line, TOO_LONG)
@@ -135,19 +157,23 @@ class Source:
         try:
             return block.data.decode().split("\n")[:-1]
         except UnicodeDecodeError as error:
-            raise self._undecodable(block.first_line, error, "UTF-8") from error
+            raise self.undecodable(block.first_line, error, "UTF-8") from error
 
     def lines(self) -> Iterator[str]:
         return chain.from_iterable(map(self.decode, self.blocks()))
 
 
 def _detect(data: bytes) -> str | None:
-    found = chardet.detect(data, max_bytes=len(data) + 1, include_encodings=ENCODINGS)["encoding"]
+    """By the first bytes outside ASCII alone, so that one damaged byte further on is an error, not an encoding."""
+    first = 0 if b"\0" in data[:1000] else int((np.frombuffer(data + b"\x80", np.uint8) > 127).argmax())
+    if first == len(data):
+        return None
+    found = chardet.detect(data[first : first + 200], include_encodings=ENCODINGS)["encoding"]
     return found and codecs.lookup(found).name
 
 
 @contextmanager
-def open_source(path: str | Path, encoding: str | None = None) -> Iterator[Source]:
+def open_source(path: str | Path, encoding: str | None = None, said: set[str] | None = None) -> Iterator[Source]:
     """`-` is standard input."""
     try:
         encoding = encoding and codecs.lookup(encoding).name
@@ -159,7 +185,7 @@ def open_source(path: str | Path, encoding: str | None = None) -> Iterator[Sourc
             stream = stack.enter_context(xopen(file, "rb", threads=0))
         except OSError as error:
             raise InputError(f"Cannot read {path}: {error.strerror or error}.") from error
-        yield Source("standard input" if str(path) == "-" else str(path), stream, encoding)
+        yield Source("standard input" if str(path) == "-" else str(path), stream, encoding, said)
 
 
 def read_lines(path: str | Path, encoding: str | None = None) -> list[str]:

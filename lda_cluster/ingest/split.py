@@ -17,6 +17,7 @@ from lda_cluster.ingest.preprocessing import Preprocessing
 from lda_cluster.ingest.pruning import Pruning, word_frequencies
 from lda_cluster.ingest.reading import Inputs, read_batches
 from lda_cluster.ingest.shards import read_bags, write_shards
+from lda_cluster.ingest.similarity import similarity_order
 from lda_cluster.ingest.spool import Spool, spool_in
 from lda_cluster.progress import log, progress
 from lda_cluster.store.corpus import Manifest
@@ -83,7 +84,9 @@ def split(
         document_counts, token_counts = word_frequencies(read_bags(spool, rows), len(terms))
         kept = pruning.kept(document_counts, len(rows), counts=preprocessing.counts)
         vocabulary = Vocabulary(Texts.of(terms), Texts.of(encoder.spellings()), document_counts, token_counts, kept)
-        keys = np.arange(len(rows))
+        keys = (
+            similarity_order(spool, rows, vocabulary.word_rows) if partition == "similarity" else np.arange(len(rows))
+        )
         infos = write_shards(spool, folder, rows[keys], keys, shards)
         notes = {"pruning": asdict(pruning), "partition": partition, "duplicates": duplicates}
         manifest = write_manifest(folder, infos, vocabulary, preprocessing, notes)

@@ -11,6 +11,7 @@ import numpy as np
 from lda_cluster.ingest.batch import Bags
 from lda_cluster.ingest.columns import check_width
 from lda_cluster.ingest.encoder import Encoded
+from lda_cluster.ingest.source import Origin
 from lda_cluster.kernels import spans
 from lda_cluster.store.shard import ShardInfo, hash_ids, write_shard
 from lda_cluster.store.texts import Texts
@@ -63,7 +64,7 @@ class Spool:
         self._columns: dict[str, _Rows] = {}
         self.id_hashes = _Array(folder / "id_hashes", np.uint64)
         self.content_hashes = _Array(folder / "content_hashes", np.uint64)
-        self.revises = _Array(folder / "revises", np.bool_)
+        self.files = _Array(folder / "files", np.int32)  # -1 where a repeated id is a revision by definition
         self.withdrawn: dict[str, int] = {}  # each deleted id, with the number of rows before its last deletion
 
     def append(self, encoded: Encoded) -> None:
@@ -73,8 +74,8 @@ class Spool:
         self._excerpts.append(encoded.excerpts.offsets, encoded.excerpts.utf8)
         self.id_hashes.append(hash_ids(encoded.ids))
         self.content_hashes.append(encoded.content_hashes)
-        self.revises.append(np.full(len(encoded.ids), encoded.revises))
-        check_width("The input", len(self._columns.keys() | encoded.columns.keys()))
+        self.files.append(np.full(len(encoded.ids), -1 if encoded.revises else encoded.file))
+        check_width(Origin("The input"), len(self._columns.keys() | encoded.columns.keys()))
         for name in encoded.columns:
             if name not in self._columns:
                 self._columns[name] = _Rows(self._folder / f"column-{len(self._columns)}", np.uint8, self.length)

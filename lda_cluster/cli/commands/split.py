@@ -48,7 +48,7 @@ COUNT = click.IntRange(min=1)
 @click.option(
     "--duplicates",
     type=click.Choice(["last", "first", "keep"]),
-    help="Which records stay when an id repeats.  [default: the last]",
+    help="Which records stay when an id repeats.  [default: drop copies, and let later files revise earlier ones]",
 )
 @click.option("--shards", type=COUNT, metavar="N", help="The number of files.  [default: about 8 MB of counts in each]")
 @click.option(

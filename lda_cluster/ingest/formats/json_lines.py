@@ -17,15 +17,14 @@ NESTING_LIMIT = 100
 TOO_DEEP = f"this record is nested deeper than the limit of {NESTING_LIMIT} levels"
 # Numbers stay as they are written: 1e5 may be an id. NaN is how Python writes a missing value.
 DECODER = json.JSONDecoder(parse_float=str, parse_int=str, parse_constant=lambda _: None, strict=False)
-LONE_SURROGATE = re.compile("[\ud800-\udfff]")
 
 
-def recognises(source: Source) -> bool:
+def recognises(source: Source, options: ReadOptions) -> bool:
     return source.suffix in (".jsonl", ".ndjson") or bool(re.match(r'\s*\{[ \t]*".*\}\s*\n\s*\{', source.head))
 
 
 def read(source: Source, options: ReadOptions) -> Iterator[Batch]:
-    return object_batches(source.name, (_objects(source, block) for block in source.blocks()), options)
+    return object_batches(source, (_objects(source, block) for block in source.blocks()), options)
 
 
 def _objects(source: Source, block: Block) -> list[dict[str, Any]]:
@@ -42,29 +41,31 @@ def _objects(source: Source, block: Block) -> list[dict[str, Any]]:
 
 def _object(source: Source, number: int, line: str) -> dict[str, Any]:
     try:
-        return as_object(source, number, DECODER.decode(line))
+        return as_object(DECODER.decode(line))
     except json.JSONDecodeError as error:
         raise source.error(number, f"this is not JSON ({error.msg}: column {error.colno})") from error
     except RecursionError as error:
         raise source.error(number, TOO_DEEP) from error
 
 
-def as_object(source: Source, line: int, value: Any) -> dict[str, Any]:
-    """A flat object: `{"a": {"b": 1}}` has the column `a.b`."""
+def as_object(value: Any) -> dict[str, Any]:
+    """A flat object: `{"a": {"b": 1}}` has the column `a.b`. Raises RecursionError past the nesting limit."""
+    return _flattened(value if isinstance(value, dict) else {"text": value}, 1)
 
-    def cleaned(value: Any, depth: int) -> Any:
-        if isinstance(value, str):  # half an emoji, where a text was cut short, is no character
-            return value if value.isascii() else LONE_SURROGATE.sub("\ufffd", value)
-        if depth > NESTING_LIMIT:
-            raise source.error(line, TOO_DEEP)
-        if isinstance(value, list):
-            return [cleaned(item, depth + 1) for item in value]
-        if not isinstance(value, dict):
-            return value
-        flat: dict[str, Any] = {}
-        for key, item in value.items():
-            name, inner = cleaned(key, depth), cleaned(item, depth + 1)
-            flat |= {f"{name}.{below}": inner[below] for below in inner} if isinstance(inner, dict) else {name: inner}
-        return flat
 
-    return cleaned(value if isinstance(value, dict) else {"text": value}, 1)
+def _flattened(value: Any, depth: int) -> Any:
+    if not isinstance(value, list | dict):
+        return value
+    if depth > NESTING_LIMIT:
+        raise RecursionError
+    if isinstance(value, list):
+        return [item if type(item) is str else _flattened(item, depth + 1) for item in value]
+    flat: dict[str, Any] = {}
+    for key, item in value.items():
+        name = key if key.isascii() else key.encode(errors="replace").decode()
+        inner = item if type(item) is str else _flattened(item, depth + 1)
+        if isinstance(inner, dict):
+            flat |= {f"{name}.{below}": inner[below] for below in inner}
+        else:
+            flat[name] = inner
+    return flat

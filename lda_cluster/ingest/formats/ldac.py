@@ -14,7 +14,7 @@ from lda_cluster.ingest.source import Block, Source
 FORM = "LDA-C: the number of pairs, then id:count pairs"
 
 
-def recognises(source: Source) -> bool:
+def recognises(source: Source, options: ReadOptions) -> bool:
     if source.suffix in (".ldac", ".lda-c", ".blei"):
         return True
     # SVMlight looks the same, but starts a line with a label.

@@ -5,10 +5,13 @@ from collections.abc import Iterator
 from lda_cluster.ingest.batch import Batch
 from lda_cluster.ingest.options import ReadOptions
 from lda_cluster.ingest.source import Source
-from lda_cluster.progress import log
 
 
-def recognises(source: Source) -> bool:
+def recognises(source: Source, options: ReadOptions) -> bool:
+    if source.suffix == ".xml" or source.head.startswith("<?xml"):
+        raise source.error(None, "this XML is not PubMed's. To read it as one document, give --format files")
+    if source.start.startswith((b"%PDF-", b"{\\rtf")):
+        raise source.error(None, "this is a formatted document. Save it as plain text first")
     return True
 
 
@@ -16,6 +19,6 @@ def read(source: Source, options: ReadOptions) -> Iterator[Batch]:
     if options.text_column or options.id_column not in (None, "none"):
         raise source.error(None, "this is read as plain text, which has no columns. Name its --format")
     if not options.format:
-        log.info("%s: plain text, a document on each line. For one in each file, give --format files.", source.name)
+        source.note("plain text, a document on each line. For one in each file, give --format files")
     for block in source.blocks():
         yield Batch([""] * block.lines, source.decode(block))

@@ -1,0 +1,63 @@
+"""CSV and its kin, separated by commas, semicolons, tabs or bars."""
+
+import csv
+import re
+from collections.abc import Iterator
+
+from lda_cluster.ingest.batch import Batch
+from lda_cluster.ingest.columns import names_text
+from lda_cluster.ingest.options import ReadOptions
+from lda_cluster.ingest.source import HEAD_BYTES, RECORD_LIMIT, Source
+from lda_cluster.ingest.tables import FIRST_ROWS, Row, filled, find_header, table_batches
+
+SEPARATORS = ",;\t|"
+# Tab-separated files seldom quote their cells, so a quotation that opens a cell and ends inside it is text.
+QUOTATION = re.compile(r'(?<![^\t])"[^"\t](?:[^"\t]|"")*+"[^\t]+')
+
+
+def recognises(source: Source, options: ReadOptions) -> bool:
+    if source.suffix in (".csv", ".tsv", ".tab") or options.text_column:
+        return True
+    named, agreement, _, _ = max(_fit(source, separator, options) for separator in SEPARATORS)
+    return named and agreement > 0.8
+
+
+def _fit(source: Source, separator: str, options: ReadOptions) -> tuple[bool, float, int, str]:
+    """Whether this separator shows a header that names the text, the share of rows as wide as it, and its width."""
+    lines = source.head.split("\n", FIRST_ROWS)[:FIRST_ROWS]
+    rows = [cells for cells in csv.reader(lines, delimiter=separator, skipinitialspace=True) if filled(cells)]
+    if not rows:
+        return False, 0, 0, separator
+    header, *below = rows[find_header(rows, options) :]
+    if len(source.start) >= HEAD_BYTES:
+        below = below[:-1]  # cut short
+    matching = sum(len(cells) >= len(header) and not filled(cells[len(header) :]) for cells in below)
+    agreement = (matching + 1) / (len(below) + 1) if len(header) > 1 else 0
+    return names_text(header, options), agreement, len(header), separator
+
+
+def read(source: Source, options: ReadOptions) -> Iterator[Batch]:
+    named, agreement, _, separator = max(_fit(source, separator, options) for separator in SEPARATORS)
+    if agreement < 0.6 and not (named and agreement):
+        separator = "\t" if source.suffix in (".tsv", ".tab") else ","
+    return table_batches(source, _rows(source, separator), options)
+
+
+def _quoted(cell: re.Match[str]) -> str:
+    return '"' + cell[0].replace('"', '""') + '"'
+
+
+def _rows(source: Source, separator: str) -> Iterator[Row]:
+    csv.field_size_limit(RECORD_LIMIT)
+    lines = source.lines()
+    if separator == "\t":
+        lines = (QUOTATION.sub(_quoted, line) if line.startswith('"') or '\t"' in line else line for line in lines)
+    reader = csv.reader((line + "\n" for line in lines), delimiter=separator, skipinitialspace=True, strict=True)
+    line = 1
+    try:
+        for cells in reader:
+            if line > 1 or "".join(cells)[:5] not in ("sep=", "sep=,", "sep=;"):  # Excel's hint
+                yield line, cells
+            line = reader.line_num + 1
+    except csv.Error as error:
+        raise source.error(line, f"a quoted cell in this row is not closed properly ({error})") from error

@@ -1,0 +1,37 @@
+"""MALLET's import lines: a name, a label, then the text."""
+
+import re
+from collections.abc import Iterator
+
+from lda_cluster.ingest.batch import Batch, Record, batches_of
+from lda_cluster.ingest.options import ReadOptions
+from lda_cluster.ingest.source import Source
+
+# Tabs let a name or a label hold spaces. Otherwise MALLET's own rule holds.
+TABBED = re.compile(r"([^\t]*)\t([^\t]*)\t(.*)")
+SPACED = re.compile(r"\s*([^\s,]+)[\s,]+([^\s,]+)[\s,]*(.*)")
+
+
+def recognises(source: Source, options: ReadOptions) -> bool:
+    if source.suffix == ".mallet":
+        return True
+    # Three columns whose first row already holds text, so that it is no header.
+    lines = [line for line in source.head.split("\n", 20)[:20] if line.strip()]
+    return (
+        not options.text_column
+        and bool(lines and re.fullmatch(r"\S+\t\S+\t *(\S+ +){3}[^\t]+", lines[0]))
+        and all(line.count("\t") >= 2 for line in lines[:-1])
+    )
+
+
+def read(source: Source, options: ReadOptions) -> Iterator[Batch]:
+    source.note("MALLET's lines of name, label and text")
+    return batches_of(_records(source, numbered=options.id_column == "none"))
+
+
+def _records(source: Source, *, numbered: bool) -> Iterator[Record]:
+    for number, line in enumerate(source.lines(), 1):
+        if match := TABBED.match(line) or SPACED.match(line):
+            yield "" if numbered else match[1].strip(), match[3], {"label": match[2]}
+        elif line.strip():
+            raise source.error(number, "expected a name, a label and the text")

@@ -1,0 +1,32 @@
+"""MEDLINE, which PubMed saves as its own format and as `.nbib`."""
+
+import re
+from collections.abc import Iterator
+
+from lda_cluster.ingest.batch import Batch
+from lda_cluster.ingest.formats.tagged import Style, read_tagged
+from lda_cluster.ingest.options import ReadOptions
+from lda_cluster.ingest.source import Source
+
+STYLE = Style(
+    name="MEDLINE",
+    tag=re.compile(r"([A-Z][A-Z0-9]{1,3}) *- "),
+    width=6,
+    indent=" ",
+    first="PMID",
+    last=None,
+    between=re.compile(r"\s*$"),
+    ids=("PMID",),
+    titles=("TI", "BTI"),
+    abstracts=("AB", "OAB"),
+    columns={"year": ("DP",), "journal": ("JT", "BTI")},
+    revises=True,
+)
+
+
+def recognises(source: Source, options: ReadOptions) -> bool:
+    return source.suffix in (".nbib", ".medline") or bool(re.match(r"\s*PMID- ", source.head))
+
+
+def read(source: Source, options: ReadOptions) -> Iterator[Batch]:
+    return read_tagged(source, STYLE, options)

@@ -1,0 +1,31 @@
+"""RIS, as Scopus, Embase and reference managers write it."""
+
+import re
+from collections.abc import Iterator
+
+from lda_cluster.ingest.batch import Batch
+from lda_cluster.ingest.formats.tagged import Style, read_tagged
+from lda_cluster.ingest.options import ReadOptions
+from lda_cluster.ingest.source import Source
+
+STYLE = Style(
+    name="RIS",
+    tag=re.compile(r"([A-Z][A-Z0-9])  - "),
+    width=6,
+    indent="",
+    first="TY",
+    last="ER",
+    between=re.compile(r"(?![A-Z][A-Z0-9]  -)"),
+    ids=("AN", "ID", "DO"),
+    titles=("TI", "T1"),
+    abstracts=("AB", "N2"),
+    columns={"year": ("PY", "Y1", "DA"), "journal": ("T2", "JF", "JO", "JA"), "doi": ("DO",)},
+)
+
+
+def recognises(source: Source, options: ReadOptions) -> bool:
+    return source.suffix == ".ris" or bool(re.search(r"^TY  - \w", source.head[:2000], re.M))
+
+
+def read(source: Source, options: ReadOptions) -> Iterator[Batch]:
+    return read_tagged(source, STYLE, options)

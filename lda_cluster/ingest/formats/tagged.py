@@ -1,0 +1,89 @@
+"""What MEDLINE, RIS and Web of Science exports share: records of lines that start with a tag."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from lda_cluster.ingest.batch import Batch, Record, batches_of
+from lda_cluster.ingest.columns import join_passages, year_in
+from lda_cluster.ingest.options import ReadOptions
+from lda_cluster.ingest.source import RECORD_LIMIT, TOO_LONG, Source
+
+Fields = dict[str, list[str]]
+
+
+@dataclass(frozen=True)
+class Style:
+    name: str
+    tag: re.Pattern[str]  # a line's start, `width` characters long, with the tag as its first group
+    width: int
+    indent: str  # of a line that continues a field
+    first: str
+    last: str | None  # without one, a record runs up to the next
+    between: re.Pattern[str]  # the lines that may stand between records
+    # For each of these, the first tag that a record has counts.
+    ids: tuple[str, ...]
+    titles: tuple[str, ...]
+    abstracts: tuple[str, ...]
+    columns: dict[str, tuple[str, ...]]
+    revises: bool = False
+
+
+def read_tagged(source: Source, style: Style, options: ReadOptions) -> Iterator[Batch]:
+    """--text-column and --id-column name tags."""
+    texts: list[tuple[str, ...]] = [(tag.upper(),) for tag in options.text_column] or [style.titles, style.abstracts]
+    ids = (options.id_column.upper(),) if options.id_column else style.ids
+    named = {tag.upper() for tag in (*options.text_column, options.id_column or "none")} - {"NONE"}
+
+    def record(fields: Fields) -> Record:
+        def value(tags: tuple[str, ...]) -> str:
+            return next((" ".join(fields[tag]) for tag in tags if tag in fields), "")
+
+        named.difference_update(fields)
+        columns = {name: value(tags) for name, tags in style.columns.items()}
+        return value(ids), join_passages(map(value, texts)), columns | {"year": year_in(columns["year"])}
+
+    source.note(f"{style.name}; text from {' and '.join(tags[0] for tags in texts)}")
+    wanted = {tag for tags in (*texts, ids, *style.columns.values()) for tag in tags}
+    yield from batches_of(map(record, _records(source, style, wanted)), revises=style.revises and ids == style.ids)
+    if named:
+        raise source.error(None, f"no record has the tag {min(named)}")
+
+
+def _records(source: Source, style: Style, wanted: set[str]) -> Iterator[Fields]:
+    tags: dict[str, str] = {}  # by the start of a line: a look-up is much faster than a match
+    fields: Fields | None = None
+    field: list[str] | None = None
+    start, size, width = 0, 0, style.width
+    for number, line in enumerate(source.lines(), 1):
+        tag = tags.get(line[:width])
+        if tag is None:
+            line = line.lstrip("\ufeff")  # as where files were joined
+            if match := style.tag.fullmatch(line[:width].ljust(width)):
+                tag = tags[line[:width]] = match[1]
+        if tag == style.first:
+            if fields is not None:
+                if style.last:
+                    raise source.error(start, f"this record has no {style.last} line before the next")
+                yield fields
+            fields, start, size = {}, number, 0
+        if fields is None:
+            if not style.between.match(line):
+                raise source.error(number, f"expected a {style.name} record, which starts with {style.first}")
+            continue
+        if tag is None:
+            if not line.startswith(style.indent) and line.strip():
+                raise source.error(number, f"expected a {style.name} tag, or an indented line")
+        elif tag == style.last:
+            yield fields
+            fields = field = None
+        else:
+            field = fields.setdefault(tag, []) if tag in wanted else None
+        if field is not None:
+            field.append((line if tag is None else line[width:]).strip())
+            if (size := size + len(line)) > RECORD_LIMIT:
+                raise source.error(start, TOO_LONG)
+    if fields is not None:
+        if style.last:
+            raise source.error(start, f"this record has no {style.last} line. Is the file cut short?")
+        yield fields

@@ -1,0 +1,103 @@
+"""Rows of cells, from a delimited file or a sheet: the header, and the documents below it."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, islice
+
+from lda_cluster.ingest.batch import BATCH_BYTES, BATCH_DOCUMENTS, Batch
+from lda_cluster.ingest.columns import check_width, choose_roles, names_text
+from lda_cluster.ingest.options import ReadOptions
+from lda_cluster.ingest.source import Origin
+
+FIRST_ROWS = 200  # the header and the columns' roles are told from these
+TITLE_ROWS = 30
+SENTENCE_WORDS = 6
+
+Row = tuple[int, list[str]]  # its line, and its cells
+
+
+def filled(cells: Sequence[str]) -> int:
+    return sum(bool(cell.strip()) for cell in cells)
+
+
+def find_header(rows: Sequence[Sequence[str]], options: ReadOptions) -> int:
+    """Below any titles: the first row that names a text column, or else the first about as full as the table."""
+    sizes = [filled(cells) for cells in rows]
+    usual = sorted(sizes)[len(sizes) // 2]
+    full = [index for index, size in enumerate(sizes[:TITLE_ROWS]) if 2 * size > usual] or [0]
+    named = [index for index, cells in enumerate(rows[:TITLE_ROWS]) if names_text(cells, options)]
+    # Further down, `Text` or `Abstract` may be a value. A header follows only rows that are narrower, or a blank.
+    return next((index for index in named if index <= full[0] or _starts_table(rows, index)), full[0])
+
+
+def _starts_table(rows: Sequence[Sequence[str]], index: int) -> bool:
+    narrower = all(filled(cells) < filled(rows[index]) for cells in rows[:index])
+    return narrower or not any(_is_data(cell) or cell.strip().isdigit() for cell in rows[index])
+
+
+def _is_data(cell: str) -> bool:
+    return len(cell.split(None, SENTENCE_WORDS)) >= SENTENCE_WORDS
+
+
+def _column_names(header: Sequence[str]) -> list[str]:
+    names: dict[str, None] = {}
+    for number, cell in enumerate(header, 1):
+        name = " ".join(cell.split()) or str(number)
+        names[f"{name} ({number})" if name in names else name] = None
+    return list(names)
+
+
+def table_batches(source: Origin, rows: Iterable[Row], options: ReadOptions) -> Iterator[Batch]:
+    """Blank rows are passed over."""
+    rows = (row for row in rows if any(map(str.strip, row[1])))
+    first = list(islice(rows, FIRST_ROWS))
+    if not first:
+        return
+    check_width(source, max(len(cells) for _, cells in first))
+    top = find_header([cells for _, cells in first], options)
+    header = first[top][1]
+    if top:
+        source.note(f"the table starts on line {first[top][0]}")
+    if not names_text(header, options) and _lacks_header(header, options):
+        source.note("no header, so the columns are called 1, 2 and so on")
+        names, top = _column_names([""] * len(header)), -1
+    else:
+        names = _column_names(header)
+    first, width = first[top + 1 :], len(names)
+    sample = {name: [cells[index] for _, cells in first if index < len(cells)] for index, name in enumerate(names)}
+    roles = choose_roles(source, sample, options)
+    needed = 1 + max(names.index(name) for name in roles.texts)
+
+    # Scopus writes more of these cells than its header names.
+    funding = max((index for index, name in enumerate(names) if name.startswith("Funding Text")), default=0)
+
+    def batch(table: list[list[str]]) -> Batch:
+        columns = zip(names, header, zip(*table, strict=False), strict=False)
+        wanted = {name: cells for name, heading, cells in columns if heading.strip() or any(cells)}
+        return roles.batch(wanted, len(table))
+
+    waiting, size = [], 0
+    for line, cells in chain(first, rows):
+        if len(cells) != width:
+            if funding and len(cells) > width:
+                surplus = slice(funding, funding + len(cells) - width + 1)
+                cells[surplus] = [" ".join(cells[surplus])]
+            if len(cells) < needed or filled(cells[width:]):
+                problem = f"this row has {len(cells)} cells, and the header {width}"
+                raise source.error(line, f"{problem}. A cell that holds the separator or a line break needs quotes")
+            cells += [""] * (width - len(cells))
+        if cells != header or top < 0:  # as where files were joined
+            waiting.append(cells)
+            size += sum(map(len, cells))
+        if size >= BATCH_BYTES or len(waiting) >= BATCH_DOCUMENTS:
+            yield batch(waiting)
+            waiting, size = [], 0
+    if waiting:
+        yield batch(waiting)
+
+
+def _lacks_header(cells: Sequence[str], options: ReadOptions) -> bool:
+    """A survey's header holds sentences too, but it has questions or short names beside them, and no numbers."""
+    if options.text_column:
+        return all(name.isdigit() for name in options.text_column)
+    sentences = [cell for cell in cells if _is_data(cell) and not cell.rstrip().endswith(("?", ":"))]
+    return bool(sentences) and (len(cells) <= 3 or any(cell.strip().isdigit() for cell in cells))

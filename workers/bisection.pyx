@@ -1,0 +1,50 @@
+"""Dividing documents into two sides that share few words. `holders[word, side]` counts a side's documents."""
+
+import numpy as np
+
+from libc.stdint cimport int32_t, int64_t, uint8_t
+
+
+def move(
+    const int64_t[::1] offsets,
+    const int32_t[::1] words,
+    const int64_t[::1] documents,
+    const uint8_t[::1] sides,
+    int32_t[:, ::1] holders,
+    int leave,
+):
+    """Count these documents on their sides and, with `leave`, no longer on the other."""
+    cdef int64_t i, entry
+    cdef int side
+    with nogil:
+        for i in range(documents.shape[0]):
+            side = sides[documents[i]]
+            for entry in range(offsets[documents[i]], offsets[documents[i] + 1]):
+                holders[words[entry], side] += 1
+                holders[words[entry], 1 - side] -= leave
+
+
+def pulls(
+    const int64_t[::1] offsets,
+    const int32_t[::1] words,
+    const uint8_t[::1] sides,
+    const int32_t[:, ::1] holders,
+    const float[::1] worth,
+):
+    """For each document, the sum of `worth[others[word, 1]] - worth[others[word, 0]]` over its words.
+
+    `others` is `holders` without the document itself, capped at the end of `worth`.
+    """
+    cdef float[::1] found = np.empty(sides.shape[0], np.float32)
+    cdef int64_t document, entry
+    cdef int32_t side, last = worth.shape[0] - 1
+    cdef const int32_t* pair
+    cdef float total
+    with nogil:
+        for document in range(sides.shape[0]):
+            total, side = 0, sides[document]
+            for entry in range(offsets[document], offsets[document + 1]):
+                pair = &holders[words[entry], 0]
+                total += worth[min(pair[1] - side, last)] - worth[min(pair[0] - 1 + side, last)]
+            found[document] = total
+    return found.base
