@@ -48,7 +48,7 @@ def _zipped(source: Source) -> Iterator[tuple[str, Any, bool]]:
 def _tarred(source: Source) -> Iterator[tuple[str, Any, bool]]:
     import tarfile
 
-    with xopen(source.path, "rb", threads=0) as stream, tarfile.open(fileobj=stream, mode="r:") as archive:
+    with xopen(source.name, "rb", threads=0) as stream, tarfile.open(fileobj=stream, mode="r:") as archive:
         for entry in archive:
             if entry.isfile():
                 yield entry.name, archive.extractfile(entry), False

@@ -22,10 +22,10 @@ Blame = Callable[[int, str], Exception]  # from an entry's index and its problem
 def load_vocabulary(options: ReadOptions, source: Source | None = None) -> list[str] | None:
     given = options.vocab
     if given is None and source:
-        path = source.plain_path
+        path = Path(source.plain_name)
         names = [f"{path.name}.vocab", f"{path.stem}.vocab", f"{path.stem}.tokens"]
         names += [path.name.replace("docword", "vocab")] * ("docword" in path.name) + ["vocab.txt"]
-        beside = (path.with_name(name) for name in names if source.path.is_file())
+        beside = (path.with_name(name) for name in names if Path(source.name).is_file())
         if given := next(filter(Path.is_file, beside), None):
             source.note(f"words from {given}. To change that, give --vocab FILE or --vocab none")
     if not isinstance(given, str | Path):

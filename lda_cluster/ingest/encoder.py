@@ -15,7 +15,7 @@ from lda_cluster.ingest.languages import chinese_segmenter
 from lda_cluster.ingest.lexicon import Lexicon
 from lda_cluster.ingest.options import TextOptions
 from lda_cluster.ingest.phrases import PhraseJoiner, learn_phrases
-from lda_cluster.ingest.preprocessing import Preprocessing, choose_preprocessing
+from lda_cluster.ingest.preprocessing import Preprocessing, choose_preprocessing, counts_preprocessing
 from lda_cluster.ingest.tokens import scanner, without_markup
 from lda_cluster.kernels import spans
 from lda_cluster.kernels.tokens import count
@@ -165,10 +165,7 @@ def start_encoder(batches: Iterator[Batch], options: TextOptions) -> tuple[Encod
         raise InputError("The input holds no documents.")
     batches = _of_one_kind(chain([first], batches), counts=first.bags is not None)
     if first.bags is not None:
-        given = [name for name, value in vars(options).items() if value not in (None, False, "none")]
-        if given:
-            raise InputError(f"--{given[0].replace('_', '-')} applies to text, and the input is counts.")
-        return Encoder(Preprocessing(counts=True, named_words=len(first.vocabulary or ()))), batches
+        return Encoder(counts_preprocessing(options, len(first.vocabulary or ()))), batches
     sample, batches = _sample(batches, LANGUAGE_SAMPLE)
     options = replace(options, tokenised=options.tokenised or first.tokenised)
     preprocessing = choose_preprocessing(options, _pack(sample).tolist())

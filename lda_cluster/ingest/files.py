@@ -39,9 +39,10 @@ def _walk(folder: Path) -> Iterator[InputFile]:
         visited.add(real)
         passed_over += sum(map(is_litter, folders + names))
         folders[:] = sorted(name for name in folders if not is_litter(name))
-        below = Path(parent).relative_to(folder)
+        inside = Path(parent)
+        below = "".join(f"{part}/" for part in inside.relative_to(folder).parts)
         for name in sorted(name for name in names if not is_litter(name)):
-            yield InputFile(Path(parent, name), (below / name).as_posix(), in_folder=True)
+            yield InputFile(inside / name, below + name, in_folder=True)
     if passed_over:
         log.info("%s: passed over %s hidden, checksum, index or README files.", folder, f"{passed_over:,}")
 

@@ -1,6 +1,6 @@
 """How a corpus's text becomes words: chosen once, recorded, and applied to all later text."""
 
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -29,6 +29,11 @@ class Preprocessing:
 
     def to_dict(self) -> dict[str, Any]:
         return asdict(self)
+
+    def stopped(self, terms: list[str]) -> list[int]:
+        """The ids of stop words in the vocabulary. Only counts bring any: text loses them before it is counted."""
+        stopwords = set(self.stopwords) if self.counts else None
+        return [id_ for id_, term in enumerate(terms) if term.lower() in stopwords] if stopwords else []
 
     @classmethod
     def from_dict(cls, recorded: dict[str, Any]) -> "Preprocessing":
@@ -94,3 +99,14 @@ def choose_preprocessing(options: TextOptions, sample: list[str]) -> Preprocessi
         stopwords=sorted(stopwords),
         extra_stopwords=sorted(_user_words(extra or (), options.tokenised)),
     )
+
+
+def counts_preprocessing(options: TextOptions, named_words: int) -> Preprocessing:
+    """Counts keep their words as they are, except for stop words that the user asks to drop."""
+    if options.phrases or options.stem not in (None, "none"):
+        raise InputError("--phrases and --stem apply to text, and the input is counts.")
+    chosen = choose_preprocessing(replace(options, tokenised=True, stem="none"), [])
+    stopwords = sorted({word.lower() for word in chosen.stopwords + chosen.extra_stopwords})
+    if stopwords and not named_words:
+        raise InputError("Stop words cannot be dropped from counts that have no vocabulary. Give --vocab.")
+    return Preprocessing(counts=True, named_words=named_words, stopwords=stopwords)

@@ -1,6 +1,6 @@
 """Which words get a row in the model."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -28,12 +28,15 @@ class Pruning:
     max_df: float | None = None  # a share up to 1, and above that a number of documents
     max_words: int | None = None
 
-    def kept(self, document_counts: np.ndarray, documents: int, *, counts: bool) -> np.ndarray:
+    def kept(
+        self, document_counts: np.ndarray, documents: int, *, counts: bool, stopped: Sequence[int] = ()
+    ) -> np.ndarray:
         min_df = self.min_df
         if min_df is None:
             min_df = 0 if counts else 1 if documents < 200 else 2 if documents < 10_000 else 5
         max_df = self.max_df or 1
         kept = (document_counts >= min_df) & (document_counts <= (max_df * documents if max_df <= 1 else max_df))
+        kept[list(stopped)] = False
         max_words = self.max_words or (len(kept) if counts else TEXT_MAX_WORDS)
         if kept.sum() > max_words:
             kept[np.argsort(-document_counts * kept - kept, kind="stable")[max_words:]] = False

@@ -1,6 +1,7 @@
 """Any input as one stream of batches in which every document has an id."""
 
 import os
+import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import chain, groupby, islice
@@ -16,6 +17,8 @@ from lda_cluster.ingest.source import RECORD_LIMIT, TOO_LONG, Source, open_sourc
 
 # A path; `Path`s; or documents in memory: strings, lists of tokens, dicts, a data frame or a matrix of counts.
 Inputs = Any
+# A start that spares a folder's many documents the search for a format.
+PROSE = re.compile(rb"[A-Z][^\s:]{2,40}( [^\s:]{1,40}){7}")
 
 
 def read_batches(inputs: Inputs, options: ReadOptions) -> Iterator[Batch]:
@@ -41,7 +44,8 @@ def read_files(files: Iterable[InputFile], options: ReadOptions) -> Iterator[Bat
 def _contents(files: Iterable[InputFile], options: ReadOptions) -> Iterator[Any]:
     """Batches, or a record for a file that is one document."""
     for number, (file, source) in enumerate(_sources(files, options)):
-        name = options.format or formats.recognise(source, options)
+        prose = file.in_folder and source.suffix in (".txt", ".md") and PROSE.match(source.start)
+        name = options.format or ("files" if prose else formats.recognise(source, options))
         if name == "files" or (name == "lines" and file.in_folder and not options.format):
             source.note("this and each plain file like it is one document. For one on each line, give --format lines")
             yield _whole_file(source, file)

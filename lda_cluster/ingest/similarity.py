@@ -18,8 +18,8 @@ ROUNDS = 8
 SMALLEST_GROUP = 8
 THREADS = 4
 HELD_ENTRIES = 8_000_000  # a larger group is read from disk in each round
-# Nearly a logarithm: a side's second document with a word matters far more than its hundredth.
-WORTH = np.log(np.arange(1 << 16) + 0.5).astype(np.float32)
+# A side's second document with a word matters far more than its hundredth.
+WORTH = -(np.arange(1, 1 << 16) ** -0.3).astype(np.float32)
 
 Part = tuple[slice, np.ndarray, np.ndarray]  # some of a group's documents, with their offsets and words
 

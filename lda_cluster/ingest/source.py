@@ -2,12 +2,13 @@
 
 import codecs
 import io
+import os
 import re
 import sys
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import chain
 from pathlib import Path
 from typing import IO, BinaryIO
@@ -28,6 +29,8 @@ HEAD_BYTES = 1 << 16
 
 
 def count_lines(data: bytes) -> int:
+    if len(data) < HEAD_BYTES:
+        return data.count(b"\n")
     return int(np.count_nonzero(np.frombuffer(data, np.uint8) == ord("\n")))
 
 
@@ -63,9 +66,8 @@ class Source(Origin):
 
     def __init__(self, name: str, stream: IO[bytes], encoding: str | None = None, said: set[str] | None = None) -> None:
         super().__init__(name, said)
-        self.path = Path(name)
-        plain = self.path.with_suffix("") if self.path.suffix.lower() in COMPRESSED else self.path
-        self.plain_path, self.suffix = plain, plain.suffix.lower()
+        self.plain_name = name.rpartition(".")[0] if name.lower().endswith(COMPRESSED) else name
+        self.suffix = os.path.splitext(self.plain_name)[1].lower()  # noqa: PTH122 (Path is slow, for a folder's many files)
         self.encoding = encoding
         self._stream = stream
         self._line = 1
@@ -79,6 +81,8 @@ class Source(Origin):
             raise self.error(self._line, problem) from error
 
     def _chunks(self) -> Iterator[bytes]:
+        if len(self.start) < HEAD_BYTES:
+            return iter([self.start])
         return chain([self.start], iter(lambda: self._read(BATCH_BYTES), b""))
 
     def chunks(self) -> Iterator[bytes]:
@@ -89,8 +93,8 @@ class Source(Origin):
 
     def seekable(self) -> BinaryIO:
         """The bytes, for a format that is not read from start to end."""
-        if self.path == self.plain_path and self.path.is_file():
-            return self.path.open("rb")
+        if self.name == self.plain_name and Path(self.name).is_file():
+            return Path(self.name).open("rb")
         return io.BytesIO(b"".join(self._chunks()))
 
     @cached_property
@@ -165,10 +169,16 @@ class Source(Origin):
 
 def _detect(data: bytes) -> str | None:
     """By the first bytes outside ASCII alone, so that one damaged byte further on is an error, not an encoding."""
-    first = 0 if b"\0" in data[:1000] else int((np.frombuffer(data + b"\x80", np.uint8) > 127).argmax())
-    if first == len(data):
+    wide = b"\0" in data[:1000]
+    if data.isascii() and not wide:
         return None
-    found = chardet.detect(data[first : first + 200], include_encodings=ENCODINGS)["encoding"]
+    first = 0 if wide else int((np.frombuffer(data, np.uint8) > 127).argmax())
+    return _encoding_of(data[first : first + 200])
+
+
+@lru_cache(1)  # a file is asked about twice: for its head, and for its text
+def _encoding_of(sample: bytes) -> str | None:
+    found = chardet.detect(sample, include_encodings=ENCODINGS)["encoding"]
     return found and codecs.lookup(found).name
 
 
@@ -181,7 +191,7 @@ def open_source(path: str | Path, encoding: str | None = None, said: set[str] | 
         raise InputError(f"Unknown --encoding {encoding!r}. Examples: utf-8, utf-16, cp1252, gb18030.") from error
     with ExitStack() as stack:
         try:
-            file = sys.stdin.buffer if str(path) == "-" else stack.enter_context(Path(path).open("rb"))
+            file = sys.stdin.buffer if str(path) == "-" else stack.enter_context(open(path, "rb"))  # noqa: PTH123
             stream = stack.enter_context(xopen(file, "rb", threads=0))
         except OSError as error:
             raise InputError(f"Cannot read {path}: {error.strerror or error}.") from error

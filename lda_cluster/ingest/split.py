@@ -82,7 +82,9 @@ def split(
         survivors = find_survivors(spool, duplicates)
         rows, terms = survivors.rows, encoder.lexicon.terms
         document_counts, token_counts = word_frequencies(read_bags(spool, rows), len(terms))
-        kept = pruning.kept(document_counts, len(rows), counts=preprocessing.counts)
+        kept = pruning.kept(
+            document_counts, len(rows), counts=preprocessing.counts, stopped=preprocessing.stopped(terms)
+        )
         vocabulary = Vocabulary(Texts.of(terms), Texts.of(encoder.spellings()), document_counts, token_counts, kept)
         keys = (
             similarity_order(spool, rows, vocabulary.word_rows) if partition == "similarity" else np.arange(len(rows))
@@ -94,7 +96,7 @@ def split(
 
     commonest = vocabulary.kept_ids[np.argsort(-token_counts[kept], kind="stable")[:100]]
     frequencies = dict(zip(vocabulary.spellings.take(commonest).tolist(), token_counts[commonest], strict=True))
-    if preprocessing.stopwords:
+    if str(text.stopwords) != "none" and text.language != "none":
         _warn_of_stop_words(frequencies, manifest.tokens)
     return Account(
         records=spool.length,

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
 
 from lda_cluster.ingest.batch import BATCH_BYTES, BATCH_DOCUMENTS, Batch
-from lda_cluster.ingest.columns import check_width, choose_roles, names_text
+from lda_cluster.ingest.columns import IDS, check_width, choose_roles, names_text, plain_name
 from lda_cluster.ingest.options import ReadOptions
 from lda_cluster.ingest.source import Origin
 
@@ -23,18 +23,18 @@ def find_header(rows: Sequence[Sequence[str]], options: ReadOptions) -> int:
     """Below any titles: the first row that names a text column, or else the first about as full as the table."""
     sizes = [filled(cells) for cells in rows]
     usual = sorted(sizes)[len(sizes) // 2]
-    full = [index for index, size in enumerate(sizes[:TITLE_ROWS]) if 2 * size > usual] or [0]
+    # A data frame's index has no name.
+    sizes = [size + (not cells[0] and size == len(cells) - 1) for size, cells in zip(sizes, rows, strict=True)]
+    full = [index for index, size in enumerate(sizes[:TITLE_ROWS]) if 4 * size > 3 * usual] or [0]
     named = [index for index, cells in enumerate(rows[:TITLE_ROWS]) if names_text(cells, options)]
-    # Further down, `Text` or `Abstract` may be a value. A header follows only rows that are narrower, or a blank.
-    return next((index for index in named if index <= full[0] or _starts_table(rows, index)), full[0])
+    # Further down, `Text` or `Abstract` may be a value.
+    for index in named:
+        if index <= full[0] or max(sizes[:index]) < sizes[index] or set(map(plain_name, rows[index])) & set(IDS):
+            return index
+    return full[0]
 
 
-def _starts_table(rows: Sequence[Sequence[str]], index: int) -> bool:
-    narrower = all(filled(cells) < filled(rows[index]) for cells in rows[:index])
-    return narrower or not any(_is_data(cell) or cell.strip().isdigit() for cell in rows[index])
-
-
-def _is_data(cell: str) -> bool:
+def is_sentence(cell: str) -> bool:
     return len(cell.split(None, SENTENCE_WORDS)) >= SENTENCE_WORDS
 
 
@@ -99,5 +99,5 @@ def _lacks_header(cells: Sequence[str], options: ReadOptions) -> bool:
     """A survey's header holds sentences too, but it has questions or short names beside them, and no numbers."""
     if options.text_column:
         return all(name.isdigit() for name in options.text_column)
-    sentences = [cell for cell in cells if _is_data(cell) and not cell.rstrip().endswith(("?", ":"))]
+    sentences = [cell for cell in cells if is_sentence(cell) and not cell.rstrip().endswith(("?", ":"))]
     return bool(sentences) and (len(cells) <= 3 or any(cell.strip().isdigit() for cell in cells))

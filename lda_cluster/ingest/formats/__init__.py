@@ -1,7 +1,9 @@
 """Each format is a module with `recognises(source, options)` and `read(source, options)`, which yields batches."""
 
 from collections.abc import Callable, Iterator
+from functools import cache
 from importlib import import_module
+from types import ModuleType
 from typing import TYPE_CHECKING
 
 from lda_cluster.errors import InputError
@@ -34,12 +36,16 @@ MODULES = {
 NAMES = [*MODULES, "files"]  # `files` makes each file one document
 
 
+@cache
+def _module(name: str) -> ModuleType:
+    return import_module(f"{__name__}.{MODULES[name]}")
+
+
 def recognise(source: "Source", options: "ReadOptions") -> str:
-    modules = ((name, import_module(f"{__name__}.{module}")) for name, module in MODULES.items())
-    return next(name for name, module in modules if module.recognises(source, options))
+    return next(name for name in MODULES if _module(name).recognises(source, options))
 
 
 def reader(name: str) -> "Callable[[Source, ReadOptions], Iterator[Batch]]":
     if name not in MODULES:
         raise InputError(f"Unknown format {name!r}. The formats are: {', '.join(NAMES)}.")
-    return import_module(f"{__name__}.{MODULES[name]}").read
+    return _module(name).read

@@ -8,9 +8,10 @@ from lda_cluster.ingest.batch import Batch
 from lda_cluster.ingest.columns import names_text
 from lda_cluster.ingest.options import ReadOptions
 from lda_cluster.ingest.source import HEAD_BYTES, RECORD_LIMIT, Source
-from lda_cluster.ingest.tables import FIRST_ROWS, Row, filled, find_header, table_batches
+from lda_cluster.ingest.tables import FIRST_ROWS, TITLE_ROWS, Row, filled, find_header, is_sentence, table_batches
 
 SEPARATORS = ",;\t|"
+NO_SEPARATOR = "\x1f"  # for a single column, whose commas need no quotes
 # Tab-separated files seldom quote their cells, so a quotation that opens a cell and ends inside it is text.
 QUOTATION = re.compile(r'(?<![^\t])"[^"\t](?:[^"\t]|"")*+"[^\t]+')
 
@@ -18,6 +19,13 @@ QUOTATION = re.compile(r'(?<![^\t])"[^"\t](?:[^"\t]|"")*+"[^\t]+')
 def recognises(source: Source, options: ReadOptions) -> bool:
     if source.suffix in (".csv", ".tsv", ".tab") or options.text_column:
         return True
+    # Under any other name, it takes a line of short headings, one of them for the text, and rows as wide.
+    lines = source.head.split("\n", TITLE_ROWS)[:TITLE_ROWS]
+    headings = (re.split(f"[{SEPARATORS}]", line) for line in lines)
+    if not any(
+        len(cells) > 1 and not any(map(is_sentence, cells)) and names_text(cells, options) for cells in headings
+    ):
+        return False
     named, agreement, _, _ = max(_fit(source, separator, options) for separator in SEPARATORS)
     return named and agreement > 0.8
 
@@ -40,6 +48,8 @@ def read(source: Source, options: ReadOptions) -> Iterator[Batch]:
     named, agreement, _, separator = max(_fit(source, separator, options) for separator in SEPARATORS)
     if agreement < 0.6 and not (named and agreement):
         separator = "\t" if source.suffix in (".tsv", ".tab") else ","
+        if _fit(source, separator, options)[2] == 1:
+            separator = NO_SEPARATOR
     return table_batches(source, _rows(source, separator), options)
 
 

@@ -23,7 +23,10 @@ def read(source: Source, options: ReadOptions) -> Iterator[Batch]:
             workbook = CalamineWorkbook.from_filelike(file)
         names = workbook.sheet_names
         chosen = [name for name in names if name.casefold() == (options.sheet or name).casefold()]
-        sheets = {name: workbook.get_sheet_by_name(name).to_python(skip_empty_area=False) for name in chosen}
+        sheets = {
+            name: workbook.get_sheet_by_name(name, load_merged_cells=False).to_python(skip_empty_area=False)
+            for name in chosen
+        }
     except CalamineError as error:
         raise source.error(None, f"cannot read this workbook ({error})") from error
     if not chosen:

@@ -1,8 +1,9 @@
-"""Plain text with a document on each line. A blank line is an empty document, so ids are line numbers."""
+"""Plain text with a document on each line. A blank line between others is an empty document."""
 
 from collections.abc import Iterator
+from itertools import repeat
 
-from lda_cluster.ingest.batch import Batch
+from lda_cluster.ingest.batch import Batch, batches_of
 from lda_cluster.ingest.options import ReadOptions
 from lda_cluster.ingest.source import Source
 
@@ -20,5 +21,13 @@ def read(source: Source, options: ReadOptions) -> Iterator[Batch]:
         raise source.error(None, "this is read as plain text, which has no columns. Name its --format")
     if not options.format:
         source.note("plain text, a document on each line. For one in each file, give --format files")
+    blanks = 0  # they count only if text follows
     for block in source.blocks():
-        yield Batch([""] * block.lines, source.decode(block))
+        texts = source.decode(block)
+        while texts and not texts[-1].strip():
+            texts.pop()
+        if texts:
+            yield from batches_of(repeat(("", "", {}), blanks))
+            yield Batch([""] * len(texts), texts)
+            blanks = 0
+        blanks += block.lines - len(texts)

@@ -10,9 +10,9 @@ from lda_cluster.ingest.source import Source
 
 STYLE = Style(
     name="RIS",
-    tag=re.compile(r"([A-Z][A-Z0-9])  - "),
-    width=6,
-    indent="",
+    tag=re.compile(r"([A-Z][A-Z0-9])(?:\s\s[-\u2013]|\s[-\u2013]\s)"),
+    width=5,
+    indents=False,
     first="TY",
     last="ER",
     between=re.compile(r"(?![A-Z][A-Z0-9]  -)"),
@@ -24,7 +24,7 @@ STYLE = Style(
 
 
 def recognises(source: Source, options: ReadOptions) -> bool:
-    return source.suffix == ".ris" or bool(re.search(r"^TY  - \w", source.head[:2000], re.M))
+    return source.suffix == ".ris" or bool(re.search(r"^TY\s\s?[-\u2013]\s[A-Z]", source.head[:2000], re.M))
 
 
 def read(source: Source, options: ReadOptions) -> Iterator[Batch]:

@@ -17,7 +17,7 @@ class Style:
     name: str
     tag: re.Pattern[str]  # a line's start, `width` characters long, with the tag as its first group
     width: int
-    indent: str  # of a line that continues a field
+    indents: bool  # a line that continues a field must be indented
     first: str
     last: str | None  # without one, a record runs up to the next
     between: re.Pattern[str]  # the lines that may stand between records
@@ -37,7 +37,10 @@ def read_tagged(source: Source, style: Style, options: ReadOptions) -> Iterator[
 
     def record(fields: Fields) -> Record:
         def value(tags: tuple[str, ...]) -> str:
-            return next((" ".join(fields[tag]) for tag in tags if tag in fields), "")
+            for tag in tags:
+                if tag in fields:
+                    return " ".join(map(str.strip, fields[tag])).strip()
+            return ""
 
         named.difference_update(fields)
         columns = {name: value(tags) for name, tags in style.columns.items()}
@@ -56,6 +59,13 @@ def _records(source: Source, style: Style, wanted: set[str]) -> Iterator[Fields]
     field: list[str] | None = None
     start, size, width = 0, 0, style.width
     for number, line in enumerate(source.lines(), 1):
+        if line < "!" and fields is not None and size <= RECORD_LIMIT:  # blank or indented, as most lines are
+            if field is not None:
+                field.append(line)
+                size += len(line)
+            continue
+        if size > RECORD_LIMIT:
+            raise source.error(start, TOO_LONG)
         tag = tags.get(line[:width])
         if tag is None:
             line = line.lstrip("\ufeff")  # as where files were joined
@@ -72,7 +82,7 @@ def _records(source: Source, style: Style, wanted: set[str]) -> Iterator[Fields]
                 raise source.error(number, f"expected a {style.name} record, which starts with {style.first}")
             continue
         if tag is None:
-            if not line.startswith(style.indent) and line.strip():
+            if style.indents and line.strip():
                 raise source.error(number, f"expected a {style.name} tag, or an indented line")
         elif tag == style.last:
             yield fields
@@ -80,9 +90,8 @@ def _records(source: Source, style: Style, wanted: set[str]) -> Iterator[Fields]
         else:
             field = fields.setdefault(tag, []) if tag in wanted else None
         if field is not None:
-            field.append((line if tag is None else line[width:]).strip())
-            if (size := size + len(line)) > RECORD_LIMIT:
-                raise source.error(start, TOO_LONG)
+            field.append(line if tag is None else line[width:])
+            size += len(line)
     if fields is not None:
         if style.last:
             raise source.error(start, f"this record has no {style.last} line. Is the file cut short?")

@@ -1,0 +1,70 @@
+"""Real exports, with their documents counted by other means."""
+
+import csv
+import gzip
+import re
+
+import pytest
+
+
+def matches(pattern):
+    return lambda path: len(re.findall(pattern, path.read_bytes(), re.M))
+
+
+def lines(path):
+    return len((gzip.decompress(path.read_bytes()) if path.suffix == ".gz" else path.read_bytes()).splitlines())
+
+
+def rows(path):
+    with path.open(encoding="utf-8", newline="") as file:
+        return len(list(csv.DictReader(file)))
+
+
+COUNTERS = {
+    "formats/biblio/*.csv": rows,
+    "formats/biblio/*.ris": matches(rb"^ER  -"),
+    "formats/biblio/*.isi": matches(rb"^ER"),
+    "formats/biblio/*.txt": matches(rb"^ER"),
+    "formats/gensim/*.cor": lines,
+    "formats/gensim/*.mm.*": lambda path: 9,
+    "formats/gensim/*.mallet": lines,
+    "formats/ldac/*.ldac": lines,
+    "formats/ldac/*.titles": lines,
+    "formats/mallet/*": lines,
+    "formats/pubmed/*.xml": matches(rb"</PubmedArticle>"),
+    "formats/pubmed/*.medline": matches(rb"^PMID-"),
+    "formats/pubmed/*.txt": matches(rb"^PMID-"),
+    "other/*.jsonl.gz": lines,
+}
+
+
+@pytest.mark.parametrize("pattern", COUNTERS)
+def test_every_document_is_read(corpus_of, data, pattern):
+    paths = list(data.glob(pattern))
+    assert paths
+    for path in paths:
+        account = corpus_of(path).account
+        assert account.documents == COUNTERS[pattern](path), path
+        assert account.empty <= 0.3 * account.documents, path
+
+
+def test_toy_corpus_is_one_matrix(corpus_of, data):
+    toy = data / "formats/gensim/testcorpus"
+    mm, svmlight, uci, blei = (
+        corpus_of(f"{toy}.{end}", vocab="none").bags for end in ("mm", "svmlight", "uci", "blei")
+    )
+    assert len(mm) == 9 and mm == svmlight == uci
+
+    def columns(bags):
+        return sorted([bag.get(str(word), 0) for bag in bags] for word in range(12))
+
+    assert columns(blei) == columns(mm)
+
+
+@pytest.mark.parametrize(
+    ("name", "language"), [("de-bundestag", "german"), ("ru-help", "russian"), ("zh-reviews", "chinese")]
+)
+def test_languages(corpus_of, data, name, language):
+    account = corpus_of(data / f"other/{name}.jsonl.gz").account
+    assert account.language == language
+    assert not {"the", "und", "die", "для", "的", "我们"} & set(account.commonest)
