@@ -1,24 +1,40 @@
-"""A model in the files of other tools."""
+"""A model in the files of other tools. docs/results.md lists them."""
 
+import json
+import re
+from collections.abc import Callable, Iterable
 from pathlib import Path
 
 import numpy as np
 
+from lda_cluster.analysis import ldavis
+from lda_cluster.analysis.infer import Inference
+from lda_cluster.analysis.matched import corpus_if_present
+from lda_cluster.analysis.tables import inert, number_lines
 from lda_cluster.analysis.words import TopicWords
+from lda_cluster.errors import InputError
+from lda_cluster.progress import log
 from lda_cluster.store.files import atomic_folder
+from lda_cluster.store.ldac import write_ldac_model
 from lda_cluster.store.run import Run
 from lda_cluster.store.trained import TrainedModel
 
-
-def export(run: Run, format: str, out: Path) -> list[str]:
-    """Write the new folder `out`. Returns the names of its files."""
-    trained = run.model()
-    with atomic_folder(out) as folder:
-        _write_npy(trained, folder)
-        return sorted(path.name for path in folder.iterdir())
+KEY_WORDS = 20
+MAX_WEIGHT_LINES = 100_000_000
 
 
-def _write_npy(trained: TrainedModel, folder: Path) -> None:
+def _write_lines(path: Path, lines: Iterable[object]) -> None:
+    with path.open("w", encoding="utf-8", newline="\n") as file:
+        file.writelines(f"{line}\n" for line in lines)
+
+
+def _write_words(trained: TrainedModel, folder: Path) -> None:
+    spellings, terms = trained.spellings.tolist(), trained.terms.tolist()
+    for name, words in {"vocab.txt": spellings, **({"terms.txt": terms} if terms != spellings else {})}.items():
+        _write_lines(folder / name, (" ".join(word.splitlines()) for word in words))
+
+
+def _write_npy(run: Run, trained: TrainedModel, folder: Path) -> None:
     model = trained.model
     with (folder / "topics.npy").open("wb") as file:
         header = {"descr": "<f8", "fortran_order": False, "shape": (model.n_topics, model.n_words)}
@@ -26,4 +42,77 @@ def _write_npy(trained: TrainedModel, folder: Path) -> None:
         file.writelines(row.data for row in TopicWords(model).dense_rows())
     np.save(folder / "topic_ids.npy", trained.topic_ids)
     np.save(folder / "alpha.npy", model.alpha)
-    (folder / "vocab.txt").write_text("".join(f"{term}\n" for term in trained.terms.tolist()), "utf-8")
+    _write_words(trained, folder)
+
+
+def _write_ldac(run: Run, trained: TrainedModel, folder: Path) -> None:
+    alpha = trained.model.alpha
+    if np.ptp(alpha) > 0:
+        log.warning("lda-c has one α for all topics. final.other holds their mean, %.4g.", alpha.mean())
+    write_ldac_model(folder / "final", TopicWords(trained.model).dense_rows(), alpha.mean())
+    _write_words(trained, folder)
+    _write_lines(folder / "topic_ids.txt", trained.topic_ids)
+    if corpus := corpus_if_present(run, "final.gamma is left out."):
+        with (folder / "final.gamma").open("wb") as file:
+            for batch in Inference(trained, corpus, scratch=folder):
+                gamma = batch.proportions * (batch.tokens + alpha.sum()).astype(np.float32)[:, None]
+                file.write(b"\n".join(number_lines(gamma, b" ")) + b"\n")
+
+
+def _field(text: str) -> str:
+    """MALLET's files have no quoting, and people open them in spreadsheets."""
+    return inert(re.sub(r"\s", "_", text).replace('"', "'"))
+
+
+def _write_mallet(run: Run, trained: TrainedModel, folder: Path) -> None:
+    model, ranked, ids = trained.model, TopicWords(trained.model), trained.topic_ids.tolist()
+    words = np.array(list(map(_field, trained.spellings.tolist())), object)
+    keys = ("".join(words[ranked.top(topic, KEY_WORDS)[0]] + " ") for topic in range(model.n_topics))
+    _write_lines(folder / "topic-keys.txt", map("{}\t{:.5g}\t{}".format, ids, model.alpha, keys))
+    _write_lines(folder / "topic_ids.txt", ids)
+
+    if model.n_topics * model.n_words > MAX_WEIGHT_LINES:
+        log.warning("topic-word-weights.txt is left out: it would have over %s lines.", f"{MAX_WEIGHT_LINES:,}")
+    else:
+        unseen = words + f"\t{model.eta!r}"
+
+        def weights(topic: int) -> str:
+            rows, tokens = ranked.of(topic)
+            lines = unseen.copy()
+            lines[rows] = list(map("{}\t{!r}".format, words[rows], (tokens + model.eta).tolist()))
+            return f"{ids[topic]}\t" + f"\n{ids[topic]}\t".join(lines)
+
+        _write_lines(folder / "topic-word-weights.txt", map(weights, range(model.n_topics)))
+
+    if corpus := corpus_if_present(run, "doc-topics.txt is left out."):
+        with (folder / "doc-topics.txt").open("wb") as file:
+            first = 0
+            for batch in Inference(trained, corpus, scratch=folder):
+                names = (_field(id_).encode() for id_ in batch.ids.tolist())
+                rows = enumerate(zip(names, number_lines(batch.proportions, b"\t"), strict=True), first)
+                file.writelines(b"%d\t%s\t%s\n" % (number, name, values) for number, (name, values) in rows)
+                first += len(batch.ids)
+
+
+def _write_ldavis(run: Run, trained: TrainedModel, folder: Path) -> None:
+    (folder / "lda.json").write_text(json.dumps(ldavis.prepare(trained), allow_nan=False))
+
+
+FORMATS: dict[str, Callable[[Run, TrainedModel, Path], None]] = {
+    "npy": _write_npy,
+    "lda-c": _write_ldac,
+    "mallet": _write_mallet,
+    "ldavis": _write_ldavis,
+}
+
+
+def export(run: Run, format: str, out: Path) -> list[str]:
+    """Write the new folder `out`. Returns the names of its files."""
+    if format not in FORMATS:
+        raise InputError(f"--format must be one of {', '.join(FORMATS)}, not {format!r}.")
+    trained = run.model()
+    with atomic_folder(out) as folder:
+        FORMATS[format](run, trained, folder)
+        if trained.labels:
+            (folder / "labels.json").write_text(json.dumps(trained.labels, indent=1))
+        return sorted(path.name for path in folder.iterdir())

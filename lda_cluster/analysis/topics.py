@@ -1,11 +1,18 @@
 """Topics as a reader sees them."""
 
+import difflib
+from collections.abc import Iterable
 from dataclasses import dataclass
 
-from lda_cluster.analysis.words import TopicWords
+import numpy as np
+
+from lda_cluster.analysis.words import TopicWords, largest
+from lda_cluster.errors import InputError
 from lda_cluster.store.trained import TrainedModel
 
 OVERVIEW_TOPICS = 5
+# A search leaves out topics that hold less of the word than this, beside the one that holds most.
+SMALLEST_MATCH = 0.05
 
 
 @dataclass(frozen=True)
@@ -21,6 +28,8 @@ class Topic:
 
 def describe(trained: TrainedModel, words: int = 10, relevance: float = 1.0) -> list[Topic]:
     """Every topic, in the order of the model's topic ids."""
+    if words < 1 or not 0 <= relevance <= 1:
+        raise InputError("--words must be at least 1, and --relevance from 0 to 1.")
     ranked, sizes = TopicWords(trained.model), trained.model.topic_tokens
     shares = sizes / (sizes.sum() or 1)
     topics = []
@@ -50,3 +59,34 @@ def overview(topics: list[Topic]) -> dict[str, list[Topic]]:
     large, medium, small = (min(OVERVIEW_TOPICS, (len(used) + extra) // 3) for extra in (2, 1, 0))
     middle = max(large, (len(used) - medium) // 2)
     return {"large": used[:large], "medium": used[middle : middle + medium], "small": used[len(used) - small :]}
+
+
+def require_topics(trained: TrainedModel, ids: Iterable[int]) -> None:
+    known = trained.topic_ids.tolist()
+    if missing := set(ids).difference(known):
+        raise InputError(f"There is no topic {min(missing)}. The ids lie between {min(known)} and {max(known)}.")
+
+
+def _rows_for(trained: TrainedModel, query: str) -> np.ndarray:
+    """The model's word that is spelled like the query, or else what its preprocessing makes of it."""
+    from lda_cluster.ingest.unseen import read_unseen
+
+    spellings = trained.spellings.tolist()
+    for words in (spellings, trained.terms.tolist()):
+        if query in words:
+            return np.array([words.index(query)])
+    (batch,) = read_unseen([query], trained.preprocessing, trained.terms)
+    rows = batch.documents.entries()[1]
+    if not len(rows):
+        close = difflib.get_close_matches(query.lower()[:100], spellings, n=3, cutoff=0.8)
+        advice = f"Did you mean {' or '.join(map(repr, close))}?" if close else "It may be rare, or a stop word."
+        raise InputError(f"The model has no word {query!r}. {advice}")
+    return rows
+
+
+def search(trained: TrainedModel, query: str) -> dict[int, float]:
+    """By topic id, largest first: the topic's share of the word's tokens. For several words, the mean share."""
+    counts = trained.model.rows.take(_rows_for(trained, query)).to_dense()
+    shares = (counts / np.maximum(counts.sum(axis=1, keepdims=True), 1)).mean(axis=0)
+    found = largest(shares, int((shares > SMALLEST_MATCH * shares.max()).sum()))
+    return {int(trained.topic_ids[topic]): float(shares[topic]) for topic in found}

@@ -9,6 +9,7 @@ from lda_cluster.store.model import Model
 
 # A topic with fewer tokens than this rounds to none, and is called unused.
 UNUSED_BELOW = 0.5
+RELEVANCE_STEP = 0.1
 
 
 def largest(values: np.ndarray, count: int) -> np.ndarray:
@@ -30,12 +31,19 @@ class TopicWords:
         self.offsets = np.concatenate([[0], np.cumsum(np.bincount(rows.topics, minlength=model.n_topics))])
         self.words = rows.row_indices()[order]
         self.tokens = rows.counts[order] * model.unit
-        self._inverse_mass = model.inverse_mass()
+        self.inverse_mass = model.inverse_mass()
 
     @cached_property
-    def word_tokens(self) -> np.ndarray:
-        """Each word's tokens in all topics."""
-        return np.bincount(self.words, self.tokens, self.model.n_words)
+    def word_probabilities(self) -> np.ndarray:
+        """p(w): the topics, mixed by their sizes."""
+        sizes = self.model.topic_tokens
+        weights = self.inverse_mass * sizes / (sizes.sum() or 1)
+        return self.sum_over_topics(weights)
+
+    def sum_over_topics(self, weights: np.ndarray) -> np.ndarray:
+        """`weights @ (tokens + η)`, for each word."""
+        weighted = self.tokens * np.repeat(weights, np.diff(self.offsets))
+        return np.bincount(self.words, weighted, self.model.n_words) + self.model.eta * weights.sum()
 
     def of(self, topic: int) -> tuple[np.ndarray, np.ndarray]:
         """The words that have tokens in the topic, rising, and those tokens."""
@@ -43,7 +51,7 @@ class TopicWords:
         return self.words[span], self.tokens[span]
 
     def probability(self, topic: int | np.ndarray, tokens: np.ndarray) -> np.ndarray:
-        return (tokens + self.model.eta) * self._inverse_mass[topic]
+        return (tokens + self.model.eta) * self.inverse_mass[topic]
 
     def top(self, topic: int, count: int, relevance: float = 1.0) -> tuple[np.ndarray, np.ndarray]:
         """Its best words and their tokens. An unused topic has none.
@@ -51,13 +59,26 @@ class TopicWords:
         Relevance (Sievert and Shirley 2014) is λ log p(w|k) + (1 − λ) log(p(w|k) / p(w)).
         """
         words, tokens = self.of(topic)
-        scores = tokens if relevance == 1 else (tokens + self.model.eta) * self.rarity(words) ** (1 - relevance)
-        best = largest(scores, count if self.used[topic] else 0)
+        best = largest(self._relevance(words, tokens, relevance), count if self.used[topic] else 0)
         return words[best], tokens[best]
 
-    def rarity(self, words: np.ndarray) -> np.ndarray:
-        """Proportional to 1 / p(w), with the same smoothing as p(w|k)."""
-        return 1 / (self.word_tokens[words] + self.model.eta * self.model.n_topics)
+    def candidates(self, topic: int, count: int) -> tuple[np.ndarray, np.ndarray]:
+        """Every word that is among its best at some step of a relevance slider, most probable first."""
+        words, tokens = self.of(topic)
+        count = count if self.used[topic] else 0
+        steps = np.linspace(0, 1, round(1 / RELEVANCE_STEP) + 1)
+        best = np.unique(np.concatenate([largest(self._relevance(words, tokens, step), count) for step in steps]))
+        best = best[largest(tokens[best], len(best))]
+        return words[best], tokens[best]
+
+    def _relevance(self, words: np.ndarray, tokens: np.ndarray, relevance: float) -> np.ndarray:
+        if relevance == 1:
+            return tokens
+        return np.log(tokens + self.model.eta) - (1 - relevance) * self._log_word_probabilities[words]
+
+    @cached_property
+    def _log_word_probabilities(self) -> np.ndarray:
+        return np.log(np.maximum(self.word_probabilities, np.finfo(float).tiny))
 
     def dense_rows(self) -> Iterator[np.ndarray]:
         """Each topic's probability of every word, a topic at a time. An empty topic is uniform."""

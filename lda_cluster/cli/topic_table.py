@@ -1,16 +1,34 @@
 """Topics as text for a terminal."""
 
-from lda_cluster.analysis.topics import Topic
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from lda_cluster.analysis.topics import Topic
 
 
-def topic_table(groups: dict[str, list[Topic]]) -> str:
-    """`groups` holds the topics under each heading."""
+def printable(text: str) -> str:
+    """On one line, and without the control characters that a terminal would obey."""
+    return text if text.isprintable() else "".join(letter if letter.isprintable() else " " for letter in text)
+
+
+def named(label: str | None, words: Sequence[str]) -> str:
+    return printable((f"[{label}] " if label else "") + (" ".join(words) or "(unused)"))
+
+
+def topic_table(groups: Mapping[str, Sequence["Topic"]], notes: Mapping[int, Sequence[str]] | None = None) -> str:
+    """`groups` holds the topics under each heading, and `notes` the lines to put below a topic, by its id."""
     lines = [f"{'Topic':>5}  {'Tokens':>11}  {'Share':>6}  Words"]
     for heading, topics in groups.items():
         if heading and topics:
             lines.append(f"{heading.capitalize()} topics")
         for topic in topics:
-            words = "(unused)" if topic.unused else " ".join(topic.words)
-            label = f"[{topic.label}] " if topic.label else ""
-            lines.append(f"{topic.id:>5}  {topic.tokens:>11,.0f}  {topic.share:>6.1%}  {label}{words}")
+            lines.append(
+                f"{topic.id:>5}  {topic.tokens:>11,.0f}  {topic.share:>6.1%}  {named(topic.label, topic.words)}"
+            )
+            lines += [f"{'':20}{printable(note)}" for note in (notes or {}).get(topic.id, ())]
     return "\n".join(lines)
+
+
+def figure(value: float | None, spec: str) -> str:
+    return "-" if value is None else format(value, spec)

@@ -1,10 +1,13 @@
 """lda-c's model files: PREFIX.other and PREFIX.beta."""
 
+from collections.abc import Iterable
 from pathlib import Path
 
 import numpy as np
 
 from lda_cluster.errors import InputError
+
+LOG_OF_ZERO = -100.0
 
 
 def is_ldac_model(prefix: Path) -> bool:
@@ -29,3 +32,16 @@ def read_ldac_model(prefix: Path) -> tuple[np.ndarray, float]:
         raise InputError(f"{path} must hold {shape[0]} lines of {shape[1]} logarithms, as its .other file says.")
     topics = np.exp(log_topics - log_topics.max(axis=1, keepdims=True))
     return topics / topics.sum(axis=1, keepdims=True), alpha
+
+
+def write_ldac_model(prefix: Path, topics: Iterable[np.ndarray], alpha: float) -> None:
+    """`topics` yields each topic's probability of every word."""
+    n_topics = n_words = 0
+    with Path(f"{prefix}.beta").open("w") as file:
+        for row in topics:
+            # Most of a row is one smoothed value, which is formatted once.
+            values, places = np.unique(row, return_inverse=True)
+            logs = np.log(values, out=np.full(len(values), LOG_OF_ZERO), where=values > 0)
+            file.write("".join(np.array([f" {value:.10f}" for value in logs.tolist()], object)[places]) + "\n")
+            n_topics, n_words = n_topics + 1, len(row)
+    Path(f"{prefix}.other").write_text(f"num_topics {n_topics}\nnum_terms {n_words}\nalpha {alpha:.10f}\n")

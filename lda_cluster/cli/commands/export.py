@@ -7,7 +7,7 @@ from lda_cluster.cli.common import PATH, command, show
 
 @command
 @click.argument("run", type=PATH, default="run")
-@click.option("--format", type=click.Choice(["npy"]), default="npy", help="Whose files to write.")
+@click.option("--format", type=click.Choice(["npy", "lda-c", "mallet", "ldavis"]), default="npy", help="Whose files.")
 @click.option("--out", type=PATH, required=True, metavar="DIR", help="A new folder for them.")
 def export(run: Path, format: str, out: Path) -> None:
     """Write a model in the files of another tool.
@@ -16,8 +16,7 @@ def export(run: Path, format: str, out: Path) -> None:
     Example:
       ldacluster export run --format npy --out arrays
     """
-    from lda_cluster.analysis import export as exporting
-    from lda_cluster.store.run import Run
+    from lda_cluster import api
 
-    files = exporting.export(Run(run), format, out)
+    files = api.load(run).export(format, out)
     show({"out": str(out), "files": files}, f"Wrote {', '.join(files)} in {out}.", summary=True)

@@ -1,26 +1,83 @@
+from collections import defaultdict
 from dataclasses import asdict
 from pathlib import Path
+from typing import Any
 
 import click
 
 from lda_cluster.cli.common import PATH, command, show
+from lda_cluster.cli.topic_table import topic_table
+from lda_cluster.errors import InputError
+
+EXCERPT_WIDTH = 100
 
 
 @command
 @click.argument("run", type=PATH, default="run")
 @click.option("--words", type=click.IntRange(1), metavar="N", help="Words a topic.  [default: 10; 8 in the overview]")
+@click.option(
+    "--relevance",
+    type=click.FloatRange(0, 1),
+    default=1.0,
+    help="1 ranks words by probability. Lower, such as 0.6, favours those that are particular to the topic.",
+)
+@click.option("--sort", type=click.Choice(["id", "size"]), default="id", help="The order of the topics.")
 @click.option("--overview", is_flag=True, help="Show only five large, five medium and five small topics.")
-def topics(run: Path, words: int | None, overview: bool) -> None:
-    """Show a model's topics.
+@click.option("--search", metavar="WORD", help="Show the topics that use this word, the heaviest user first.")
+@click.option("--topic", type=int, multiple=True, metavar="ID", help="Show only this topic. May be repeated.")
+@click.option("--documents", type=click.IntRange(0), default=0, metavar="N", help="Show each topic's N best documents.")
+@click.option("--label", multiple=True, metavar="ID=TEXT", help="Name a topic for good; ID= removes the name.")
+def topics(
+    run: Path,
+    words: int | None,
+    relevance: float,
+    sort: str,
+    overview: bool,
+    search: str | None,
+    topic: tuple[int, ...],
+    documents: int,
+    label: tuple[str, ...],
+) -> None:
+    """Show, search and label a model's topics.
 
     \b
-    Example:
+    Examples:
       ldacluster topics run --overview
+      ldacluster topics run --search insulin --documents 3
+      ldacluster topics run --label '7=Diabetes care'
     """
+    from lda_cluster import api
     from lda_cluster.analysis import topics as reading
-    from lda_cluster.cli.topic_table import topic_table
-    from lda_cluster.store.run import Run
 
-    found = reading.describe(Run(run).model(), words or (8 if overview else 10))
-    groups = reading.overview(found) if overview else {"": found}
-    show({"topics": [asdict(topic) for group in groups.values() for topic in group]}, topic_table(groups))
+    model = api.load(run)
+    labels = dict(map(_parse_label, label))
+    reading.require_topics(model.trained, topic)
+    if labels:
+        model.label(labels)
+    by_id = {found.id: found for found in model.topics(words or (8 if overview else 10), relevance)}
+    matches = {} if search is None else model.search(search)
+    wanted = set(topic or labels or by_id)
+    chosen = [by_id[id_] for id_ in (sorted(by_id) if search is None else matches) if id_ in wanted]
+    if sort == "size":
+        chosen = reading.by_size(chosen)
+    groups = reading.overview(chosen) if overview else {"": chosen}
+
+    records: dict[int, dict[str, Any]] = {
+        found.id: vars(found) | ({"size": size} if size else {}) for size, group in groups.items() for found in group
+    }
+    notes = defaultdict(list)
+    for id_ in matches.keys() & records:
+        records[id_]["word_share"] = matches[id_]
+        notes[id_].append(f"{matches[id_]:>6.0%}  of the uses of {search!r}")
+    for id_, best in (model.best_documents(documents) if documents else {}).items():
+        if id_ in records:
+            records[id_]["documents"] = list(map(asdict, best))
+            notes[id_] += [f"{one.proportion:>6.0%}  {one.id}  {one.excerpt[:EXCERPT_WIDTH]}".rstrip() for one in best]
+    show({"topics": list(records.values())}, topic_table(groups, notes))
+
+
+def _parse_label(given: str) -> tuple[int, str]:
+    topic_id, equals, text = given.partition("=")
+    if not equals or not topic_id.strip().isdecimal() or len(topic_id) > 20:
+        raise InputError(f"--label takes a topic's id and its name, such as '7=Diabetes care', not {given!r}.")
+    return int(topic_id), text

@@ -1,0 +1,106 @@
+"""Documents' topic proportions under a fixed model, by the same map that workers run."""
+
+import threading
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import replace
+from functools import cached_property
+from typing import TypeVar
+
+import numpy as np
+
+from lda_cluster.errors import InputError
+from lda_cluster.kernels import choose_instruction_set
+from lda_cluster.methods.estep import Infer
+from lda_cluster.methods.step import Step
+from lda_cluster.methods.workspace import Workspace
+from lda_cluster.parallel import available_cores
+from lda_cluster.store.documents import Documents
+from lda_cluster.store.model import Model
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+MAX_SWEEPS = 100
+CHUNK_DOCUMENTS = 2048
+CHUNK_CELLS = 1 << 20  # documents × topics
+CHUNKS_AHEAD = 8  # for each thread
+# Words × topics. A larger model is made dense only for the words of a few documents at a time.
+WHOLE_TABLE_CELLS = 1 << 27
+PART_TABLE_CELLS = 1 << 23
+
+
+def ordered_map(function: Callable[[Item], Result], items: Iterable[Item], threads: int | None) -> Iterator[Result]:
+    """A lazy `map` whose threads work a bounded way ahead of the caller."""
+    threads = threads or available_cores()
+    if threads == 1:
+        yield from map(function, items)
+        return
+    waiting: deque[Future[Result]] = deque()
+    pool = ThreadPoolExecutor(threads)
+    try:
+        for item in items:
+            waiting.append(pool.submit(function, item))
+            if len(waiting) > CHUNKS_AHEAD * threads:
+                yield waiting.popleft().result()
+        while waiting:
+            yield waiting.popleft().result()
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+def chunks(length: int, n_topics: int) -> list[slice]:
+    """Runs of documents that are each one call's worth."""
+    size = max(1, min(CHUNK_DOCUMENTS, CHUNK_CELLS // n_topics))
+    return [slice(start, start + size) for start in range(0, length, size)]
+
+
+def infer_step(n_topics: int, inner_iterations: int | None = None, inner_tolerance: float | None = None) -> Step:
+    # The tolerance is a mean over topics. Among thousands, a fixed one would be met before anything had settled.
+    tolerance = min(1e-3, 0.1 / n_topics) if inner_tolerance is None else inner_tolerance
+    sweeps = MAX_SWEEPS if inner_iterations is None else inner_iterations
+    if not (1 <= sweeps <= 10**9 and tolerance >= 0):
+        raise InputError("--inner-iterations must be from 1 to 1,000,000,000, and --inner-tolerance at least 0.")
+    return Step("infer", options={"max_sweeps": sweeps, "tolerance": tolerance}, part="all")
+
+
+class Fitter:
+    """Call it from any thread. It returns each document's tokens and its proportions."""
+
+    def __init__(self, model: Model, step: Step | None = None) -> None:
+        self.model = model
+        self.step = step or infer_step(model.n_topics)
+        self._instruction_set = choose_instruction_set()
+        self._lock = threading.Lock()
+        self._own = threading.local()
+
+    @cached_property
+    def _whole(self) -> Infer:
+        return Infer(self.step, self.model, Workspace(self._instruction_set, 1))
+
+    def __call__(self, documents: Documents) -> tuple[np.ndarray, np.ndarray]:
+        n_words, n_topics = self.model.n_words, self.model.n_topics
+        entries = np.cumsum(documents.stops - documents.starts)
+        if n_words * n_topics <= WHOLE_TABLE_CELLS and 8 * entries[-1] >= n_words:
+            with self._lock:
+                whole = self._whole
+            return self._run(whole, documents)
+        edges = np.flatnonzero(np.diff(entries * n_topics // PART_TABLE_CELLS)) + 1
+        parts = [self._with_own_table(documents.select(part)) for part in np.split(np.arange(len(documents)), edges)]
+        tokens, proportions = zip(*parts, strict=True)
+        return np.concatenate(tokens), np.concatenate(proportions)
+
+    def _with_own_table(self, documents: Documents) -> tuple[np.ndarray, np.ndarray]:
+        if not hasattr(self._own, "workspace"):
+            self._own.workspace = Workspace(self._instruction_set, 1)
+        offsets, rows, counts = documents.entries()
+        used, words = np.unique(np.append(rows, 0), return_inverse=True)  # row 0 keeps the table from being empty
+        packed = replace(documents, starts=offsets[:-1], stops=offsets[1:], counts=counts)
+        packed = replace(packed, words=words.astype(np.int32), word_rows=np.arange(len(used), dtype=np.int32))
+        return self._run(Infer(self.step, self.model.restricted_to(used), self._own.workspace), packed)
+
+    @staticmethod
+    def _run(task: Infer, documents: Documents) -> tuple[np.ndarray, np.ndarray]:
+        results = task.run(documents, {}, None).per_document
+        return results["tokens"], results["proportions"]

@@ -1,0 +1,121 @@
+"""A corpus read in a model's words, which need not be its own."""
+
+import os
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from lda_cluster.analysis.fitting import chunks
+from lda_cluster.errors import InputError
+from lda_cluster.methods.hashing import scramble, stream
+from lda_cluster.progress import log
+from lda_cluster.store.corpus import MANIFEST, Corpus, Part, Span
+from lda_cluster.store.documents import Documents
+from lda_cluster.store.run import Run
+from lda_cluster.store.texts import Texts
+from lda_cluster.store.trained import TrainedModel
+
+# The steps of preprocessing that change a word, with the option that sets each.
+WORD_FORMS = {"stem": "--stem", "tokenised": "--tokenised", "phrases": "--phrases"}
+
+
+def paths_in(inputs: Any) -> list[Path]:
+    """Empty for documents in memory. As for `split`, a string is a path only on its own."""
+    if isinstance(inputs, list | tuple) and inputs and isinstance(inputs[0], os.PathLike):
+        return list(map(Path, inputs))
+    return [Path(inputs)] if isinstance(inputs, str | os.PathLike) else []
+
+
+def as_corpus(inputs: Any) -> Corpus | None:
+    """The corpus that the inputs are or name, if they do."""
+    if isinstance(inputs, Corpus):
+        return inputs
+    paths = paths_in(inputs)
+    corpora = [path for path in paths if (path / MANIFEST).is_file()]
+    if corpora and len(paths) > 1:
+        raise InputError(f"{corpora[0]} is a corpus, and must be the only input.")
+    return Corpus(corpora[0]) if corpora else None
+
+
+def rows_of_terms(known: Texts, terms: Texts) -> np.ndarray:
+    """Each term's index among the known ones, or -1."""
+    rows = {term: row for row, term in enumerate(known.tolist())}
+    return np.array([rows.get(term, -1) for term in terms.tolist()], np.int32)
+
+
+def model_rows(trained: TrainedModel, corpus: Corpus) -> np.ndarray:
+    """The model's row for each of the corpus's stored words, pruned ones included, or -1."""
+    ours, theirs = trained.preprocessing, corpus.manifest.preprocessing
+    if not ours.get("counts") and not theirs.get("counts"):
+        for name, option in WORD_FORMS.items():
+            if ours.get(name) != theirs.get(name):
+                raise InputError(
+                    f"{corpus.folder} differs from the model's corpus in {option}, so their words do not match. "
+                    "Give its source files instead: they get the model's own treatment."
+                )
+    vocabulary = corpus.vocabulary
+    kept = vocabulary.terms.take(vocabulary.kept_ids)
+    if np.array_equal(kept.offsets, trained.terms.offsets) and np.array_equal(kept.utf8, trained.terms.utf8):
+        return vocabulary.word_rows
+    rows = rows_of_terms(trained.terms, vocabulary.terms)
+    if (rows < 0).all():
+        raise InputError(f"The model and {corpus.folder} have no words in common. Was it split with the right --vocab?")
+    return rows
+
+
+@dataclass(frozen=True, eq=False)
+class Piece:
+    """Some documents of one shard."""
+
+    shard: int
+    rows: np.ndarray
+    documents: Documents
+
+
+def pieces(
+    corpus: Corpus,
+    word_rows: np.ndarray,
+    n_topics: int,
+    part: Part = "all",
+    *,
+    span: Span | None = None,
+    at_most: int | None = None,
+) -> Iterator[Piece]:
+    """The part's documents by position. Beyond about `at_most`, a sample that follows their keys."""
+    for index, in_span in corpus.locate(span):
+        shard = corpus.shard(index)
+        chosen = corpus.members(shard, in_span, part)
+        if at_most is not None and at_most < corpus.manifest.documents:
+            chosen &= scramble(shard.keys[in_span], stream("sample")) % np.uint64(corpus.manifest.documents) < at_most
+        rows = in_span.start + np.flatnonzero(chosen)
+        starts, stops = shard.offsets[rows], shard.offsets[rows + 1]
+        documents = Documents(shard.keys[rows], starts, stops, shard.words, shard.counts, word_rows)
+        for chunk in chunks(len(rows), n_topics):
+            yield Piece(index, rows[chunk], documents.select(chunk))
+
+
+def write_view(corpus: Corpus, kept: np.ndarray, folder: Path) -> Corpus:
+    """The same shards as a corpus that keeps other words. It lasts as long as the original."""
+    folder.mkdir()
+    manifest = corpus.manifest
+    replace(
+        manifest,
+        shards=[replace(info, name=str(corpus.folder / info.name)) for info in manifest.shards],
+        deletions=manifest.deletions and str(corpus.folder / manifest.deletions),
+        vocabulary="vocabulary.bin",
+        vocabulary_checksum=replace(corpus.vocabulary, kept=kept).write(folder / "vocabulary.bin"),
+        words=int(kept.sum()),
+    ).write(folder)
+    return Corpus(folder)
+
+
+def corpus_if_present(run: Run, consequence: str) -> Corpus | None:
+    """The run's corpus or, with a warning, None."""
+    try:
+        return run.corpus()
+    except InputError as error:
+        log.warning("%s %s", error, consequence)
+        return None

@@ -1,0 +1,51 @@
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from lda_cluster.cli.common import PATH, command, show
+from lda_cluster.cli.placement import placement_options
+from lda_cluster.cli.reading import reading_options
+
+if TYPE_CHECKING:
+    from lda_cluster.cluster.placement import Placement
+
+
+@command
+@click.argument("run", type=PATH, default="run")
+@click.argument("inputs", nargs=-1, type=PATH, metavar="[INPUT...|CORPUS]")
+@click.option("--out", type=PATH, required=True, metavar="FILE", help="A .csv, .jsonl or .parquet file.")
+@reading_options
+@click.option("--inner-iterations", type=int, metavar="N", help="Sweeps over a document, at most.  [default: 100]")
+@click.option(
+    "--inner-tolerance",
+    type=float,
+    metavar="T",
+    help="Leave a document at this mean change in γ.  [default: 0.001, or 0.1 / K if that is less]",
+)
+@placement_options
+def infer(run: Path, inputs: tuple[Path, ...], out: Path, placement: "Placement", **options: Any) -> None:
+    """Write each document's topic proportions.
+
+    New text gets the model's own preprocessing. With no input, the documents are those of the run's corpus.
+
+    \b
+    Examples:
+      ldacluster infer run --out topics.csv
+      ldacluster infer run new.jsonl --out topics.parquet
+    """
+    from lda_cluster import api
+
+    model = api.load(run)
+    if placement.resolved().launcher == "slurm":
+        from lda_cluster.cluster.submit import submit_to_slurm
+
+        if submit_to_slurm(placement, out):
+            return
+    account = model.infer(inputs or None, out=out, **vars(placement), **options)
+    unknown = account.unknown_tokens / (account.tokens + account.unknown_tokens or 1)
+    text = (
+        f"Wrote {account.documents:,} documents to {out}; {account.empty:,} have no word that the model knows. "
+        f"{account.unknown_tokens:,.0f} tokens ({unknown:.1%}) are unknown words."
+    )
+    show({"out": str(out)} | vars(account), text, summary=True)

@@ -1,0 +1,32 @@
+from pathlib import Path
+from typing import Any
+
+import click
+
+from lda_cluster.cli.common import PATH, command, show
+
+
+@command
+@click.argument("run", type=PATH, default="run")
+@click.option("--out", type=PATH, default="report.html", metavar="FILE.html", help="The page to write.")
+@click.option("--title", help="Its heading.  [default: the corpus folder's name]")
+@click.option(
+    "--by",
+    multiple=True,
+    metavar="COLUMN|none",
+    help="Show topics' shares over this date or category. May be repeated.  [default: the columns that suit]",
+)
+@click.option("--documents", type=int, default=5, metavar="N", help="Best documents a topic; 0 leaves out their text.")
+@click.option("--sample", type=int, default=100_000, metavar="N", help="Read about this many documents at most.")
+@click.option("--threads", type=click.IntRange(1, 4096), metavar="T", help="[default: all]")
+def report(run: Path, out: Path, **options: Any) -> None:
+    """Write a page for exploring a model: one file that works offline.
+
+    \b
+    Example:
+      ldacluster report run --out report.html --by Year
+    """
+    from lda_cluster import api
+
+    api.load(run).report(out, **options)
+    show({"out": str(out)}, f"Wrote {out}. Open it in a browser.", summary=True)
