@@ -14,8 +14,8 @@ from lda_cluster.ingest.tokens import normalise
 CODES = {**stop_words.LANGUAGE_MAPPING, "no": "norwegian"}
 LISTED = sorted(set(CODES.values()))
 STEMMED = Stemmer.algorithms()
-# In running text, a third or more of the tokens are the language's stop words.
-PLAIN_SHARE = 0.15
+# Stop words are a third or more of running text, and fewer in titles and manuals.
+CERTAIN_SHARE, PLAIN_SHARE = 0.3, 0.08
 PLAIN_WORDS = 5
 
 
@@ -48,8 +48,15 @@ def plain_language(frequencies: Mapping[str, float], total: float) -> str | None
         found = [word for word in stop_list(language) & frequencies.keys() if len(word) > 1]
         return sum(frequencies[word] for word in found) / total if len(found) >= PLAIN_WORDS else 0
 
-    best = "english" if share("english") > 2 * PLAIN_SHARE else max(["english", *LISTED], key=share)
+    best = "english" if share("english") > CERTAIN_SHARE else max(["english", *LISTED], key=share)
     return best if share(best) >= PLAIN_SHARE else None
+
+
+def leading_stop_words(commonest: list[str]) -> tuple[str, list[str]] | None:
+    """The language whose stop words fill a good part of these words, and those stop words."""
+    found = {language: [word for word in commonest if word in stop_list(language)] for language in ("english", *LISTED)}
+    best = max(found, key=lambda language: len(found[language]))
+    return (best, found[best]) if len(found[best]) >= PLAIN_WORDS else None
 
 
 def unspaced_language(text: str) -> str | None:

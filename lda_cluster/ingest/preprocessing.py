@@ -49,14 +49,8 @@ def _user_words(given: Words, tokenised: bool) -> set[str]:
 
 
 def _detect_language(sample: list[str]) -> str:
-    unspaced = languages.unspaced_language("".join(text[:200] for text in sample))
-    if unspaced not in (None, "chinese"):
-        raise InputError(
-            f"The text seems to be {str(unspaced).title()}, with no spaces between its words. "
-            "Cut it into words first, and give --tokenised."
-        )
     frequencies = token_frequencies(sample)
-    return unspaced or languages.plain_language(frequencies, sum(frequencies.values())) or "english"
+    return languages.plain_language(frequencies, sum(frequencies.values())) or "english"
 
 
 def choose_preprocessing(options: TextOptions, sample: list[str]) -> Preprocessing:
@@ -70,6 +64,7 @@ def choose_preprocessing(options: TextOptions, sample: list[str]) -> Preprocessi
     elif isinstance(options.stopwords, str):
         listed = languages.language_named(options.stopwords)
 
+    unspaced = None if options.tokenised else languages.unspaced_language("".join(text[:200] for text in sample))
     if options.language:
         known = sorted({*languages.LISTED, *languages.STEMMED})
         language = languages.require_language(options.language, "--language", known)
@@ -77,9 +72,12 @@ def choose_preprocessing(options: TextOptions, sample: list[str]) -> Preprocessi
         language = "none"
     else:
         named = [name for name in (listed, stem) if name in languages.LISTED]
-        language = str(named[0]) if named else _detect_language(sample)
+        language = str(named[0]) if named else unspaced or _detect_language(sample)
         if not named:
             log.info("Language: %s. To change that, give --language.", language)
+    if unspaced and not unspaced == language == "chinese":
+        advice = "Give --language chinese" if unspaced == "chinese" else "Cut it into words, and give --tokenised"
+        raise InputError(f"The text seems to be {unspaced.title()}, with no spaces between its words. {advice}.")
 
     if options.stopwords is None or listed:
         stopwords = set(languages.stop_list(listed or language))
@@ -91,7 +89,9 @@ def choose_preprocessing(options: TextOptions, sample: list[str]) -> Preprocessi
         stopwords = _user_words(options.stopwords, options.tokenised)
     extra = options.extra_stopwords
     if isinstance(extra, str) and not Path(extra).is_file() and not Path(extra).suffix and "/" not in extra:
-        extra = extra.split(",")
+        named_lists = [word for word in extra.split(",") if word in languages.LISTED]
+        stopwords.update(*map(languages.stop_list, named_lists))
+        extra = [word for word in extra.split(",") if word not in named_lists]
     return Preprocessing(
         tokenised=options.tokenised,
         language=language,

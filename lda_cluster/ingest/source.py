@@ -186,6 +186,7 @@ def _encoding_of(sample: bytes) -> str | None:
 def open_source(path: str | Path, encoding: str | None = None, said: set[str] | None = None) -> Iterator[Source]:
     """`-` is standard input."""
     try:
+        "a".encode(encoding or "utf-8")  # refuses codecs such as hex, too
         encoding = encoding and codecs.lookup(encoding).name
     except LookupError as error:
         raise InputError(f"Unknown --encoding {encoding!r}. Examples: utf-8, utf-16, cp1252, gb18030.") from error

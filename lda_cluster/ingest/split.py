@@ -94,10 +94,10 @@ def split(
         manifest = write_manifest(folder, infos, vocabulary, preprocessing, notes)
         empty = sum(_count_empty(bags.offsets, kept[bags.words]) for bags in read_bags(spool, rows))
 
-    commonest = vocabulary.kept_ids[np.argsort(-token_counts[kept], kind="stable")[:100]]
-    frequencies = dict(zip(vocabulary.spellings.take(commonest).tolist(), token_counts[commonest], strict=True))
+    ranked = vocabulary.kept_ids[np.argsort(-token_counts[kept], kind="stable")]
+    commonest = vocabulary.spellings.take(ranked[:25]).tolist()
     if str(text.stopwords) != "none" and text.language != "none":
-        _warn_of_stop_words(frequencies, manifest.tokens)
+        _warn_of_stop_words(commonest)
     return Account(
         records=spool.length,
         documents=manifest.documents,
@@ -109,7 +109,7 @@ def split(
         pruned_words=int(np.count_nonzero(document_counts[~kept])),
         shards=len(infos),
         language=preprocessing.language,
-        commonest=list(frequencies)[:12],
+        commonest=commonest[:12],
     )
 
 
@@ -144,11 +144,11 @@ def _count_empty(offsets: np.ndarray, kept_entries: np.ndarray) -> int:
     return len(offsets) - 1 - int(np.logical_or.reduceat(kept_entries, filled_starts).sum())
 
 
-def _warn_of_stop_words(frequencies: dict[str, float], tokens: float) -> None:
-    if language := languages.plain_language(frequencies, tokens):
-        examples = ", ".join([word for word in frequencies if word in languages.stop_list(language)][:5])
+def _warn_of_stop_words(commonest: list[str]) -> None:
+    if found := languages.leading_stop_words(commonest):
+        language, words = found
         log.warning(
             "Much of the text seems to be %s, and its stop words (%s) would fill the topics. "
-            "Split it again with --language %s, or list them in --extra-stopwords.",
-            *(language.title(), examples, language),
+            "Split it again with --language %s or, for mixed text, --extra-stopwords %s.",
+            *(language.title(), ", ".join(words[:5]), language, language),
         )

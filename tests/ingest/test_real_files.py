@@ -64,7 +64,11 @@ def test_toy_corpus_is_one_matrix(corpus_of, data):
 @pytest.mark.parametrize(
     ("name", "language"), [("de-bundestag", "german"), ("ru-help", "russian"), ("zh-reviews", "chinese")]
 )
-def test_languages(corpus_of, data, name, language):
+def test_languages(corpus_of, data, caplog, name, language):
     account = corpus_of(data / f"other/{name}.jsonl.gz").account
     assert account.language == language
     assert not {"the", "und", "die", "для", "的", "我们"} & set(account.commonest)
+    assert "stop words" not in caplog.text
+    if language != "chinese":
+        corpus_of(data / f"other/{name}.jsonl.gz", language="english")
+        assert f"--language {language}" in caplog.text

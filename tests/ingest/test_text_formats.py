@@ -145,7 +145,7 @@ def test_windows_1252_that_shows_only_late(save):
 
 def test_another_encoding_is_asked_for(save, refusal):
     path = save("a.txt", ("Привет большой зелёный мир\n" * 3).encode("cp1251"))
-    assert "--encoding" in refusal(path)
+    assert "--encoding" in refusal(path) and "Unknown --encoding" in refusal(path, encoding="hex")
     assert read(path, encoding="cp1251")[0] == ("1", "Привет большой зелёный мир")
 
 

@@ -50,6 +50,8 @@ def test_language_is_told_from_the_text(corpus_of):
 def test_text_in_another_language_than_the_chosen_one_is_reported(corpus_of, caplog):
     corpus_of(GERMAN, language="english")
     assert "--language german" in caplog.text
+    mixed = corpus_of(["the ion", "das Haus"], language="english", extra_stopwords="german")
+    assert mixed.words == ["ion", "haus"]
 
 
 def test_chinese_is_segmented(corpus_of):
@@ -59,6 +61,7 @@ def test_chinese_is_segmented(corpus_of):
 def test_text_without_spaces_needs_a_segmenter(refusal, monkeypatch):
     monkeypatch.setitem(sys.modules, "rjieba", None)
     assert "ldacluster[chinese]" in refusal(CHINESE)
+    assert "--language chinese" in refusal(CHINESE, stem="english")
     assert "Japanese" in refusal(["これは日本語の文章です"])
 
 

@@ -26,7 +26,10 @@ COUNT = click.IntRange(min=1)
     "--stopwords", type=WordOrPath(), metavar="LANG|FILE|none", help="The stop list.  [default: the language's]"
 )
 @click.option(
-    "--extra-stopwords", type=WordOrPath(), metavar="FILE|WORD,WORD", help="Drop these too, in any inflection."
+    "--extra-stopwords",
+    type=WordOrPath(),
+    metavar="FILE|WORD,LANG",
+    help="Drop these words too, in any inflection, or another language's stop words.",
 )
 @click.option("--phrases", is_flag=True, help="Learn pairs such as blood_pressure, and count each as one word.")
 @click.option("--tokenised", "--tokenized", is_flag=True, help="Take the tokens between spaces as they are.")
