@@ -25,7 +25,7 @@ PEER = """
 import gzip, json, sys
 from sklearn.feature_extraction.text import CountVectorizer
 with gzip.open(sys.argv[1], "rt") as file:
-    CountVectorizer(stop_words="english", min_df=5).fit_transform(json.loads(line)["text"] for line in file)
+    CountVectorizer().fit_transform(json.loads(line)["text"] for line in file)
 """
 # A child's peak memory starts at its parent's, so a small process stands in between.
 MEASURE = """

@@ -116,3 +116,19 @@ def test_damage_gives_a_corpus_or_a_refusal(save, name, at, cut, inserted):
     with contextlib.suppress(InputError):
         account = split(path, path.with_name("corpus"))
     assert sorted(left.name for left in path.parent.iterdir()) == [name] + ["corpus"] * bool(account)
+
+
+@pytest.mark.parametrize(
+    ("name", "start", "line", "options"),
+    [
+        ("a.ris", "TY  - JOUR\nAB  - ", "x" * 999, {}),
+        ("a.xml", "<PubmedArticleSet><PubmedArticle>", f"<a>{'x' * 999}</a>", {}),
+        ("a.csv", 'id,text\n1,"', "x" * 999, {}),
+        ("a.txt", "", "x" * 999, {"format": "files"}),
+    ],
+    ids=["ris", "xml", "csv", "files"],
+)
+def test_size_limit_on_a_record_of_many_lines(refusal, save, name, start, line, options):
+    path = save(name, start + f"{line}\n" * 70_000)
+    assert "limit" in refusal(path, **options).removeprefix(str(path))
+    path.unlink()
