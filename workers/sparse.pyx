@@ -3,12 +3,20 @@
 import numpy as np
 
 from libc.stdlib cimport calloc, free
-from libc.string cimport memcpy
+from libc.string cimport memcpy, memset
 
 include "tally.pxi"
 
 cdef enum:
-    BLOCK_BITS = 14  # 128 KiB of scratch cells
+    BLOCK_BITS = 14  # 128 KiB of cells
+    DENSE_CELLS = 1 << 23  # 64 MiB a thread; beyond it, cache misses make the logs as fast
+
+
+cdef Grid new_grid(list owner, int64_t n_cells) except *:
+    cdef int64_t[::1] cells = np.zeros(n_cells + 8, np.int64)
+    cdef uint8_t[::1] touched = np.zeros(n_cells // 8 + 8, np.uint8)
+    owner += [cells, touched]
+    return Grid(<int64_t*>((<size_t>&cells[0] + 63) & ~<size_t>63), &touched[0])
 
 
 cdef class Tally:
@@ -16,18 +24,21 @@ cdef class Tally:
 
     cdef Counter counter
     cdef int64_t length, width
+    cdef list memory
     cdef readonly int64_t blocks
 
-    def __cinit__(self, length, width):
-        self.length, self.width = length, width
+    def __cinit__(self, length, width, dense_cells=DENSE_CELLS):
+        self.length, self.width, self.memory = length, width, []
         self.counter.topic_bits = int(width - 1).bit_length()
         self.counter.row_bits = max(0, BLOCK_BITS - self.counter.topic_bits)
         self.blocks = (self.length + (1 << self.counter.row_bits) - 1) >> self.counter.row_bits
-        cdef size_t cells = 1 << (self.counter.row_bits + self.counter.topic_bits)
-        self.counter.logs = <Log*>calloc(self.blocks + 1, sizeof(Log))
-        self.counter.cells = <int64_t*>calloc(cells, sizeof(int64_t))
-        self.counter.used = <uint64_t*>calloc(cells // 64, sizeof(uint64_t))
-        if not (self.counter.logs and self.counter.cells and self.counter.used):
+        cdef int64_t block_cells = 1 << (self.counter.row_bits + self.counter.topic_bits)
+        if self.blocks * block_cells <= dense_cells:
+            self.counter.grid = new_grid(self.memory, self.blocks * block_cells)
+            return
+        self.counter.grid = new_grid(self.memory, block_cells)
+        self.counter.logs = <Log*>calloc(self.blocks, sizeof(Log))
+        if not self.counter.logs:
             raise MemoryError
 
     def __dealloc__(self):
@@ -35,8 +46,6 @@ cdef class Tally:
             for block in range(self.blocks):
                 free(self.counter.logs[block].entries)
         free(self.counter.logs)
-        free(self.counter.cells)
-        free(self.counter.used)
 
     @property
     def address(self):
@@ -45,19 +54,54 @@ cdef class Tally:
     def add(self, const int64_t[::1] rows, const int64_t[::1] topics, const int64_t[::1] counts):
         """`np.add.at(table, (rows, topics), counts)`"""
         cdef int64_t i
+        cdef Adder adder = start_adding(&self.counter)
         for i in range(counts.shape[0]):
             if not (0 <= rows[i] < self.length and 0 <= topics[i] < self.width):
                 raise IndexError(f"no cell ({rows[i]}, {topics[i]})")
-            if counts[i]:
-                tally_add(&self.counter, rows[i], topics[i], counts[i])
+            tally_add(&adder, rows[i], topics[i], counts[i])
+        finish_adding(&adder)
 
     def block_sizes(self):
-        """The entries that wait in each block."""
+        """A bound on the non-zero cells of each block."""
         cdef int64_t[::1] sizes = np.empty(self.blocks, np.int64)
         cdef int64_t block
         for block in range(self.blocks):
-            sizes[block] = self.counter.logs[block].end - self.counter.logs[block].entries
+            sizes[block] = waiting_in(&self.counter, block)
         return sizes.base
+
+
+cdef inline Grid block_of(const Counter* counter, int64_t block) noexcept nogil:
+    cdef int64_t first = block << (counter.row_bits + counter.topic_bits)
+    return Grid(counter.grid.cells + first, counter.grid.touched + (first >> 3))
+
+
+cdef int64_t waiting_in(const Counter* counter, int64_t block) noexcept nogil:
+    if counter.logs:
+        return counter.logs[block].end - counter.logs[block].entries
+    cdef const uint8_t* touched = block_of(counter, block).touched
+    cdef int32_t i, lines = 0
+    for i in range(1 << (counter.row_bits + counter.topic_bits - 3)):
+        lines += touched[i]
+    return 8 * lines
+
+
+cdef void move_block(Counter* counter, int64_t block, Grid target) noexcept nogil:
+    if counter.logs:
+        spread(counter.logs + block, target)
+        return
+    cdef Grid source = block_of(counter, block)
+    cdef uint64_t* flags = <uint64_t*>source.touched
+    cdef uint64_t bits
+    cdef int64_t group, line, cell
+    for group in range(1 << (counter.row_bits + counter.topic_bits - 6)):
+        bits, flags[group] = flags[group], 0
+        (<uint64_t*>target.touched)[group] |= bits
+        while bits:
+            line = group * 64 + lowest_bit(bits)
+            bits &= bits - 1
+            for cell in range(line, line + 8):
+                target.cells[cell] += source.cells[cell]
+            memset(source.cells + line, 0, 8 * sizeof(int64_t))
 
 
 cdef class Output:
@@ -83,41 +127,32 @@ def drain(list tallies, int64_t first_block, int64_t stop_block):
     cdef int64_t block_cells = 1 << (row_bits + topic_bits)
     cdef int64_t length = max(0, min(tally.length, stop_block << row_bits) - (first_block << row_bits))
     cdef size_t[::1] counters = np.array([tally.address for tally in tallies], np.uintp)
-    cdef int64_t block, part, waiting, capacity = 0, size = 0, word, cell, row
-    cdef Log* log
+    cdef int64_t block, part, waiting, capacity = 0, size = 0, i, row
     for part in range(counters.shape[0]):
         if (<Counter*>counters[part]).out_of_memory:
             raise MemoryError
     for block in range(first_block, stop_block):
         waiting = 0
         for part in range(counters.shape[0]):
-            log = (<Counter*>counters[part]).logs + block
-            waiting += log.end - log.entries
+            waiting += waiting_in(<Counter*>counters[part], block)
         capacity += min(waiting, block_cells)
     cdef Output out = Output(length, capacity)
-    cdef int64_t[::1] cells = np.zeros(block_cells, np.int64)
-    cdef uint64_t[::1] used = np.zeros(block_cells // 64, np.uint64)
+    memory = []
+    cdef Grid grid = new_grid(memory, block_cells)
+    cdef uint8_t[::1] room = np.empty((block_cells + 1) * sizeof(Entry), np.uint8)
+    cdef Entry* entries = <Entry*>&room[0]
     cdef int64_t* ends = &out.offsets[0] + 1
     cdef int64_t* counts = &out.counts[0]
     cdef uint16_t* topics = &out.topics[0]
-    cdef uint64_t bits
     with nogil:
         for block in range(first_block, stop_block):
-            waiting = 0
             for part in range(counters.shape[0]):
-                log = (<Counter*>counters[part]).logs + block
-                waiting += log.end - log.entries
-                spread(log, &cells[0], &used[0])
+                move_block(<Counter*>counters[part], block, grid)
             row = (block - first_block) << row_bits
-            for word in range(block_cells // 64 if waiting else 0):
-                bits, used[word] = used[word], 0
-                while bits:
-                    cell = word * 64 + lowest_bit(bits)
-                    bits &= bits - 1
-                    topics[size] = cell & ((1 << topic_bits) - 1)
-                    counts[size], cells[cell] = cells[cell], 0
-                    size += 1
-                    ends[row + (cell >> topic_bits)] = size
+            for i in range(collect(grid, block_cells, entries)):
+                topics[size], counts[size] = entries[i].cell & ((1 << topic_bits) - 1), entries[i].count
+                size += 1
+                ends[row + (entries[i].cell >> topic_bits)] = size
         for row in range(length):
             ends[row] = max(ends[row], ends[row - 1])
     return out.arrays()

@@ -1,13 +1,18 @@
-# Sparse sums of (row, topic, count) entries, in memory that follows the non-zero cells.
+# Sums of (row, topic, count) entries. Included by every kernel that counts; `sparse.Tally` owns the memory.
 #
-# Entries are appended to one log per block of rows. A full log is added up in a scratch block that stays in cache,
-# and rewritten with one entry a cell. Included by every kernel that counts; `sparse.Tally` owns the memory.
+# A small table is a dense grid. For a large one, memory follows the non-zero cells: entries are appended to one log
+# for each block of rows, and a full log is added up in a grid of one block and rewritten with one entry a cell.
 
-from libc.stdint cimport int32_t, int64_t, uint16_t, uint32_t, uint64_t
+from libc.stdint cimport int32_t, int64_t, uint8_t, uint16_t, uint32_t, uint64_t
 from libc.stdlib cimport realloc
 
 cdef extern from *:
     int lowest_bit "__builtin_ctzll"(uint64_t) noexcept nogil
+    void prefetch "__builtin_prefetch"(const void*) noexcept nogil
+
+cdef struct Grid:
+    int64_t* cells
+    uint8_t* touched  # a flag for each line of 8 cells
 
 cdef packed struct Entry:
     int64_t count
@@ -18,53 +23,77 @@ cdef struct Log:
     Entry* limit
     Entry* entries
 
+cdef struct Delayed:
+    uint64_t cell
+    int64_t count
+
 cdef struct Counter:
-    Log* logs
-    int64_t* cells  # scratch block, all zero between uses
-    uint64_t* used  # a bit for each cell
+    Log* logs  # NULL for a dense table
+    Grid grid  # the dense table, or else scratch that is all zero between uses
     int row_bits  # a block has 2^row_bits rows
     int topic_bits
     bint out_of_memory
+    Delayed delayed[256]
+
+# A local copy of what adding needs, which the compiler can keep in registers.
+cdef struct Adder:
+    Counter* counter
+    bint dense
+    Grid grid
+    int topic_bits
+    Delayed* delayed
+    uint8_t next
 
 
 cdef inline Counter* counter_of(object tally) except NULL:
     return <Counter*><size_t>tally.address
 
 
-cdef inline void spread(Log* log, int64_t* cells, uint64_t* used) noexcept nogil:
-    """Move a log's entries into the scratch block."""
+cdef inline void grid_add(Grid grid, uint64_t cell, int64_t count) noexcept nogil:
+    grid.cells[cell] += count
+    grid.touched[cell >> 3] = 1
+
+
+cdef inline void spread(Log* log, Grid grid) noexcept nogil:
+    """Move a log's entries into a grid."""
     cdef Entry* entry = log.entries
     cdef Entry* end = log.end
-    cdef uint32_t cell
     while entry != end:
-        cell = entry.cell
-        cells[cell] += entry.count
-        used[cell >> 6] |= <uint64_t>1 << (cell & 63)
+        grid_add(grid, entry.cell, entry.count)
         entry += 1
     log.end = log.entries
 
 
-cdef void make_room(Counter* counter, Log* log) noexcept nogil:
-    cdef Entry* end = log.entries
-    cdef Entry* grown
-    cdef int64_t word, cell, size, capacity
+cdef inline int64_t collect(Grid grid, int64_t n_cells, Entry* out) noexcept nogil:
+    """Move a grid's non-zero cells to `out`, in order, and count them. It may scribble on one entry more."""
+    cdef uint64_t* flags = <uint64_t*>grid.touched
     cdef uint64_t bits
+    cdef int64_t group, line, cell, count, size = 0
+    for group in range(n_cells >> 6):
+        bits = flags[group]
+        if bits:
+            flags[group] = 0
+        while bits:
+            line = group * 64 + lowest_bit(bits)
+            bits &= bits - 1
+            for cell in range(line, line + 8):
+                count, grid.cells[cell] = grid.cells[cell], 0
+                out[size].cell, out[size].count = cell, count
+                size += count != 0
+    return size
+
+
+cdef void make_room(Counter* counter, Log* log) noexcept nogil:
+    cdef int64_t size = 0, capacity
+    cdef Entry* grown
     if log.end != log.entries:
-        spread(log, counter.cells, counter.used)
-        for word in range(1 << (counter.row_bits + counter.topic_bits - 6)):
-            bits, counter.used[word] = counter.used[word], 0
-            while bits:
-                cell = word * 64 + lowest_bit(bits)
-                bits &= bits - 1
-                end.cell, end.count = cell, counter.cells[cell]
-                counter.cells[cell] = 0
-                end += 1
-    size = end - log.entries
-    log.end = end
+        spread(log, counter.grid)
+        size = collect(counter.grid, 1 << (counter.row_bits + counter.topic_bits), log.entries)
+        log.end = log.entries + size
     # Plenty of spare room keeps rewriting rare. Pages that are never written cost no memory.
-    if 8 * size >= log.limit - log.entries:
-        capacity = 16 * size + 256
-        grown = <Entry*>realloc(log.entries, capacity * sizeof(Entry))
+    if 6 * size >= log.limit - log.entries:
+        capacity = 10 * size + 256
+        grown = <Entry*>realloc(log.entries, (capacity + 1) * sizeof(Entry))
         if grown == NULL:
             counter.out_of_memory = True
             log.end = log.entries
@@ -72,7 +101,7 @@ cdef void make_room(Counter* counter, Log* log) noexcept nogil:
             log.entries, log.end, log.limit = grown, grown + size, grown + capacity
 
 
-cdef inline void tally_add(Counter* counter, uint32_t row, uint32_t topic, int64_t count) noexcept nogil:
+cdef inline void log_add(Counter* counter, uint32_t row, uint32_t topic, int64_t count) noexcept nogil:
     cdef Log* log = counter.logs + (row >> counter.row_bits)
     cdef uint16_t cell = ((row & ((1u << counter.row_bits) - 1)) << counter.topic_bits) | topic
     if log.end == log.limit:
@@ -83,3 +112,30 @@ cdef inline void tally_add(Counter* counter, uint32_t row, uint32_t topic, int64
     log.end = entry + 1
     entry.count = count
     entry.cell = cell
+    prefetch(entry + 8)
+
+
+cdef inline Adder start_adding(Counter* counter) noexcept nogil:
+    cdef Adder adder
+    adder.counter, adder.dense, adder.grid = counter, counter.logs == NULL, counter.grid
+    adder.topic_bits, adder.delayed, adder.next = counter.topic_bits, counter.delayed, 0
+    return adder
+
+
+cdef inline void tally_add(Adder* adder, uint32_t row, uint32_t topic, int64_t count) noexcept nogil:
+    if not adder.dense:
+        log_add(adder.counter, row, topic, count)
+        return
+    # The cell is often not in cache. Ask for it now, and add to the one that was asked for a while ago.
+    cdef uint64_t cell = (row << adder.topic_bits) | topic
+    prefetch(adder.grid.cells + cell)
+    cdef Delayed* slot = adder.delayed + adder.next
+    adder.next += 1
+    grid_add(adder.grid, slot.cell, slot.count)
+    slot.cell, slot.count = cell, count
+
+
+cdef inline void finish_adding(Adder* adder) noexcept nogil:
+    cdef int i
+    for i in range(256 if adder.dense else 0):
+        tally_add(adder, 0, 0, 0)

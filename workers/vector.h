@@ -93,6 +93,9 @@ INLINE vf split_exponent(vf x, vf *mantissa) {
     return __builtin_convertvector(exponent, vf);
 }
 
+/* Into the second-level cache only. */
+INLINE void prefetch_far(const void *address) { __builtin_prefetch(address, 0, 2); }
+
 /* Denormal floats are a hundred times slower on some processors. Returns the mode to restore. */
 #if defined(__x86_64__)
 INLINE uint64_t flush_denormals(void) { uint64_t mode = _mm_getcsr(); _mm_setcsr(mode | 0x8040); return mode; }

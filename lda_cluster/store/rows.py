@@ -37,7 +37,7 @@ class Rows:
     @classmethod
     def from_entries(cls, rows: np.ndarray, topics: np.ndarray, counts: np.ndarray, shape: tuple[int, int]) -> "Rows":
         """From entries in any order. Repeats are added."""
-        tally = sparse.Tally(*shape)
+        tally = sparse.Tally(*shape, dense_cells=0)
         tally.add(rows.astype(np.int64), topics.astype(np.int64), counts.astype(np.int64))
         return cls(*sparse.drain([tally], 0, tally.blocks), shape[1])
 

@@ -19,7 +19,7 @@ cdef extern from "vector.h" nogil:
     vf split_exponent(vf, vf*)
     uint64_t flush_denormals()
     void restore_denormals(uint64_t)
-    void prefetch "__builtin_prefetch"(const void*)
+    void prefetch_far(const void*)
     int count_bits "__builtin_popcountll"(uint64_t)
 
 lanes = LANES

@@ -40,6 +40,9 @@ cdef struct Document:
     vf* ratio
     vf* columns  # B transposed: `vectors` for each topic
     float tokens
+    # The next document's words whose rows are still to be prefetched:
+    const int32_t* upcoming
+    const int32_t* upcoming_end
     # By live topic, padded with topics of weight 0:
     int64_t live
     int32_t* topics
@@ -73,6 +76,24 @@ cdef inline void gather(const Settings* settings, const Batch* batch, int64_t in
             for lane in range(LANES):
                 columns[(column * LANES + lane) * vectors + i] = block[lane]
     doc.vectors, doc.tokens = vectors, sum_lanes(tokens)
+    index = min(index + 1, batch.size - 1)
+    doc.upcoming, doc.upcoming_end = batch.words + batch.starts[index], batch.words + batch.stops[index]
+    index = min(index + 1, batch.size - 1)
+    for i in range(batch.starts[index], min(batch.stops[index], batch.starts[index] + 128), 16):
+        prefetch(batch.words + i)
+        prefetch(batch.counts + i)
+
+
+cdef inline void prefetch_rows(const Settings* settings, const Batch* batch, Document* doc) noexcept nogil:
+    """A few with each sweep, so that the memory works while the processor does."""
+    cdef const int32_t* end = min(doc.upcoming + 48 // settings.row_vectors, doc.upcoming_end)
+    cdef const char* row
+    cdef int64_t i
+    while doc.upcoming < end:
+        row = <const char*>(settings.table + max(batch.word_rows[doc.upcoming[0]], 0) * settings.row_vectors)
+        for i in range(0, settings.row_vectors * sizeof(vf), 64):
+            prefetch_far(row + i)
+        doc.upcoming += 1
 
 
 cdef inline void multiply_block(Document* doc, int64_t first, int size) noexcept nogil:
@@ -179,7 +200,7 @@ cdef inline float bound(const Settings* settings, const Document* doc) noexcept 
     return sum_lanes(total) + first_lane(terms)
 
 
-cdef void fit(const Settings* settings, Document* doc) noexcept nogil:
+cdef void fit(const Settings* settings, const Batch* batch, Document* doc) noexcept nogil:
     cdef int64_t k, sweeps = 0, n_topics = settings.n_topics
     cdef float change, previous, current = 0, even_share = doc.tokens / n_topics
     for k in range(n_topics):
@@ -189,6 +210,7 @@ cdef void fit(const Settings* settings, Document* doc) noexcept nogil:
     # The cap lets some topic survive however small the counts are.
     cdef float threshold = min(settings.drop_below, <float>0.5 * even_share)
     while True:
+        prefetch_rows(settings, batch, doc)
         update_weights(doc)
         change = sweep(doc)
         sweeps += 1
@@ -202,16 +224,20 @@ cdef void fit(const Settings* settings, Document* doc) noexcept nogil:
             drop_dead_topics(doc, threshold)
 
 
-cdef inline void count_words(const Document* doc, Counter* counter, float per_unit) noexcept nogil:
+cdef void count_words(const Document* doc, Adder* shared, float per_unit) noexcept nogil:
     """Tally c × φ, rounded to whole units."""
     cdef vf shares[16]  # room for 64 words at any width
     cdef vf weight
     cdef const vf* column
     cdef int64_t i, j, first
     cdef uint64_t bits
+    cdef int32_t topic
+    cdef const int32_t* rows = doc.rows
+    cdef Adder adder = shared[0]
     for j in range(doc.live):
+        topic = doc.topics[j]
         weight = splat((<float*>doc.weight)[j] * per_unit)
-        column = doc.columns + doc.topics[j] * doc.vectors
+        column = doc.columns + topic * doc.vectors
         first = 0
         while first < doc.vectors:
             bits = 0
@@ -221,8 +247,9 @@ cdef inline void count_words(const Document* doc, Counter* counter, float per_un
             while bits:
                 i = lowest_bit(bits)
                 bits &= bits - 1
-                tally_add(counter, doc.rows[first * LANES + i], doc.topics[j], <int64_t>(<float*>shares)[i])
+                tally_add(&adder, rows[first * LANES + i], topic, <int64_t>(<float*>shares)[i])
             first += 64 // LANES
+    shared.next = adder.next
 
 
 cdef inline void count_alpha(const Settings* settings, Document* doc, int64_t* sums) noexcept nogil:
@@ -274,7 +301,10 @@ def run(
     doc.present, doc.expected = <vf*>scratch(memory, by_topic), <vf*>scratch(memory, by_topic)
     doc.weight, doc.products = <vf*>scratch(memory, by_topic), <vf*>scratch(memory, by_topic * LANES)
 
-    cdef Counter* counter = NULL if tally is None else counter_of(tally)
+    cdef bint counting = tally is not None
+    cdef Adder adder
+    if counting:
+        adder = start_adding(counter_of(tally))
     cdef int64_t[::1] alpha_sums = np.zeros(n_topics + 1, np.int64)
     cdef int64_t index, j, total_bound = 0, fitted = 0, tokens = 0
     cdef uint64_t mode
@@ -284,17 +314,19 @@ def run(
             gather(&settings, &batch, index, &doc)
             if doc.vectors == 0:
                 continue
-            fit(&settings, &doc)
+            fit(&settings, &batch, &doc)
             fitted += 1
             tokens += llrint(doc.tokens * settings.per_sum_unit)
             total_bound += llrint(bound(&settings, &doc) * settings.per_sum_unit)
-            if counter:
-                count_words(&doc, counter, 1 / unit)
+            if counting:
+                count_words(&doc, &adder, 1 / unit)
                 count_alpha(&settings, &doc, &alpha_sums[0])
             else:
                 lengths[index] = doc.tokens
                 for j in range(doc.live):
                     expected[index, doc.topics[j]] = (<float*>doc.expected)[j]
+        if counting:
+            finish_adding(&adder)
         restore_denormals(mode)
     sums = {"documents": fitted, "tokens": tokens, "bound": total_bound, "alpha": alpha_sums.base}
     return {name: np.asarray(value, np.int64) for name, value in sums.items()}
