@@ -1,6 +1,7 @@
 /* Compiler vector types at the width of the instruction set being built, and what C's operators lack for them. */
 #pragma once
 #include <stdint.h>
+#include <string.h>
 
 #if defined(__AVX512F__)
 #define LANES 16
@@ -58,6 +59,10 @@ INLINE uint64_t at_least(vf a, vf b) {
     return bits[0] | bits[1] | bits[2] | bits[3];
 #endif
 }
+
+INLINE vf where_at_least(vf a, vf b, vf yes, vf no) { return choose(a >= b, yes, no); }
+INLINE void store_whole(int32_t *out, vf x) { vi whole = __builtin_convertvector(x, vi); memcpy(out, &whole, sizeof whole); }
+INLINE vf load_counts(const int32_t *counts) { return __builtin_convertvector(*(const vi *)counts, vf); }
 
 INLINE float sum_lanes(vf x) {
 #define FOLD(s) x += SHUFFLE(x, x, OPPOSITE, s);

@@ -8,6 +8,7 @@ import numpy as np
 from lda_cluster.kernels.sparse import Tally
 from lda_cluster.methods.estep import EStep, Infer
 from lda_cluster.methods.step import Step
+from lda_cluster.methods.sweep import Sweep
 from lda_cluster.methods.workspace import Workspace
 from lda_cluster.store.documents import Documents
 from lda_cluster.store.model import Model
@@ -24,4 +25,4 @@ class Map(Protocol):
         ...
 
 
-MAPS: dict[str, Callable[[Step, Model, Workspace], Map]] = {"estep": EStep, "infer": Infer}
+MAPS: dict[str, Callable[[Step, Model, Workspace], Map]] = {"estep": EStep, "infer": Infer, "sweep": Sweep}

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from lda_cluster.methods.alpha import newton_alpha
@@ -36,7 +36,7 @@ class BatchEM:
         mean_log_theta = (rises[:-1] + digamma(alpha)) - (rises[-1] + digamma(alpha.sum()))
         alpha = newton_alpha(alpha, mean_log_theta, self.alpha_mode)
         model = Model.of(statistics.tables["words"], self.estep["unit"], alpha, self.eta)
-        return Chain(model), float(sums["bound"] * SUM_UNIT)
+        return replace(chain, model=model), float(sums["bound"] * SUM_UNIT)
 
     def converged(self, objectives: Sequence[float]) -> bool:
         return len(objectives) > 2 and abs(objectives[-1] - objectives[-2]) < self.tolerance * abs(objectives[-2])
@@ -64,7 +64,7 @@ class WarmUp:
                 weights = [(1 - self.step_size) * model.unit / unit, self.step_size * self.batches]
                 rows = add_rows([model.rows, statistics.tables["words"]], weights, turn.workspace.threads)
                 model = Model.of(rows, unit, model.alpha, self.eta)
-        return Chain(model), bound * SUM_UNIT
+        return replace(chain, model=model), bound * SUM_UNIT
 
     def converged(self, objectives: Sequence[float]) -> bool:
         return False

@@ -10,8 +10,6 @@ from lda_cluster.progress import log
 from lda_cluster.store import assignments
 from lda_cluster.store.bundle import Bundle, write_bundle
 from lda_cluster.store.chain import Chain
-from lda_cluster.store.model import Model
-from lda_cluster.store.rows import Rows
 
 KIND, VERSION = "checkpoint", 1
 
@@ -31,12 +29,9 @@ class Checkpoints:
 
     def save(self, checkpoint: Checkpoint, trace: list[dict[str, Any]]) -> None:
         """`trace` has one record for each iteration done."""
-        chain = checkpoint.chain
         meta = {"trace": trace, "state_files": checkpoint.state_files}
-        meta_of_chain = {"has_assignments": chain.has_assignments, "samples": chain.samples}
-        arrays = chain.model.to_arrays("model") | ({} if chain.summed is None else chain.summed.to_arrays("summed"))
         name = f"{KIND}-{checkpoint.iterations:010}-{os.urandom(4).hex()}.bin"
-        write_bundle(self.folder / name, KIND, VERSION, meta | meta_of_chain, arrays)
+        write_bundle(self.folder / name, KIND, VERSION, meta, checkpoint.chain.to_arrays())
         files = {name, *checkpoint.state_files}
         for path in self.folder.iterdir():
             # NFS and FUSE hide a deleted file that is still open under a dotted name, and remove it themselves.
@@ -61,6 +56,4 @@ class Checkpoints:
         meta = bundle.meta
         for name in meta["state_files"]:
             assignments.verify(self.folder / name)
-        summed = Rows.from_bundle(bundle, "summed") if meta["samples"] else None
-        chain = Chain(Model.from_bundle(bundle, "model"), meta["has_assignments"], summed, meta["samples"])
-        return Checkpoint(chain, len(meta["trace"]), meta["state_files"]), meta["trace"]
+        return Checkpoint(Chain.from_bundle(bundle), len(meta["trace"]), meta["state_files"]), meta["trace"]

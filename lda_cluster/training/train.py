@@ -64,7 +64,7 @@ def train(
             log.info("Training %s and %s words (%s).", sizes, f"{corpus.manifest.words:,}", mapper.instruction_set)
             with _reporting(run, planned) as report:
                 loop = Loop(stages, mapper, checkpoints, settings.seed, checkpoint_seconds, report)
-                chain, trace = loop.run(Chain(start.model))
+                chain, trace = loop.run(Chain.starting_from(start.model))
         finished = replace(start, model=chain.model)
         manifest = corpus.manifest
         totals = {"topics": finished.model.n_topics, "documents": manifest.documents, "tokens": manifest.tokens}

@@ -1,0 +1,44 @@
+"""The map of all samplers: one sweep over the tokens' topics, with Φ fixed."""
+
+import numpy as np
+
+from lda_cluster.kernels.sparse import Tally
+from lda_cluster.methods.hashing import stream
+from lda_cluster.methods.step import Step
+from lda_cluster.methods.workspace import Workspace
+from lda_cluster.store.documents import Documents
+from lda_cluster.store.model import Model
+from lda_cluster.store.statistics import Statistics
+
+# Up to this many vectors of topics, multiplying them all is faster than the sparse buckets.
+DENSE_VECTORS = 16
+# The unit of the even rows of the table "pairs".
+PAIR_UNIT = 2.0**-8
+
+
+class Sweep:
+    """Options: `leave_out` and `pairs`, and the kernel's `sweeps`, `scatter_over` and `relabel`."""
+
+    def __init__(self, step: Step, model: Model, workspace: Workspace) -> None:
+        self.kernel = workspace.kernel("sweep")
+        self.options = step.options | {
+            "seed": stream(step.seed, "sweep", step.number),
+            "start": step.state == "start",
+            "longest": workspace.longest_document,
+        }
+        n_topics, inverse_mass = model.n_topics, model.inverse_mass()
+        self.alpha, self.base = model.alpha.astype(np.float32), (model.eta * inverse_mass).astype(np.float32)
+        self.own = inverse_mass if self.options.pop("leave_out", False) else None
+        if n_topics <= DENSE_VECTORS * self.kernel.lanes:
+            self.topics = workspace.dense_topics(model, self.kernel.lanes)
+        else:
+            scale = (model.unit * inverse_mass).astype(np.float32)
+            self.topics = self.kernel.SparseTopics(model.rows, scale, self.base, self.alpha, workspace.memory)
+            model.rows.in_blocks(self.topics.build, workspace.threads)
+        self.tables = {"words": (len(model.rows), n_topics), "histogram": (workspace.longest_document + 1, n_topics + 1)}
+        if self.options.pop("pairs", False):
+            self.tables["pairs"] = (2 * n_topics, n_topics)
+
+    def run(self, documents: Documents, tallies: dict[str, Tally], assignments: np.ndarray | None) -> Statistics:
+        self.kernel.run(documents, assignments, self.topics, self.alpha, self.base, self.own, tallies, **self.options)
+        return Statistics()
