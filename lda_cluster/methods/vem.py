@@ -63,7 +63,7 @@ class WarmUp:
             if statistics.sums["documents"]:
                 weights = [(1 - self.step_size) * model.unit / unit, self.step_size * self.batches]
                 rows = add_rows([model.rows, statistics.tables["words"]], weights, turn.workspace.threads)
-                model = Model.of(rows, unit, model.alpha, self.eta)
+                model = Model.of(rows, unit, model.alpha, model.eta + self.step_size * (self.eta - model.eta))
         return replace(chain, model=model), bound * SUM_UNIT
 
     def converged(self, objectives: Sequence[float]) -> bool:
