@@ -162,17 +162,19 @@ cdef struct Part:
     const int64_t* offsets
     const uint16_t* topics
     const int64_t* counts
-    double weight
 
 
-cdef Part part_of(rows, double weight) except *:
+cdef Part part_of(rows) except *:
     cdef const int64_t[::1] offsets = rows.offsets, counts = rows.counts
     cdef const uint16_t[::1] topics = rows.topics
-    return Part(&offsets[0], &topics[0], &counts[0], weight)
+    return Part(&offsets[0], &topics[0], &counts[0])
 
 
-def add(list parts, list weights, int64_t first, int64_t stop):
-    """Rows `first` to `stop` of `sum(np.floor(weight * part + 0.5))`. A weight of 1 is exact at any size."""
+def add(list parts, const double[:, ::1] weights, int64_t first, int64_t stop):
+    """Rows `first` to `stop` of `sum(np.floor(weights[i] * parts[i] + 0.5))`, or without weights, of the exact sum.
+
+    A part may hold zeros, and a row's topics in any order and more than once.
+    """
     cdef int64_t width = parts[0].width, n_parts = len(parts), words = (width + 63) // 64
     if any([rows.width != width or len(rows) != len(parts[0]) for rows in parts]):
         raise ValueError("the parts differ in shape")
@@ -180,7 +182,7 @@ def add(list parts, list weights, int64_t first, int64_t stop):
     cdef Part* sources = <Part*>&memory[0]
     cdef int64_t index, row, i, topic, count, word, size = 0, capacity = 0
     for index in range(n_parts):
-        sources[index] = part_of(parts[index], weights[index])
+        sources[index] = part_of(parts[index])
         capacity += sources[index].offsets[stop] - sources[index].offsets[first]
     cdef Output out = Output(stop - first, min(capacity, (stop - first) * width))
     cdef int64_t[::1] cells = np.zeros(width, np.int64)
@@ -189,13 +191,14 @@ def add(list parts, list weights, int64_t first, int64_t stop):
     cdef uint16_t* topics = &out.topics[0]
     cdef uint64_t bits
     cdef Part part
+    cdef bint weighted = weights is not None
     with nogil:
         for row in range(first, stop):
             for index in range(n_parts):
                 part = sources[index]
                 for i in range(part.offsets[row], part.offsets[row + 1]):
                     topic, count = part.topics[i], part.counts[i]
-                    cells[topic] += count if part.weight == 1 else <int64_t>(count * part.weight + 0.5)
+                    cells[topic] += <int64_t>(count * weights[index, topic] + 0.5) if weighted else count
                     used[topic >> 6] |= <uint64_t>1 << (topic & 63)
             for word in range(words):
                 bits, used[word] = used[word], 0
@@ -211,7 +214,7 @@ def add(list parts, list weights, int64_t first, int64_t stop):
 
 def take(rows, const int64_t[::1] indices):
     """`rows[indices]`, with an empty row for -1."""
-    cdef Part source = part_of(rows, 1)
+    cdef Part source = part_of(rows)
     cdef int64_t i, start, length, size = 0, n_rows = len(rows)
     for i in range(indices.shape[0]):
         if indices[i] >= n_rows:
@@ -234,7 +237,7 @@ def take(rows, const int64_t[::1] indices):
 
 def column_sums(rows):
     """`rows.sum(axis=0)`"""
-    cdef Part source = part_of(rows, 1)
+    cdef Part source = part_of(rows)
     cdef int64_t[::1] sums = np.zeros(rows.width, np.int64)
     cdef int64_t i, size = len(rows.counts)
     with nogil:
@@ -245,7 +248,7 @@ def column_sums(rows):
 
 def expand(rows, const float[::1] scale, const float[::1] base, float[:, ::1] table, int64_t first, int64_t stop):
     """`table[first:stop] = base + scale * rows[first:stop]`"""
-    cdef Part source = part_of(rows, 1)
+    cdef Part source = part_of(rows)
     cdef int64_t row, i
     cdef float* cells
     with nogil:
@@ -254,3 +257,17 @@ def expand(rows, const float[::1] scale, const float[::1] base, float[:, ::1] ta
             memcpy(cells, &base[0], base.shape[0] * sizeof(float))
             for i in range(source.offsets[row], source.offsets[row + 1]):
                 cells[source.topics[i]] = base[source.topics[i]] + scale[source.topics[i]] * source.counts[i]
+
+
+def pair_gains(rows, const double[::1] f):
+    """At [a, b] for a < b: `(f[rows[:, a] + rows[:, b]] - f[rows[:, a]] - f[rows[:, b]]).sum()`, where `f[0]` is 0."""
+    cdef Part source = part_of(rows)
+    cdef double[:, ::1] gains = np.zeros((rows.width, rows.width))
+    cdef int64_t row, i, j, count, length = len(rows)
+    with nogil:
+        for row in range(length):
+            for i in range(source.offsets[row], source.offsets[row + 1]):
+                count = source.counts[i]
+                for j in range(i + 1, source.offsets[row + 1]):
+                    gains[source.topics[i], source.topics[j]] += f[count + source.counts[j]] - f[count] - f[source.counts[j]]
+    return gains.base

@@ -28,7 +28,7 @@ def _refuse_unknown(key: Any, known: Iterable[str], where: str) -> None:
         raise InputError(f"{where}: unknown key {key!r}. {advice}")
 
 
-def _read(path: Path) -> dict[str, Any]:
+def read_yaml(path: Path) -> Any:
     import yaml
 
     class Loader(yaml.BaseLoader):
@@ -45,11 +45,15 @@ def _read(path: Path) -> dict[str, Any]:
 
     try:
         with path.open("rb") as file:
-            content = yaml.load(file, Loader) or {}
+            return yaml.load(file, Loader)
     except OSError as error:
-        raise InputError(f"Cannot read the config {path}: {error.strerror}.") from error
+        raise InputError(f"Cannot read {path}: {error.strerror}.") from error
     except (yaml.YAMLError, RecursionError) as error:
         raise InputError(f"{path} is not valid YAML: {' '.join(str(error).split())}") from error
+
+
+def _read(path: Path) -> dict[str, Any]:
+    content = read_yaml(path) or {}
     if not isinstance(content, dict):
         raise InputError(f"{path} must hold one section for each command, such as 'train:'.")
     return content

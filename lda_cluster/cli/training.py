@@ -2,11 +2,14 @@
 
 from collections.abc import Callable
 from functools import wraps
+from pathlib import Path
 from typing import Any
 
 import click
 
 from lda_cluster.cli.common import PATH
+from lda_cluster.cli.config import read_yaml
+from lda_cluster.errors import InputError
 
 METHODS = ("auto", "vem", "gibbs", "polya-urn", "hdp")
 OPTIONS: dict[str, dict[str, Any]] = {
@@ -33,7 +36,20 @@ OPTIONS: dict[str, dict[str, Any]] = {
         "metavar": "SHARE",
         "help": "Keep this share of the documents, such as 0.05, for evaluate.",
     },
+    "seed_words": {"type": PATH, "metavar": "FILE", "help": "YAML that names topics and gives each a few words."},
 }
+
+
+def _read_seed_words(path: Path) -> dict[str, list[str]]:
+    """Each name has a list of words, or one line of them with commas or spaces between."""
+    content, seeds = read_yaml(path), {}
+    for name, words in content.items() if isinstance(content, dict) else ():
+        seeds[name] = words.replace(",", " ").split() if isinstance(words, str) else words
+    if not seeds or not all(
+        isinstance(words, list) and all(isinstance(w, str) for w in words) for words in seeds.values()
+    ):
+        raise InputError(f"{path} must give each topic a name and words, such as: heart: [artery, cardiac]")
+    return seeds
 
 
 def settings_of(values: dict[str, Any]) -> Any:
@@ -41,6 +57,8 @@ def settings_of(values: dict[str, Any]) -> Any:
     from lda_cluster.methods.settings import Settings
 
     given = {name: values[name] for name in OPTIONS if values.get(name) is not None}
+    if "seed_words" in given:
+        given["seed_words"] = _read_seed_words(Path(given["seed_words"]))
     return Settings(**given)
 
 

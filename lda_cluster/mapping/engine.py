@@ -29,6 +29,11 @@ CHUNKS_PER_THREAD = 8
 LARGEST_CHUNK = 8192
 
 
+def _room(shape: tuple[int, int]) -> tuple[int, int]:
+    """A tally's width is a power of two anyway, so one serves while the HDP's topics come and go."""
+    return shape[0], 1 << (shape[1] - 1).bit_length()
+
+
 class Engine:
     def __init__(self, corpus: Corpus, instruction_set: str, threads: int, state_folder: Path) -> None:
         self.corpus = corpus
@@ -67,7 +72,7 @@ class Engine:
         computed = time.perf_counter()
 
         tables = {name: self._drain(by_thread, task.tables[name][1]) for name, by_thread in tallies.items()}
-        self._tallies = {name: (task.tables[name], by_thread) for name, by_thread in tallies.items()}
+        self._tallies = {name: (_room(task.tables[name]), by_thread) for name, by_thread in tallies.items()}
         if words is not None and "words" in tables:
             tables["words"] = tables["words"].placed_at(words, model.n_words)
         state_files = self._state.finish(step, chunks) if step.state != "none" else []
@@ -123,11 +128,13 @@ class Engine:
         return np.flatnonzero(used[vocabulary.kept])
 
     def _take_tallies(self, task: Map) -> dict[str, list[sparse.Tally]]:
-        kept = {name: tallies for name, (shape, tallies) in self._tallies.items() if task.tables.get(name) == shape}
-        return {
-            name: kept.get(name) or [sparse.Tally(*shape) for _ in range(self.threads)]
-            for name, shape in task.tables.items()
-        }
+        tallies = {}
+        for name, shape in task.tables.items():
+            kept_room, kept = self._tallies.pop(name, (None, []))
+            tallies[name] = (
+                kept if kept_room == _room(shape) else [sparse.Tally(*_room(shape)) for _ in range(self.threads)]
+            )
+        return tallies
 
     def _drain(self, tallies: list[sparse.Tally], width: int) -> Rows:
         running = np.cumsum(sum(tally.block_sizes() for tally in tallies))

@@ -27,8 +27,10 @@ def _draw_rows(model: Model, draw: BlockDraw, seed: int, threads: int) -> Rows:
         random = np.random.Generator(np.random.SFC64(stream(seed, "topics", first)))
         drawn, cells, extra = draw(random, rows.counts[entries] * model.unit, length * width)
         counted = Rows(offsets - offsets[0], rows.topics[entries], drawn, width)
-        prior = Rows(np.searchsorted(cells, width * np.arange(length + 1)), (cells % width).astype(np.uint16), extra, width)
-        return sparse.add([counted, prior], [1.0, 1.0], 0, length)
+        prior = Rows(
+            np.searchsorted(cells, width * np.arange(length + 1)), (cells % width).astype(np.uint16), extra, width
+        )
+        return sparse.add([counted, prior], None, 0, length)
 
     return Rows.stacked(parallel_map(block, range(0, len(rows), BLOCK_WORDS), threads), width)
 
@@ -42,7 +44,9 @@ def _scatter(random: np.random.Generator, rate: float, n_cells: int) -> np.ndarr
 def draw_polya_urn(model: Model, seed: int, threads: int) -> Model:
     """Poisson(count + η) in each cell (Terenin et al. 2019)."""
 
-    def draw(random: np.random.Generator, counts: np.ndarray, n_cells: int) -> tuple[np.ndarray, ...]:
+    def draw(
+        random: np.random.Generator, counts: np.ndarray, n_cells: int
+    ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         if model.eta > 1:  # more points than cells
             return random.poisson(counts), np.arange(n_cells), random.poisson(model.eta, n_cells)
         cells = _scatter(random, model.eta, n_cells)
@@ -58,7 +62,9 @@ def draw_dirichlet(model: Model, seed: int, threads: int) -> Model:
     # Gamma(η) is Gamma(1 + η) × U^(1/η), and the first factor stays under 50 + 2η. Most U then round to nothing.
     rate = eta * math.log((50 + 2 * eta) / (unit / 2))  # U matters above e^-rate
 
-    def draw(random: np.random.Generator, counts: np.ndarray, n_cells: int) -> tuple[np.ndarray, ...]:
+    def draw(
+        random: np.random.Generator, counts: np.ndarray, n_cells: int
+    ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         if rate > 1:
             cells, prior = np.arange(n_cells), random.standard_gamma(eta, n_cells)
         else:

@@ -1,10 +1,13 @@
 """The maps that fit each document's topic proportions: the E-step, and inference."""
 
+import math
+
 import numpy as np
 
 from lda_cluster.kernels.sparse import Tally
 from lda_cluster.methods.step import Step
 from lda_cluster.methods.workspace import Workspace
+from lda_cluster.store.corpus import Corpus
 from lda_cluster.store.documents import Documents
 from lda_cluster.store.model import Model
 from lda_cluster.store.statistics import Statistics
@@ -13,6 +16,15 @@ from lda_cluster.store.statistics import Statistics
 PROBABILITY_FLOOR = 1e-25
 # The sums "bound", "tokens" and "alpha" are multiples of this.
 SUM_UNIT = 2.0**-14
+
+
+def count_unit(corpus: Corpus, eta: float) -> float:
+    """What expected counts are rounded to: fine enough to vanish beside η and beside a typical word's weight."""
+    entries = sum(shard.entries for shard in corpus.manifest.shards)
+    # Without smoothing, a cell that is rounded to zero never returns.
+    wanted = max(2.0**-30, min(eta / 2, 2.0**-8 * corpus.vocabulary.token_counts.sum() / entries, 2.0**-8))
+    # All the tokens must fit 63 bits, also when a mini-batch stands for the corpus.
+    return 2.0 ** math.floor(math.log2(max(wanted, corpus.manifest.tokens * 2.0**-56)))
 
 
 class EStep:

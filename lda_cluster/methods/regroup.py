@@ -10,7 +10,10 @@ from lda_cluster.store.rows import Rows, add_rows
 
 
 def regroup(chain: Chain, targets: np.ndarray, n_topics: int) -> Chain:
-    """Half of topic k goes to each of `targets[k]`. A new topic is known as the largest one whose first target it is."""
+    """Half of topic k goes to each of `targets[k]`.
+
+    A new topic keeps the origin of the largest that names it first.
+    """
     model, rows = chain.model, chain.model.rows
     # Adding puts each row's topics back in order.
     halves = [Rows(rows.offsets, half.astype(np.uint16)[rows.topics], rows.counts, n_topics) for half in targets.T]
@@ -19,7 +22,10 @@ def regroup(chain: Chain, targets: np.ndarray, n_topics: int) -> Chain:
     for topic in np.lexsort((model.totals, chain.origins >= 0)):
         origins[targets[topic, 0]] = chain.origins[topic]
     relabel = targets if chain.relabel is None else np.stack([targets[chain.relabel[:, i], i] for i in (0, 1)], axis=1)
-    model = Model.of(add_rows(halves), model.unit / 2, alpha, model.eta)
+    if (targets[:, 0] == targets[:, 1]).all():
+        model = Model.of(add_rows(halves[:1], [1]), model.unit, alpha, model.eta)
+    else:
+        model = Model.of(add_rows(halves), model.unit / 2, alpha, model.eta)
     return replace(chain, model=model, origins=origins, relabel=relabel if chain.has_assignments else None)
 
 

@@ -19,7 +19,6 @@ from lda_cluster.store.rows import add_rows
 from lda_cluster.store.statistics import Statistics
 
 LONGEST_DOCUMENT = 2**24  # a document's counts are float32
-WINDOW = 10  # iterations over which the noisy trace is averaged
 AVERAGE_UNIT = 2.0**-8
 
 Draw = Callable[[Model, int, int], Model]
@@ -49,12 +48,11 @@ def log_likelihood_of_words(model: Model) -> float:
     return float(small + large - (log_gamma(prior_mass + model.totals) - log_gamma(prior_mass)).sum())
 
 
-def levelled_off(objectives: Sequence[float], tolerance: float) -> bool:
-    """Whether the trace now gains less than `tolerance` of itself in an iteration."""
-    if not tolerance or len(objectives) < 2 * WINDOW:
-        return False
-    before, last = sum(objectives[-2 * WINDOW : -WINDOW]), sum(objectives[-WINDOW:])
-    return last - before < tolerance * WINDOW * abs(before)
+def shared_out(iterations: int, wishes: Sequence[int | None]) -> list[int]:
+    """Each stage gets its wish, or at most an even share. The one without a wish gets the rest."""
+    shares = [min(wish, iterations // len(wishes)) if wish else 0 for wish in wishes]
+    shares[wishes.index(None)] = iterations - sum(shares)
+    return shares
 
 
 @dataclass(frozen=True)
@@ -73,6 +71,7 @@ class Sampling:
     learn_alpha: LearnAlpha
     draw: Draw | None = None
     start: dict[str, Any] = field(default_factory=lambda: {"sweeps": 3})  # how tokens get their first topics
+    window: int = 10  # iterations over which the noisy trace is averaged
     averaged: bool = False  # whether the stage ends in the mean of its samples
 
     def iterate(self, chain: Chain, turn: Turn) -> tuple[Chain, float]:
@@ -80,11 +79,15 @@ class Sampling:
         if not self.averaged:
             return chain, objective
         rows, threads = chain.model.rows, turn.workspace.threads
-        summed = rows if chain.summed is None else add_rows([chain.summed, rows], threads=threads)
+        summed = rows
+        if chain.summed is not None:
+            width = max(rows.width, chain.summed.width)  # the HDP's varies
+            summed = add_rows([replace(part, width=width) for part in (chain.summed, rows)], threads=threads)
         if turn.age + 1 < self.iterations:
             return replace(chain, summed=summed), objective
         mean = add_rows([summed], [1 / (self.iterations * AVERAGE_UNIT)], threads)
-        return replace(chain, model=Model.of(mean, AVERAGE_UNIT, chain.model.alpha, self.eta), summed=None), objective
+        alpha = np.pad(chain.model.alpha, (0, mean.width - rows.width))
+        return replace(chain, model=Model.of(mean, AVERAGE_UNIT, alpha, self.eta), summed=None), objective
 
     def sample(self, chain: Chain, turn: Turn, **options: Any) -> tuple[Chain, float, Statistics]:
         """The new chain, its collapsed log-likelihood, and the sweep's statistics."""
@@ -101,9 +104,16 @@ class Sampling:
         statistics = turn.map(step, topics)
         histogram = Histogram.of(statistics.tables["histogram"])
         alpha = self.learn_alpha(chain.model.alpha, histogram, turn)
-        model = Model.of(statistics.tables["words"], 1.0, alpha, self.eta)
-        objective = histogram.log_likelihood(alpha) + log_likelihood_of_words(model)
+        counted = Model.of(statistics.tables["words"], 1.0, chain.model.alpha, self.eta)
+        objective = histogram.log_likelihood(counted.alpha) + log_likelihood_of_words(counted)
+        # The HDP's α decides how many empty topics follow the ones in use.
+        totals = np.pad(counted.totals, (0, len(alpha)))[: len(alpha)]
+        model = replace(counted, rows=replace(counted.rows, width=len(alpha)), totals=totals, alpha=alpha)
         return replace(chain, model=model, has_assignments=True, relabel=None), objective, statistics
 
     def converged(self, objectives: Sequence[float]) -> bool:
-        return not self.averaged and levelled_off(objectives, self.tolerance)
+        """Whether the trace now gains less than the tolerance, as a share of itself, in an iteration."""
+        if self.averaged or not self.tolerance or len(objectives) < 2 * self.window:
+            return False
+        before, last = sum(objectives[-2 * self.window : -self.window]), sum(objectives[-self.window :])
+        return last - before <= self.tolerance * self.window * abs(before)

@@ -4,6 +4,8 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Protocol, TypeVar
 
+import numpy as np
+
 from lda_cluster.methods.step import Step
 from lda_cluster.methods.workspace import Workspace
 from lda_cluster.store.chain import Chain
@@ -21,6 +23,7 @@ class Turn:
     workspace: Workspace
     seed: int  # particular to the run and the iteration
     age: int  # the iterations that this stage has done
+    pinned: np.ndarray  # the topics that have seed words
 
 
 class Stage(Protocol):

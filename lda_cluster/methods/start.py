@@ -20,5 +20,5 @@ def random_start(corpus: Corpus, alpha: np.ndarray, seed: int) -> Model:
     """
     n_topics, frequencies = len(alpha), corpus.vocabulary.document_counts[corpus.vocabulary.kept]
     common = np.sort(np.argsort(-frequencies, kind="stable")[: max(NOISY_WORDS, NOISY_CELLS // n_topics)])
-    noise = np.random.default_rng(stream(seed, "start")).integers(1, NOISE / UNIT, (len(common), n_topics))
+    noise = np.random.default_rng(stream(seed, "start")).integers(1, round(NOISE / UNIT), (len(common), n_topics))
     return Model.of(Rows.from_dense(noise).placed_at(common, len(frequencies)), UNIT, alpha, eta=1.0)

@@ -35,7 +35,10 @@ class Sweep:
             scale = (model.unit * inverse_mass).astype(np.float32)
             self.topics = self.kernel.SparseTopics(model.rows, scale, self.base, self.alpha, workspace.memory)
             model.rows.in_blocks(self.topics.build, workspace.threads)
-        self.tables = {"words": (len(model.rows), n_topics), "histogram": (workspace.longest_document + 1, n_topics + 1)}
+        self.tables = {
+            "words": (len(model.rows), n_topics),
+            "histogram": (workspace.longest_document + 1, n_topics + 1),
+        }
         if self.options.pop("pairs", False):
             self.tables["pairs"] = (2 * n_topics, n_topics)
 

@@ -126,6 +126,12 @@ class Corpus:
             starts, stops = shard.offsets[chosen], shard.offsets[chosen + 1]
             yield Documents(shard.keys[chosen], starts, stops, shard.words, shard.counts, self.vocabulary.word_rows)
 
+    def has_training_words(self) -> bool:
+        batches = (
+            documents.select(slice(i, i + 256)) for documents in self.read() for i in range(0, len(documents), 256)
+        )
+        return any(len(batch.entries()[1]) for batch in batches)
+
     def cut(self, pieces: int, span: Span | None = None) -> list[Span]:
         """At most `pieces` spans of about equal cost that cover the span. None is empty."""
         start, stop = span or (0, self.positions)

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from lda_cluster.kernels import sparse
 from lda_cluster.parallel import parallel_map
@@ -100,11 +101,14 @@ class Rows:
         return cls(offsets, topics, bundle.array(f"{name}.counts").astype(np.int64), int(bundle.array(f"{name}.width")))
 
 
-def add_rows(parts: Sequence[Rows], weights: Sequence[float] | None = None, threads: int = 1) -> Rows:
-    """The sum of parts of one shape. It is exact without weights; with them, each product is rounded."""
+def add_rows(parts: Sequence[Rows], weights: ArrayLike | None = None, threads: int = 1) -> Rows:
+    """The sum of parts of one shape, which is exact without weights.
+
+    `weights` holds for each part a number, or one for each topic. Each product is rounded.
+    """
     if weights is None and len(parts) == 1:
         return parts[0]
-    scales = [1.0] * len(parts) if weights is None else list(weights)
     largest = max(parts, key=lambda part: len(part.topics))
+    scales = None if weights is None else np.reshape(weights, (len(parts), -1)) * np.ones(largest.width)
     blocks = largest.in_blocks(lambda first, stop: sparse.add(list(parts), scales, first, stop), threads)
     return Rows.stacked(blocks, largest.width)

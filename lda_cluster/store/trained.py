@@ -1,6 +1,6 @@
 """A finished model with all that is needed to use it without its corpus."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -23,9 +23,10 @@ class TrainedModel:
     terms: Texts  # by row: what new text is matched against
     spellings: Texts  # by row: what a reader is shown
     preprocessing: dict[str, Any]
+    seeded: dict[str, int] = field(default_factory=dict)  # the id of each topic that seed words name
 
     def write(self, path: Path) -> None:
-        meta = {name: getattr(self, name) for name in ("method", "next_topic_id", "labels", "preprocessing")}
+        meta = {name: getattr(self, name) for name in ("method", "next_topic_id", "labels", "preprocessing", "seeded")}
         arrays: Arrays = {"topic_ids": self.topic_ids, "terms": self.terms, "spellings": self.spellings}
         write_bundle(path, KIND, VERSION, meta, {**self.model.to_arrays("model"), **arrays})
 

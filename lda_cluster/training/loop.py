@@ -2,10 +2,13 @@
 
 import time
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
 from typing import Any
 
+from lda_cluster.errors import LdaClusterError
 from lda_cluster.mapping.mapper import Mapper, StateLostError
+from lda_cluster.methods.anchors import Anchors
 from lda_cluster.methods.hashing import stream
 from lda_cluster.methods.stage import Stage, Turn
 from lda_cluster.methods.step import Step
@@ -27,6 +30,7 @@ class Loop:
     seed: int
     checkpoint_seconds: float
     on_iteration: Callable[[Trace], None]
+    anchors: Anchors = field(default_factory=Anchors)
 
     def run(self, start: Chain) -> tuple[Chain, Trace]:
         """From the last checkpoint, or `start`, to the end. Where checkpoints fall has no effect on the result."""
@@ -53,9 +57,10 @@ class Loop:
                         self.checkpoints.save(now, trace)
                         last_saved, saved_iterations = time.monotonic(), now.iterations
                     self.on_iteration(trace)
-        except (KeyboardInterrupt, SystemExit):
+        except (KeyboardInterrupt, SystemExit, LdaClusterError):
             if now.iterations > saved_iterations and not now.chain.has_assignments:
-                self.checkpoints.save(now, trace[: now.iterations])
+                with suppress(LdaClusterError):  # the first error is the one to tell
+                    self.checkpoints.save(now, trace[: now.iterations])
             raise
         return now.chain
 
@@ -71,10 +76,12 @@ class Loop:
             statistics = self.mapper.map(step, model)
             state_files.extend(statistics.state_files)
             map_seconds += time.perf_counter()
-            return statistics
+            words = self.anchors.apply(statistics.tables["words"], now.chain.origins, least=1)
+            return replace(statistics, tables=statistics.tables | {"words": words})
 
         workspace = Workspace(self.mapper.instruction_set, self.mapper.threads)
-        chain, objective = stage.iterate(now.chain, Turn(map_step, workspace, stream(self.seed, number), age))
+        turn = Turn(map_step, workspace, stream(self.seed, number), age, self.anchors.places(now.chain.origins))
+        chain, objective = stage.iterate(now.chain, turn)
         seconds = time.perf_counter() - started
         costs = {"map_seconds": map_seconds, "update_seconds": seconds - map_seconds, **self.mapper.costs}
         self.mapper.costs.clear()

@@ -1,4 +1,4 @@
-"""Where a run starts: random documents, an earlier model, or one of lda-c's."""
+"""Where a run starts: near-uniform topics, an earlier model, or one of lda-c's. And the topic ids that it ends with."""
 
 import math
 from dataclasses import replace
@@ -7,9 +7,12 @@ from pathlib import Path
 import numpy as np
 
 from lda_cluster.errors import InputError
+from lda_cluster.methods.registry import method_of
+from lda_cluster.methods.regroup import move
 from lda_cluster.methods.settings import Settings
 from lda_cluster.methods.stage import chosen
 from lda_cluster.methods.start import random_start
+from lda_cluster.store.chain import Chain
 from lda_cluster.store.corpus import Corpus
 from lda_cluster.store.ldac import is_ldac_model, read_ldac_model
 from lda_cluster.store.model import Model
@@ -22,16 +25,34 @@ DEFAULT_TOPICS = 50
 
 def first_model(corpus: Corpus, settings: Settings) -> TrainedModel:
     """Over the corpus's words, with the topic ids and labels that the result will keep."""
+    learns_topics = method_of(settings).learns_topics
+
+    def first_alpha(n_topics: int) -> np.ndarray:
+        if settings.alpha is None:
+            return np.full(n_topics, min(0.2, 1.5 / math.sqrt(n_topics)))
+        return np.full(n_topics, settings.alpha / n_topics if learns_topics else settings.alpha)
+
     if settings.init is None:
-        n_topics = chosen(settings.topics, DEFAULT_TOPICS)
-        alpha = np.full(n_topics, chosen(settings.alpha, min(0.2, 10 / n_topics)))
+        usual = min(DEFAULT_TOPICS, chosen(settings.max_topics, DEFAULT_TOPICS)) if learns_topics else DEFAULT_TOPICS
+        alpha = first_alpha(chosen(settings.topics, usual))
         return _named(random_start(corpus, alpha, settings.seed), corpus, settings)
     start = load_for(corpus, Path(settings.init), settings)
-    if settings.topics not in (None, start.model.n_topics):
-        raise InputError(f"--topics is {settings.topics}, but {settings.init} has {start.model.n_topics} topics.")
-    if settings.alpha is None:
-        return start
-    return replace(start, model=replace(start.model, alpha=np.full(start.model.n_topics, settings.alpha)))
+    n_topics = start.model.n_topics
+    if settings.topics not in (None, n_topics) and not learns_topics:
+        raise InputError(f"--topics is {settings.topics}, but {settings.init} has {n_topics} topics.")
+    return start if settings.alpha is None else replace(start, model=replace(start.model, alpha=first_alpha(n_topics)))
+
+
+def last_model(start: TrainedModel, chain: Chain) -> TrainedModel:
+    """Topics that came from the first model keep their ids and labels. The others get ids that were never used."""
+    new = chain.origins < 0
+    ids = np.where(new, start.next_topic_id + np.cumsum(new) - 1, start.topic_ids[chain.origins])
+    labels = {id_: start.labels[id_] for id_ in ids.tolist() if id_ in start.labels}
+    model = chain.model
+    if (np.diff(ids) < 0).any():
+        model = move(chain, np.argsort(np.argsort(ids)), len(ids)).model
+    next_id = start.next_topic_id + int(new.sum())
+    return replace(start, model=model, topic_ids=np.sort(ids), next_topic_id=next_id, labels=labels)
 
 
 def _named(model: Model, corpus: Corpus, settings: Settings) -> TrainedModel:
@@ -54,7 +75,9 @@ def load_for(corpus: Corpus, path: Path, settings: Settings) -> TrainedModel:
     if not len(rows.counts):
         raise InputError(f"{path} and {corpus.folder} have no words in common.")
     model = Model.of(rows, old.model.unit, old.model.alpha, old.model.eta)
-    return replace(new, model=model, topic_ids=old.topic_ids, next_topic_id=old.next_topic_id, labels=old.labels)
+    return replace(
+        old, model=model, method=new.method, terms=new.terms, spellings=new.spellings, preprocessing=new.preprocessing
+    )
 
 
 def _from_ldac(corpus: Corpus, prefix: Path) -> Model:

@@ -9,17 +9,19 @@ from pathlib import Path
 
 from lda_cluster.cluster.placement import Placement, open_mapper
 from lda_cluster.errors import InputError
-from lda_cluster.methods.registry import plan_stages
+from lda_cluster.methods.registry import method_of
 from lda_cluster.methods.settings import Settings
 from lda_cluster.progress import log, progress
 from lda_cluster.store.chain import Chain
 from lda_cluster.store.checkpoint import Checkpoints
 from lda_cluster.store.corpus import Corpus
+from lda_cluster.store.exchange import read_roster
 from lda_cluster.store.lock import locked
 from lda_cluster.store.run import Run
 from lda_cluster.training.capacity import check_capacity
 from lda_cluster.training.loop import Loop, Trace
-from lda_cluster.training.origin import first_model
+from lda_cluster.training.origin import first_model, last_model
+from lda_cluster.training.seeding import seed_topics
 
 CHECKPOINT_SECONDS = 15.0
 
@@ -44,10 +46,13 @@ def train(
     if run.model_path.exists():
         log.info("%s is already trained.", out)
         return run
-    start = first_model(corpus, settings)
-    stages = plan_stages(settings, corpus, start.model.n_topics)
-    for method in {stage.method for stage in stages}:
-        check_capacity(corpus, method, start.model.n_topics, placement, out)
+    if not corpus.has_training_words():
+        raise InputError(f"{corpus_folder} has no words to train on. Hold out or prune less.")
+    method = method_of(settings)
+    start, anchors = seed_topics(first_model(corpus, settings), settings.seed_words)
+    stages = [stage for stage in method.plan(settings, corpus, start.model.n_topics) if stage.iterations]
+    for name in dict.fromkeys(stage.method for stage in stages):
+        check_capacity(corpus, name, start.model.n_topics, placement, out)
     if hand_over():
         return run
 
@@ -63,12 +68,13 @@ def train(
             sizes = f"{start.model.n_topics:,} topics, {corpus.manifest.documents:,} documents"
             log.info("Training %s and %s words (%s).", sizes, f"{corpus.manifest.words:,}", mapper.instruction_set)
             with _reporting(run, planned) as report:
-                loop = Loop(stages, mapper, checkpoints, settings.seed, checkpoint_seconds, report)
+                loop = Loop(stages, mapper, checkpoints, settings.seed, checkpoint_seconds, report, anchors)
                 chain, trace = loop.run(Chain.starting_from(start.model))
-        finished = replace(start, model=chain.model)
+        finished = last_model(start, method.finish(chain, settings))
         manifest = corpus.manifest
         totals = {"topics": finished.model.n_topics, "documents": manifest.documents, "tokens": manifest.tokens}
-        run.write_progress({"finished": True, "planned_iterations": planned, **totals, "iterations": trace})
+        history = {"planned_iterations": planned, "workers": read_roster(run.exchange), "iterations": trace}
+        run.write_progress({"finished": True, **totals, **history})
         finished.write(run.model_path)
         for scratch in (run.checkpoints, run.exchange):
             shutil.rmtree(scratch, ignore_errors=True)

@@ -1,0 +1,138 @@
+"""The sparse parallel HDP sampler of Terenin, Magnusson and Jonsson (2020). A model's α is the paper's α × Ψ."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+
+import numpy as np
+
+from lda_cluster.errors import InputError
+from lda_cluster.methods.alpha import LARGEST, SMALLEST
+from lda_cluster.methods.draws import draw_polya_urn
+from lda_cluster.methods.histogram import Histogram
+from lda_cluster.methods.lda_samplers import can_warm_up
+from lda_cluster.methods.merging import merge_alike
+from lda_cluster.methods.regroup import move, split
+from lda_cluster.methods.sampling import Sampling, require_samplable, shared_out
+from lda_cluster.methods.settings import Settings
+from lda_cluster.methods.stage import Stage, Turn, chosen
+from lda_cluster.methods.warm_up import warm_up
+from lda_cluster.progress import log
+from lda_cluster.store.chain import Chain
+from lda_cluster.store.corpus import Corpus
+from lda_cluster.store.model import Model
+from lda_cluster.store.rows import add_rows
+
+DEFAULT_MAX_TOPICS = 1000
+# Trailing empty topics with less of Ψ than this between them are left out of a sweep: no float32 draw would hit them.
+NEGLIGIBLE_TAIL = 1e-10
+ROUND, FIRST_MERGE = 20, 14  # a round of the search, and its first iteration that merges
+
+
+def max_topics(settings: Settings) -> int:
+    return chosen(settings.max_topics, DEFAULT_MAX_TOPICS)
+
+
+def draw_stick_weights(fresh: np.ndarray, gamma: float, random: np.random.Generator) -> np.ndarray:
+    """Ψ given l. The last topic, the flag, takes all the rest of the stick."""
+    later = np.cumsum(fresh[::-1])[::-1] - fresh
+    breaks = np.append(random.beta(1 + fresh[:-1], gamma + later[:-1]), 1)
+    return breaks * np.cumprod(np.append(1, 1 - breaks[:-1]))
+
+
+def _fresh_and_total(
+    alpha: np.ndarray, histogram: Histogram, random: np.random.Generator, settings: Settings
+) -> tuple[np.ndarray, float]:
+    """l, and the total concentration. That is learned unless it was given, by Minka's fixed point on l."""
+    fresh, total = histogram.draw_fresh_tokens(alpha, random), alpha.sum()
+    if chosen(settings.alpha_mode, "fixed" if settings.alpha else "symmetric") == "fixed":
+        return fresh, chosen(settings.alpha, total)
+    # While there is one topic, the total has no effect and cannot be learned.
+    learned = fresh.sum() / histogram.slopes(alpha)[-1] if np.count_nonzero(fresh) > 1 else total
+    return fresh, float(np.clip(learned, SMALLEST, LARGEST))
+
+
+def _mean_alpha(settings: Settings, alpha: np.ndarray, histogram: Histogram, turn: Turn) -> np.ndarray:
+    fresh, total = _fresh_and_total(alpha, histogram, np.random.default_rng(turn.seed), settings)
+    return total * (fresh + 0.1) / (fresh + 0.1).sum()
+
+
+def _draw_alpha(settings: Settings, alpha: np.ndarray, histogram: Histogram, turn: Turn) -> np.ndarray:
+    random = np.random.default_rng(turn.seed)
+    fresh, total = _fresh_and_total(alpha, histogram, random, settings)
+    psi = draw_stick_weights(np.pad(fresh, (0, max_topics(settings) - len(fresh))), settings.gamma, random)
+    needed = max(np.flatnonzero(fresh)[-1] + 1, np.count_nonzero(np.cumsum(psi[::-1]) > NEGLIGIBLE_TAIL))
+    return total * psi[:needed]
+
+
+def _keep(chain: Chain, topics: np.ndarray) -> Chain:
+    """Only these topics, in this order. No token may hold another."""
+    places = np.zeros(chain.model.n_topics, np.int64)
+    places[topics] = np.arange(len(topics))
+    moved = move(chain, places, len(topics))
+    return replace(moved, model=replace(moved.model, alpha=chain.model.alpha[topics]), origins=chain.origins[topics])
+
+
+@dataclass(frozen=True)
+class Search:
+    """The burn-in. Topics are born and die very slowly under the sampler, so each round splits every topic, lets
+    sampling part the twins, and merges those that are better as one. It ends when a round gains little."""
+
+    sampler: Sampling
+    iterations: int
+    max_topics: int
+    name: str = "search"
+    method: str = "hdp"
+
+    def iterate(self, chain: Chain, turn: Turn) -> tuple[Chain, float]:
+        rounds, age = divmod(turn.age, ROUND)
+        merging = age >= FIRST_MERGE
+        chain, objective, statistics = self.sampler.sample(chain, turn, pairs=merging)
+        if merging:
+            chain = merge_alike(chain, statistics, turn.pinned)
+        # The stick-breaking prior expects large topics first.
+        chain = _keep(chain, np.argsort(-chain.model.totals, kind="stable")[: np.count_nonzero(chain.model.totals)])
+        if rounds and not age and turn.age + ROUND <= self.iterations:
+            chain = split(chain, np.arange(min(chain.model.n_topics, self.max_topics - chain.model.n_topics)))
+        return chain, objective
+
+    def converged(self, objectives: Sequence[float]) -> bool:
+        if not self.sampler.tolerance or len(objectives) < 2 * ROUND or len(objectives) % ROUND:
+            return False
+        return objectives[-1] - objectives[-1 - ROUND] < self.sampler.tolerance * ROUND * abs(objectives[-1])
+
+
+@dataclass(frozen=True)
+class HdpSampling(Sampling):
+    def iterate(self, chain: Chain, turn: Turn) -> tuple[Chain, float]:
+        chain, objective = super().iterate(chain, turn)
+        origins = np.full(chain.model.n_topics, -1)
+        origins[: len(chain.origins)] = chain.origins[: len(origins)]
+        # Whatever is born in an empty topic's place is another topic.
+        return replace(chain, origins=np.where(chain.model.totals > 0, origins, -1)), objective
+
+
+def plan(settings: Settings, corpus: Corpus, n_topics: int) -> list[Stage]:
+    require_samplable(settings, corpus)
+    if n_topics > max_topics(settings):
+        raise InputError(f"It would start from {n_topics:,} topics, but --max-topics is {max_topics(settings):,}.")
+    cap, tolerance = chosen(settings.iterations, 1000), chosen(settings.tolerance, 1e-4)
+    exact = HdpSampling("hdp", "hdp", cap, tolerance, settings.eta, partial(_draw_alpha, settings), draw_polya_urn)
+    if settings.warmup == 0:
+        return [exact if settings.init else replace(exact, start={"scatter_over": n_topics, "sweeps": 0})]
+    stages: list[Stage] = [warm_up(settings, corpus, n_topics, cap)] if can_warm_up(corpus, n_topics) else []
+    searching, sampling, averaging = shared_out(cap - sum(stage.iterations for stage in stages), [20 * ROUND, None, 20])
+    burn_in = Sampling("", "hdp", 0, tolerance, settings.eta, partial(_mean_alpha, settings))
+    average = replace(exact, name="average", iterations=averaging, averaged=True)
+    return [*stages, Search(burn_in, searching, max_topics(settings)), replace(exact, iterations=sampling), average]
+
+
+def finish(chain: Chain, settings: Settings) -> Chain:
+    """Leave out the topics that hold less than a token."""
+    model = chain.model
+    active = np.flatnonzero(model.topic_tokens >= min(1, model.topic_tokens.max()))
+    if active[-1] == max_topics(settings) - 1:
+        log.warning("--max-topics %d was reached, so the corpus may hold more topics. Raise it.", max_topics(settings))
+    rows = add_rows([model.rows], np.isin(np.arange(model.n_topics), active)[None, :])
+    chain = _keep(replace(chain, model=Model.of(rows, model.unit, model.alpha, model.eta)), active)
+    return replace(chain, model=replace(chain.model, alpha=np.maximum(chain.model.alpha, 1e-9)))
