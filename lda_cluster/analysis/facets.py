@@ -26,7 +26,7 @@ SMALLEST_COVERAGE = 0.25  # of the documents
 DATE_NAME = re.compile(r"year|date|time|publi[sc]|created|jahr|datum|ann[ée]e|año|fecha|^(py|dp|da)$", re.IGNORECASE)
 CODE_NAME = re.compile(r"issn|isbn|coden|volume|issue|page|e-?mail|abbrev|^(vl|is|sn)$", re.IGNORECASE)
 ISO_DATE = re.compile(r"(\d{4})([-/]?)(\d\d)(?:\2(\d\d))?(?!\d)")
-YEAR = re.compile(r"(?<![\d.])(1[4-9]\d\d|2[01]\d\d)(?!\d)")
+YEAR = re.compile(r"(?<!\d)(1[4-9]\d\d|2[01]\d\d)(?!\d)")
 
 Date = tuple[int, ...]  # a year and, as far as they are certain, its month and day
 

@@ -18,9 +18,6 @@ from lda_cluster.store.run import Run
 from lda_cluster.store.texts import Texts
 from lda_cluster.store.trained import TrainedModel
 
-# The steps of preprocessing that change a word, with the option that sets each.
-WORD_FORMS = {"stem": "--stem", "tokenised": "--tokenised", "phrases": "--phrases"}
-
 
 def paths_in(inputs: Any) -> list[Path]:
     """Empty for documents in memory. As for `split`, a string is a path only on its own."""
@@ -46,20 +43,25 @@ def rows_of_terms(known: Texts, terms: Texts) -> np.ndarray:
     return np.array([rows.get(term, -1) for term in terms.tolist()], np.int32)
 
 
+def _require_same_word_forms(trained: TrainedModel, corpus: Corpus) -> None:
+    from lda_cluster.ingest.preprocessing import Preprocessing
+
+    ours, theirs = map(Preprocessing.from_dict, (trained.preprocessing, corpus.manifest.preprocessing))
+    for name in ("stem", "tokenised", "phrases"):
+        if getattr(ours, name) != getattr(theirs, name) and not (ours.counts or theirs.counts):
+            raise InputError(
+                f"{corpus.folder} differs from the model's corpus in --{name}, so their words do not match. "
+                "Give its source files instead: they get the model's own treatment."
+            )
+
+
 def model_rows(trained: TrainedModel, corpus: Corpus) -> np.ndarray:
     """The model's row for each of the corpus's stored words, pruned ones included, or -1."""
-    ours, theirs = trained.preprocessing, corpus.manifest.preprocessing
-    if not ours.get("counts") and not theirs.get("counts"):
-        for name, option in WORD_FORMS.items():
-            if ours.get(name) != theirs.get(name):
-                raise InputError(
-                    f"{corpus.folder} differs from the model's corpus in {option}, so their words do not match. "
-                    "Give its source files instead: they get the model's own treatment."
-                )
     vocabulary = corpus.vocabulary
     kept = vocabulary.terms.take(vocabulary.kept_ids)
     if np.array_equal(kept.offsets, trained.terms.offsets) and np.array_equal(kept.utf8, trained.terms.utf8):
         return vocabulary.word_rows
+    _require_same_word_forms(trained, corpus)
     rows = rows_of_terms(trained.terms, vocabulary.terms)
     if (rows < 0).all():
         raise InputError(f"The model and {corpus.folder} have no words in common. Was it split with the right --vocab?")

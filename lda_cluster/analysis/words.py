@@ -84,6 +84,6 @@ class TopicWords:
         """Each topic's probability of every word, a topic at a time. An empty topic is uniform."""
         for topic in range(self.model.n_topics):
             words, tokens = self.of(topic)
-            row = np.full(self.model.n_words, self.model.eta if len(words) else 1.0)
+            row = np.full(self.model.n_words, self.model.eta if len(words) else 1, float)
             row[words] += tokens
             yield row / row.sum()
