@@ -81,12 +81,12 @@ def why_unavailable() -> str | None:
     return None if Path("/dev/fuse").exists() else "the test cluster needs /dev/fuse"
 
 
-def wait_until(condition, what: str, seconds: float = 60):
+def wait_until(condition, what: str, seconds: float = 60, pause: float = 0.02):
     deadline = time.monotonic() + seconds
     while not (value := condition()):
         if time.monotonic() > deadline:
             raise TimeoutError(f"waited {seconds} s for {what}")
-        time.sleep(0.02)
+        time.sleep(pause)
     return value
 
 
@@ -115,9 +115,8 @@ class Rig:
         self.disk, self.shared, self.mounts = (self.folder / name for name in ("disk", "shared", "mounts"))
         self.environment = os.environ | {"PATH": PATH, "SLURM_CONF": str(self.folder / "slurm.conf")}
         self._log = (self.folder / "daemons.log").open("w")
-        self._holder = subprocess.Popen(
-            ["unshare", "--net", "--mount", "sh", "-c", "echo; exec cat"], stdin=subprocess.PIPE, stdout=subprocess.PIPE
-        )
+        hold = ["unshare", "--net", "--mount", "sh", "-c", "echo; exec cat"]
+        self._holder = subprocess.Popen(hold, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
         if not self._holder.stdout.readline():
             raise RuntimeError("cannot make the namespaces")
         self._namespace = Path(f"/proc/{self._holder.pid}/ns/net").readlink()

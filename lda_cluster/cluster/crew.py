@@ -3,7 +3,7 @@
 import sys
 import time
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -15,7 +15,7 @@ from lda_cluster.cluster.placement import Placement
 from lda_cluster.cluster.pulse import BEATS_IN_TIMEOUT, MASTER, Pulse
 from lda_cluster.errors import DamagedFileError, LdaClusterError
 from lda_cluster.kernels import INSTRUCTION_SETS
-from lda_cluster.progress import log
+from lda_cluster.progress import log, progress
 from lda_cluster.store.exchange import Exchange, Hello, Job, write_roster
 from lda_cluster.version import VERSION
 
@@ -92,12 +92,13 @@ class Crew:
         elif self.instruction_set and self.instruction_set not in hello.instruction_sets:
             self.dismissed[name] = f"It lacks {self.instruction_set}, which this run computes with."
 
-    def assemble(self) -> None:
+    def assemble(self, advance: Callable[[int], None]) -> None:
         """Wait until every worker has started or failed, or none has for a while. Others may still join later."""
         settled, last_news = 0, 0.0
         for waited in polling(0.005):
             self.admit()
             now_settled = len({*self.members, *self.launcher.ended.copy()})
+            advance(now_settled - settled)
             if now_settled > settled:
                 settled, last_news = now_settled, waited
             if settled >= (self.launcher.placement.nodes or 0):
@@ -168,10 +169,10 @@ def count_workers(number: int) -> str:
 @contextmanager
 def start_crew(placement: Placement, scratch: Path, job: Job) -> Iterator[Crew]:
     """Start the workers of a resolved placement, and end them afterwards."""
-    launcher = make_launcher(placement)
     with ExitStack() as stack:
         exchange = Exchange.create(scratch, job)
         stack.callback(exchange.remove)
+        launcher = make_launcher(placement, exchange.folder)
         stack.callback(launcher.stop)
         crew = Crew(exchange, launcher, job.timeout)
         crew.pulse.start()
@@ -179,7 +180,8 @@ def start_crew(placement: Placement, scratch: Path, job: Job) -> Iterator[Crew]:
         python = placement.remote_python or sys.executable
         threads = ["--threads", str(placement.threads)] if placement.threads else []
         launcher.start([python, "-P", "-m", "lda_cluster", "worker", str(exchange.folder), "--tied", *threads])
-        crew.assemble()
+        with progress("Starting", "workers", placement.nodes) as advance:
+            crew.assemble(advance)
         yield crew
 
 

@@ -11,7 +11,7 @@ from lda_cluster.store.exchange import Exchange, Order, Result
 from lda_cluster.store.statistics import add_statistics
 
 # The most results that one process reads for a map, however many nodes there are.
-FAN_IN = 6
+FAN_IN = 10
 SHORTEST_PAUSE, LONGEST_PAUSE = 0.0002, 0.25
 # Looking overshoots a wait by this share of it at most.
 PAUSE_SHARE = 1 / 32
@@ -22,11 +22,16 @@ Costs = defaultdict[str, float]
 
 
 def polling(shortest_pause: float = SHORTEST_PAUSE) -> Iterator[float]:
-    """Yield the seconds waited so far, often at first and then ever more rarely."""
-    started = time.monotonic()
+    """Yield the seconds waited so far, often at first and then ever more rarely.
+
+    Time for which this process stood still is left out: those that it waits for are not to blame.
+    """
+    waited = 0.0
     while True:
-        yield (waited := time.monotonic() - started)
+        before = time.monotonic()
+        yield waited
         time.sleep(min(LONGEST_PAUSE, max(shortest_pause, waited * PAUSE_SHARE)))
+        waited += min(time.monotonic() - before, 2 * LONGEST_PAUSE)
 
 
 @contextmanager

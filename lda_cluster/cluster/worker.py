@@ -160,7 +160,9 @@ class Worker:
             result = add_results(results, self.threads)
         result.costs[self.name], self.costs = dict(self.costs), Costs(float)
         with timed(self.costs, "write"):
-            return self.exchange.write_result(number, self.name, result)
+            path = self.exchange.write_result(number, self.name, result)
+        self.costs["write_bytes"] = path.stat().st_size
+        return path
 
     def _check_current(self, number: int) -> None:
         if self.exchange.newest_order() != number:

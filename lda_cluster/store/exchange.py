@@ -10,6 +10,8 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any, Literal
 
+import numpy as np
+
 from lda_cluster.errors import DamagedFileError
 from lda_cluster.store.bundle import Bundle, write_bundle
 from lda_cluster.store.corpus import Span
@@ -20,6 +22,7 @@ from lda_cluster.store.statistics import Statistics
 VERSION = 1
 ATTEMPT_PREFIX = "attempt-"
 ROSTER = "workers.json"
+ESCAPE = 255  # stands for the next of the large counts
 
 # A worker could not read a file of this map, lacks its token assignments, or has stopped with an error.
 Trouble = Literal["damaged", "stateless", "failed"]
@@ -67,6 +70,31 @@ class Result:
     spans: list[Span]
     costs: dict[str, dict[str, float]] = field(default_factory=dict)  # by worker
     size: int = 0  # of its file, once it has been read
+
+
+def _packed(arrays: dict[str, np.ndarray]) -> dict[str, np.ndarray]:
+    """Most counts fit a byte and a few need many. Setting those few apart halves a file."""
+    packed = dict(arrays)
+    for name, counts in arrays.items():
+        if (
+            name.endswith(".counts")
+            and counts.itemsize > 1
+            and 2 * np.count_nonzero(large := counts >= ESCAPE) < len(counts)
+        ):
+            packed[name] = np.minimum(counts, ESCAPE).astype(np.uint8)
+            packed[f"large/{name}"] = counts[np.flatnonzero(large)]
+    return packed
+
+
+class _PackedBundle(Bundle):
+    def array(self, name: str, *, verify: bool = True) -> np.ndarray:
+        values = super().array(name, verify=verify)
+        if name not in self.names("large/"):
+            return values
+        large = super().array(f"large/{name}", verify=verify)
+        counts = values.astype(large.dtype)
+        counts[np.flatnonzero(values == ESCAPE)] = large
+        return counts
 
 
 def _names(folder: Path) -> list[str]:
@@ -135,7 +163,12 @@ class Exchange:
         meta = {name: value for name, value in vars(order).items() if name != "model"}
         path = self.orders / str(order.number)
         write_bundle(
-            path, "order", VERSION, meta | {"attempt": self.folder.name}, order.model.to_arrays("model"), durable=False
+            path,
+            "order",
+            VERSION,
+            meta | {"attempt": self.folder.name},
+            _packed(order.model.to_arrays("model")),
+            durable=False,
         )
         (self.orders / str(order.number - 1)).unlink(missing_ok=True)
         return path.stat().st_size
@@ -144,7 +177,7 @@ class Exchange:
         return max(map(int, filter(str.isdecimal, _names(self.orders))), default=0)
 
     def _open(self, path: Path, kind: str, number: int) -> Bundle:
-        bundle = Bundle(path, kind, VERSION)
+        bundle = _PackedBundle(path, kind, VERSION)
         if (bundle.meta.pop("attempt"), bundle.meta["number"]) != (self.folder.name, number):
             raise DamagedFileError(f"{path} belongs to another run or iteration.")
         return bundle
@@ -157,7 +190,7 @@ class Exchange:
     def write_result(self, number: int, worker: str, result: Result) -> Path:
         path = self.results / f"{number}.{worker}.result"
         meta = {"attempt": self.folder.name, "number": number, "spans": result.spans, "costs": result.costs}
-        write_bundle(path, "result", VERSION, meta, result.statistics.to_arrays(), durable=False)
+        write_bundle(path, "result", VERSION, meta, _packed(result.statistics.to_arrays()), durable=False)
         return path
 
     def read_result(self, order: Order, worker: str) -> Result:

@@ -68,31 +68,38 @@ def _runs_here(holder: dict[str, Any]) -> bool | None:
         return None if psutil.pid_exists(holder["process"]) else False
 
 
-def live_holder(folder: Path, patience: float | None = None) -> str | None:
-    """Who holds the folder's lock. A holder on another machine has `patience` seconds to show that it lives."""
-    for path in _locks(folder)[-1:]:
-        deadline = time.monotonic() + (STALE_SECONDS if patience is None else patience)
-        first = _read(path)
-        while (holder := _read(path)) is not None and time.monotonic() < deadline:
+def _inspect(folder: Path, patience: float) -> tuple[str | None, dict[Path, dict[str, Any]]]:
+    """The live holder, if there is one, and what each abandoned lock holds."""
+    abandoned = {}
+    for path in _locks(folder):
+        deadline, first = time.monotonic() + patience, _read(path)
+        while (holder := _read(path)) is not None:
             alive = _runs_here(holder)
-            if alive is False:
+            if alive or (alive is None and holder and holder != first):
+                return f"process {holder['process']} on {holder['host']}", {}
+            if alive is False or time.monotonic() > deadline:
+                abandoned[path] = holder
                 break
-            if alive or (holder and holder != first):
-                return f"process {holder['process']} on {holder['host']}"
             time.sleep(RENEW_SECONDS / 10)
-    return None
+    return None, abandoned
+
+
+def live_holder(folder: Path, patience: float = STALE_SECONDS) -> str | None:
+    """Who holds the folder's lock. A holder on another machine has `patience` seconds to show that it lives."""
+    return _inspect(folder, patience)[0]
 
 
 def _acquire(folder: Path) -> Path:
     while True:
-        stale = _locks(folder)
-        if holder := live_holder(folder):
+        holder, abandoned = _inspect(folder, STALE_SECONDS)
+        if holder:
             raise LockedError(f"{folder} is in use by {holder}. Wait for it to finish, or stop it.")
-        path = folder / f"{PREFIX}{int(stale[-1].name.removeprefix(PREFIX)) + 1 if stale else 1}"
+        path = folder / f"{PREFIX}{max((int(old.name.removeprefix(PREFIX)) for old in abandoned), default=0) + 1}"
         with suppress(FileExistsError):
             path.touch(exist_ok=False)
-            if set(_locks(folder)) <= {*stale, path}:
-                for old in stale:
+            # Names are used again, so an abandoned lock is known by its content.
+            if all(other == path or (other, _read(other)) in abandoned.items() for other in _locks(folder)):
+                for old in abandoned:
                     old.unlink(missing_ok=True)
                 return path
             path.unlink(missing_ok=True)

@@ -5,6 +5,7 @@ A new one is a module here whose class is named after it, and that name in `plac
 
 import importlib
 from abc import ABC, abstractmethod
+from pathlib import Path
 
 from lda_cluster.cluster.placement import Placement
 
@@ -12,8 +13,9 @@ from lda_cluster.cluster.placement import Placement
 class Launcher(ABC):
     queued = False  # whether workers may wait in a batch queue for any length of time
 
-    def __init__(self, placement: Placement) -> None:
+    def __init__(self, placement: Placement, folder: Path) -> None:
         self.placement = placement
+        self.folder = folder  # on the shared disk, and removed at the end
         self.names = [str(number) for number in range(placement.nodes or 0)]
         self.hosts: dict[str, str] = {}  # by worker, where the launcher knows
         self.reached: set[str] = set()  # workers whose command got to its host
@@ -28,6 +30,6 @@ class Launcher(ABC):
         """End whatever was started, even if `start` failed."""
 
 
-def make_launcher(placement: Placement) -> Launcher:
+def make_launcher(placement: Placement, folder: Path) -> Launcher:
     module = importlib.import_module(f"{__name__}.{placement.launcher}")
-    return getattr(module, f"{str(placement.launcher).title()}Launcher")(placement)
+    return getattr(module, f"{str(placement.launcher).title()}Launcher")(placement, folder)

@@ -2,8 +2,9 @@
 
 import logging
 import threading
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 from lda_cluster.cluster.launchers import Launcher
@@ -49,8 +50,8 @@ def run_worker(command: list[str]) -> str:
 class DaskLauncher(Launcher):
     queued = True
 
-    def __init__(self, placement: Placement) -> None:
-        super().__init__(placement)
+    def __init__(self, placement: Placement, folder: Path) -> None:
+        super().__init__(placement, folder)
         if bool(placement.dask_scheduler) == bool(placement.dask_jobqueue):
             raise InputError("The dask launcher needs one of --dask-scheduler and --dask-jobqueue.")
         self._stack = ExitStack()
@@ -58,12 +59,13 @@ class DaskLauncher(Launcher):
         self._futures: list[Any] = []
 
     def start(self, command: list[str]) -> None:
-        logging.getLogger("distributed").setLevel(logging.ERROR)
+        for name in ("distributed", "tornado.application"):  # they log a traceback beside each error that they raise
+            logging.getLogger(name).setLevel(logging.CRITICAL)
         try:
             target = self.placement.dask_scheduler or self._start_jobs()
             client = distributed.Client(target, set_as_default=False, timeout=self.placement.worker_timeout)
         except (OSError, ValueError, RuntimeError) as error:
-            raise LdaClusterError(f"Cannot use Dask: {error}") from error
+            raise LdaClusterError(f"Cannot use Dask: {' '.join(str(error).split())}") from error
         self._stack.callback(client.close)
         # Only jobs in a queue are worth waiting for without end.
         self.queued = bool(self.placement.dask_jobqueue)
@@ -76,10 +78,21 @@ class DaskLauncher(Launcher):
             raise InputError("--dask-jobqueue needs: pip install 'ldacluster[dask]'") from error
 
         kind = getattr(dask_jobqueue, CLUSTERS[str(self.placement.dask_jobqueue)])
-        cluster = kind(processes=1, scheduler_options={"dashboard": False, "dashboard_address": "127.0.0.1:0"})
-        self._stack.callback(cluster.close)
-        cluster.scale(jobs=len(self.names))
-        cluster.sync(lambda: cluster)  # raises here if the batch system refuses the jobs
+        # Without keys of its own, the scheduler would run code for anybody on the network.
+        cluster = kind(
+            processes=1,
+            security=True,
+            shared_temp_directory=str(self.folder),
+            scheduler_options={"dashboard": False, "dashboard_address": "127.0.0.1:0"},
+        )
+        self._stack.callback(cluster.close, timeout=self.placement.worker_timeout)
+
+        async def submit() -> None:
+            # Only inside Dask's own loop does the batch system's refusal reach the caller.
+            cluster.scale(jobs=len(self.names))
+            await cluster
+
+        cluster.sync(submit)
         return cluster
 
     def _deal(self, client: Any, command: list[str]) -> None:
@@ -111,4 +124,6 @@ class DaskLauncher(Launcher):
 
     def stop(self) -> None:
         self._stopped.set()
-        self._stack.close()
+        # Dask asserts that jobs it could not submit are closed. Others end by themselves without a scheduler.
+        with suppress(OSError, RuntimeError, AssertionError):
+            self._stack.close()

@@ -2,6 +2,7 @@
 
 import socket
 import subprocess
+from pathlib import Path
 
 from lda_cluster.cluster.launchers import Launcher
 from lda_cluster.cluster.launchers.processes import await_end, end, in_background, spawn
@@ -9,8 +10,8 @@ from lda_cluster.cluster.placement import Placement
 
 
 class LocalLauncher(Launcher):
-    def __init__(self, placement: Placement) -> None:
-        super().__init__(placement)
+    def __init__(self, placement: Placement, folder: Path) -> None:
+        super().__init__(placement, folder)
         self.hosts = dict.fromkeys(self.names, socket.gethostname())
         self._processes: list[subprocess.Popen[str]] = []
 

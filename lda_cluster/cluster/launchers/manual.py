@@ -1,6 +1,7 @@
 """Workers that somebody else starts: a job array, a container platform, or a person."""
 
 import shlex
+from pathlib import Path
 
 from lda_cluster.cluster.launchers import Launcher
 from lda_cluster.cluster.placement import Placement
@@ -10,8 +11,8 @@ from lda_cluster.progress import log
 class ManualLauncher(Launcher):
     queued = True
 
-    def __init__(self, placement: Placement) -> None:
-        super().__init__(placement)
+    def __init__(self, placement: Placement, folder: Path) -> None:
+        super().__init__(placement, folder)
         self.names = []  # they name themselves
 
     def start(self, command: list[str]) -> None:

@@ -4,6 +4,7 @@ import os
 import re
 import subprocess
 from collections import defaultdict, deque
+from pathlib import Path
 
 from lda_cluster.cluster.launchers import Launcher
 from lda_cluster.cluster.launchers.processes import LINES_KEPT, end, in_background, last_words, spawn
@@ -16,8 +17,8 @@ LABELLED_LINE = re.compile(r" *(\d+): (?:node (\S+)|status (\d+)|(.*))")
 
 
 class SlurmLauncher(Launcher):
-    def __init__(self, placement: Placement) -> None:
-        super().__init__(placement)
+    def __init__(self, placement: Placement, folder: Path) -> None:
+        super().__init__(placement, folder)
         self.queued = not allocated_nodes()
         self._processes: list[subprocess.Popen[str]] = []
 

@@ -7,6 +7,7 @@ import time
 from collections import Counter
 from collections.abc import Callable
 from itertools import cycle
+from pathlib import Path
 from typing import Protocol
 
 from lda_cluster.cluster.hosts import parse_hosts
@@ -35,8 +36,8 @@ class Client(Protocol):
 
 
 class SshLauncher(Launcher):
-    def __init__(self, placement: Placement) -> None:
-        super().__init__(placement)
+    def __init__(self, placement: Placement, folder: Path) -> None:
+        super().__init__(placement, folder)
         self.hosts = dict(zip(self.names, cycle(parse_hosts(placement.hosts))))
         for option, path in (("--ssh-key", placement.ssh_key), ("--known-hosts", placement.known_hosts)):
             if path and not path.exists():

@@ -1,0 +1,70 @@
+"""A `train` command that a test watches and disturbs."""
+
+import subprocess
+import sys
+from contextlib import suppress
+
+import psutil
+
+from lda_cluster.store.exchange import attempts
+from scripts.rig import wait_until
+
+LDACLUSTER = [sys.executable, "-m", "lda_cluster"]
+SETTINGS = ["--topics", "5", "--iterations", "4"]
+# Long enough to be caught at work.
+LONG = ["--topics", "5", "--iterations", "200", "--tolerance", "0"]
+ENDLESS = ["--topics", "5", "--iterations", "100000000", "--tolerance", "0"]
+
+
+def is_gone(process):
+    with suppress(psutil.NoSuchProcess):
+        return process.status() == psutil.STATUS_ZOMBIE
+    return True
+
+
+def await_gone(processes):
+    wait_until(lambda: all(map(is_gone, processes)), "the workers to end", 20)
+
+
+class Job:
+    def __init__(self, corpus, out, options):
+        self.out, self.workers = out, []
+        command = [*LDACLUSTER, "train", *map(str, [corpus, "--out", out, *options])]
+        self.process = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True)
+        self._earlier = {exchange.folder for exchange in attempts(out / "exchange")}
+
+    def await_order(self, number):
+        def reached():
+            assert self.process.poll() is None, self.process.stderr.read()
+            with suppress(OSError):
+                for exchange in attempts(self.out / "exchange"):
+                    if exchange.folder not in self._earlier and exchange.newest_order() >= number:
+                        return exchange
+            return None
+
+        self.exchange = wait_until(reached, f"order {number}", pause=0.001)
+        names = sorted(self.exchange.greeters())
+        self.workers = self.workers or [psutil.Process(self.exchange.hello(name).process) for name in names]
+        return self
+
+    def await_more(self, orders):
+        return self.await_order(self.exchange.newest_order() + orders)
+
+    def finish(self, status=0):
+        """What it wrote to stderr."""
+        errors = self.process.communicate(timeout=60)[1]
+        assert self.process.returncode == status, errors
+        assert "Traceback" not in errors
+        await_gone(self.workers)
+        return errors
+
+    def model(self):
+        return (self.out / "model.bin").read_bytes()
+
+    def clean_up(self):
+        self.process.kill()
+        for worker in self.workers:
+            with suppress(psutil.NoSuchProcess):
+                worker.kill()
+        self.process.wait()
+        self.process.stderr.close()

@@ -1,0 +1,157 @@
+"""On the test cluster of scripts/rig.py."""
+
+import json
+import shutil
+import sys
+from pathlib import Path
+
+import pytest
+
+from lda_cluster.store.exchange import read_roster
+from scripts.campaign import METHODS, campaign
+from scripts.rig import NODES, wait_until
+from tests.cluster.jobs import ENDLESS, LDACLUSTER, LONG, SETTINGS
+
+DASK = Path(sys.executable).with_name("dask")
+
+
+@pytest.fixture
+def train(rig, corpus, tmp_path):
+    def command(*options, out=tmp_path / "run", source=corpus.folder):
+        return [*LDACLUSTER, "train", source, "--out", out, *options]
+
+    yield command
+    wait_until(lambda: not rig.processes("lda_cluster"), "every process to end", 30)
+
+
+@pytest.fixture
+def check(rig, train, expected, tmp_path):
+    def run(*options, workers=NODES, **keywords):
+        result = rig.run(*train(*SETTINGS, "--nodes", workers, "--worker-timeout", 60, "--json", *options), **keywords)
+        assert (tmp_path / "run/model.bin").read_bytes() == expected()
+        assert [worker["maps"] > 0 for worker in json.loads(result.stdout)["workers"]] == [True] * workers
+        return json.loads(result.stdout)["workers"]
+
+    return run
+
+
+def at_work(run):
+    return any(worker.get("maps") for worker in read_roster(run / "exchange"))
+
+
+def test_90_local_workers(check):
+    check("--launcher", "local")
+
+
+@pytest.mark.parametrize("client", ["paramiko", "system"])
+def test_90_hosts_behind_one_sshd_all_start_once(rig, check, client):
+    log = rig.folder / "daemons.log"
+    before = log.read_text().count("Accepted publickey")
+    workers = check(*rig.ssh_options(), "--ssh-client", client)
+    assert len({worker["host"] for worker in workers}) == NODES
+    assert log.read_text().count("Accepted publickey") == before + NODES
+
+
+def test_90_slurm_nodes_from_a_login_node(rig, check):
+    rig.start_slurm()
+    assert len({worker["host"] for worker in check("--launcher", "slurm")}) == NODES
+
+
+def test_a_slurm_job_survives_a_failed_node_and_a_requeue(rig, train, expected, tmp_path):
+    rig.start_slurm()
+    settings = ["--topics", 5, "--iterations", 2500, "--tolerance", 0]
+    options = ["--launcher", "slurm", "--nodes", 3, "--worker-timeout", 2, "--checkpoint-seconds", 0.2]
+    job = json.loads(rig.run(*train(*settings, *options, "--detach", "--json")).stdout)["job"]
+    log = tmp_path / f"run.slurm-{job}.log"
+    wait_until(lambda: at_work(tmp_path / "run"), "the workers")
+    node = read_roster(tmp_path / "run/exchange")[2]["host"]
+    rig.run("scontrol", "update", f"nodename={node}", "state=down", "reason=test")
+    wait_until(lambda: f"{node}: " in log.read_text(), "the node to be missed")
+    rig.run("scontrol", "requeue", job)
+    wait_until(lambda: rig.run("squeue", "-h", "-j", job, "-o", "%T").stdout == "PENDING\n", "the requeue")
+    rig.run("scontrol", "update", f"jobid={job}", "starttime=now")
+    wait_until((tmp_path / "run/model.bin").exists, "the model", 200)
+    assert "Resuming after" in log.read_text()
+    assert (tmp_path / "run/model.bin").read_bytes() == expected(*settings)
+
+
+def test_slurms_refusal_is_passed_on(rig, train):
+    rig.start_slurm()
+    command = train("--launcher", "slurm", "--nodes", 2, "--slurm-options", "--partition=absent --time=5")
+    assert "invalid partition" in rig.run(*command, status=1).stderr.lower()
+
+
+@pytest.fixture(scope="module")
+def scheduler(rig):
+    pytest.importorskip("distributed")
+    rig.daemon(DASK, "scheduler", "--host", "127.0.0.1", "--no-dashboard")
+    rig.daemon(DASK, "worker", "127.0.0.1:8786", "--nworkers", 2, "--no-dashboard")
+    return "127.0.0.1:8786"
+
+
+def test_90_workers_on_a_dask_cluster(check, scheduler):
+    check("--dask-scheduler", scheduler)
+
+
+def test_workers_on_dask_end_with_a_killed_master(rig, train, scheduler, tmp_path):
+    with rig.popen(*train(*ENDLESS, "--dask-scheduler", scheduler, "--nodes", 2, "--worker-timeout", 1000)) as master:
+        try:
+            wait_until((tmp_path / "run/progress.json").exists, "an iteration")
+            assert len(rig.processes("lda_cluster", "worker")) == 2
+        finally:
+            master.kill()
+
+
+def test_dask_jobqueue(rig, check, train):
+    pytest.importorskip("dask_jobqueue")
+    rig.start_slurm()
+    site = {"CORES": "1", "MEMORY": "1GB", "INTERFACE": "lo"}
+    environment = rig.environment | {f"DASK_JOBQUEUE__SLURM__{key}": value for key, value in site.items()}
+    refused = environment | {"DASK_JOBQUEUE__SLURM__QUEUE": "absent"}
+    errors = rig.run(*train("--dask-jobqueue", "slurm", "--nodes", 2), env=refused, status=1).stderr
+    assert "invalid partition" in errors.lower()
+    assert "Traceback" not in errors
+    check("--dask-jobqueue", "slurm", workers=2, env=environment)
+
+
+def test_90_workers_across_mounts_that_cache_as_nfs_does(rig, train, corpus, expected):
+    rig.mount(10)
+    shutil.copytree(corpus.folder, rig.disk / "documents")
+    options = [*SETTINGS, *rig.ssh_options(10, mounted=True), "--nodes", NODES, "--worker-timeout", 60]
+    assert "90 workers" in rig.run(*train(*options, out=rig.shared / "run", source=rig.shared / "documents")).stderr
+    assert (rig.disk / "run/model.bin").read_bytes() == expected()
+
+
+def test_doctor_finds_a_host_that_does_not_share_the_folder(rig):
+    rig.mount(2)
+    (rig.mounts / "127.0.0.50").mkdir()  # an empty folder where the mount should be
+    options = [*rig.ssh_options(mounted=True), "--hosts", "127.0.0.[2,50]", "--json"]
+    sound, apart = json.loads(rig.run(*LDACLUSTER, "doctor", rig.shared, *options, status=1).stdout)["hosts"]
+    assert (sound["shared_folder"], apart["shared_folder"], apart["login"]) == (True, False, True)
+    assert "all hosts share" in apart["problem"]
+
+
+def test_a_full_disk_is_named_and_the_checkpoint_survives(rig, train, expected, tmp_path):
+    disk = tmp_path / "small"
+    disk.mkdir()
+    rig.run("mount", "-t", "tmpfs", "-o", "size=2m", "tmpfs", disk)
+    command = train(*LONG, "--launcher", "local", "--nodes", 2, "--checkpoint-seconds", 0, out=disk / "run")
+    fill = (
+        "until [ -e run/progress.json ]; do sleep 0.001; done; until [ -e stop ]; do cat /dev/zero >> filler; done 2>&-"
+    )
+    with rig.popen("sh", "-c", fill, cwd=disk):
+        try:
+            errors = rig.run(*command, status=1).stderr
+        finally:
+            rig.run("touch", disk / "stop")
+    assert f"Cannot write {disk}/run/" in errors
+    assert "No space left on device" in errors
+    rig.run("rm", disk / "filler")
+    assert "Resuming after" in rig.run(*command).stderr
+    assert rig.run("cat", disk / "run/model.bin", text=False).stdout == expected(*LONG)
+
+
+def test_a_short_fault_campaign(rig):
+    failed, counts = campaign(rig, range(8), list(METHODS))
+    assert not failed
+    assert counts["resumed"]

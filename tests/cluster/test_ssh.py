@@ -1,0 +1,115 @@
+"""Against a real sshd on loopback."""
+
+import getpass
+import json
+import os
+import subprocess
+
+import pytest
+
+from lda_cluster.cluster.launchers.ssh_paramiko import trusted_keys
+from scripts.rig import wait_until
+from tests.cluster.jobs import ENDLESS, SETTINGS
+
+CLIENTS = ["paramiko", "system"]
+
+
+@pytest.fixture(autouse=True)
+def home(tmp_path, monkeypatch):
+    (tmp_path / ".ssh").mkdir()
+    monkeypatch.setenv("HOME", str(tmp_path))
+    monkeypatch.delenv("SSH_AUTH_SOCK", raising=False)
+
+
+@pytest.mark.parametrize("client", CLIENTS)
+def test_the_same_bits_with_a_host_skipped_and_a_name_full_of_shell(
+    sshd, ldacluster, corpus, expected, tmp_path, client
+):
+    out = tmp_path / "a run; $(touch ran) 'é\" `touch ran` *"
+    hosts = ["--hosts", "127.0.0.[2-5]", "--nodes", 5, "--ssh-client", client]
+    errors = ldacluster("train", corpus.folder, "--out", out, *SETTINGS, *hosts, *sshd.options).stderr
+    assert "4 workers at work" in errors
+    assert "127.0.0.5: " in errors
+    assert (out / "model.bin").read_bytes() == expected()
+    assert not list(sshd.folder.glob("ran")) + list(tmp_path.glob("ran"))
+
+
+def test_bare_commands_from_a_config(sshd, ldacluster, tmp_path):
+    (tmp_path / "text.txt").write_text("insulin glucose diabetes\nretina cornea lens\n" * 30)
+    (tmp_path / "ldacluster.yaml").write_text(
+        f"inputs: [text.txt]\ncorpus: corpus\ntrain:\n  topics: 2\n  hosts: [127.0.0.2, 127.0.0.3]\n"
+        f"  ssh_port: {sshd.port}\n  ssh_key: {sshd.folder}/key\n  known_hosts: {sshd.folder}/known_hosts\n"
+    )
+    findings = json.loads(ldacluster("doctor", "--json").stdout)["hosts"]
+    assert [(found["host"], found["shared_folder"]) for found in findings] == [("127.0.0.2", True), ("127.0.0.3", True)]
+    ldacluster("split")
+    assert "3 workers at work, by the ssh launcher" in ldacluster("train", "--nodes", 3).stderr
+    assert "insulin" in ldacluster("topics", "run").stdout
+
+
+def test_the_users_ssh_config(sshd, ldacluster, tmp_path):
+    (tmp_path / ".ssh/known_hosts").write_text((sshd.folder / "known_hosts").read_text())
+    (tmp_path / ".ssh/config").write_text(
+        f"Host far\n ProxyJump near\nHost *\n HostName 127.0.0.3\n Port {sshd.port}\n"
+        f" User {getpass.getuser()}\n IdentityFile ~/absent\n IdentityFile {sshd.folder}/key\n"
+    )
+    near, far = json.loads(ldacluster("doctor", "--hosts", "near,far", "--json", status=1).stdout)["hosts"]
+    assert near["problem"] is None
+    assert "--ssh-client system" in far["problem"]
+
+
+def test_the_agent(sshd, ldacluster, tmp_path_factory):
+    socket = tmp_path_factory.mktemp("a") / "s"
+    command = ["doctor", "--hosts", "127.0.0.2", "--ssh-port", sshd.port, "--known-hosts", sshd.folder / "known_hosts"]
+    assert "accepts none of your keys" in ldacluster(*command, status=1).stdout
+    with subprocess.Popen(["ssh-agent", "-D", "-a", socket], stdout=subprocess.DEVNULL) as agent:
+        try:
+            wait_until(socket.exists, "the agent")
+            environment = os.environ | {"SSH_AUTH_SOCK": str(socket)}
+            subprocess.run(["ssh-add", "-q", sshd.folder / "key"], env=environment, check=True)
+            assert "yes, in" in ldacluster(*command, env=environment).stdout
+        finally:
+            agent.terminate()
+
+
+def test_an_unknown_host_key_is_refused_with_a_remedy_that_works(sshd, ldacluster, corpus, tmp_path):
+    command = ["train", corpus.folder, *SETTINGS, "--hosts", "127.0.0.2", *sshd.options[:4]]
+    errors = ldacluster(*command, status=1).stderr
+    assert "127.0.0.2: Its host key is unknown" in errors
+    assert not (tmp_path / "run").exists()
+    subprocess.run(errors.partition("run: ")[2], shell=True, check=True, capture_output=True)
+    ldacluster(*command)
+
+
+@pytest.mark.parametrize("client", CLIENTS)
+def test_a_changed_host_key_is_refused(sshd, ldacluster, tmp_path, client):
+    (tmp_path / "known").write_text(f"[127.0.0.2]:{sshd.port} {(sshd.folder / 'key.pub').read_text()}")
+    options = [*sshd.options[:4], "--known-hosts", "known", "--ssh-client", client]
+    assert "Its host key is" in ldacluster("doctor", "--hosts", "127.0.0.2", *options, status=1).stdout
+
+
+def test_known_hosts_as_openssh_writes_them(sshd, tmp_path):
+    key, other = ((sshd.folder / name).read_text() for name in ("host_key.pub", "key.pub"))
+    path = tmp_path / "known"
+    path.write_text(f"hashed {key}")
+    subprocess.run(["ssh-keygen", "-q", "-H", "-f", path], check=True, capture_output=True)
+    lines = f"# note\n\nbroken ssh-ed25519 AAA\n@cert-authority * {other}n*,!n2 {key}old {other}@revoked * {other}"
+    path.write_text(path.read_text() + lines)
+    found = {name: len(trusted_keys(name, [path])) for name in ("hashed", "n1", "n2", "old", "broken")}
+    assert found == {"hashed": 1, "n1": 1, "n2": 0, "old": 0, "broken": 0}
+
+
+def test_a_host_without_the_python_is_named(sshd, ldacluster):
+    command = ["doctor", "--hosts", "127.0.0.2", *sshd.options, "--remote-python", "/absent/python", "--json"]
+    (finding,) = json.loads(ldacluster(*command, status=1).stdout)["hosts"]
+    assert finding["login"]
+    assert "/absent/python" in finding["problem"]
+
+
+@pytest.mark.parametrize("client", CLIENTS)
+def test_workers_end_with_a_killed_master(sshd, start, client):
+    options = ["--hosts", "127.0.0.[2-3]", *sshd.options, "--ssh-client", client, "--worker-timeout", 1000]
+    job = start(*ENDLESS, *options).await_order(2)
+    job.process.kill()
+    job.finish(-9)
+    assert len(job.workers) == 2

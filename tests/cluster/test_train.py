@@ -1,0 +1,94 @@
+"""The train command on local workers, through what may befall it."""
+
+import json
+import signal
+import subprocess
+
+import pytest
+
+from tests.cluster.jobs import ENDLESS, LDACLUSTER, LONG, SETTINGS, await_gone
+
+METHODS = ["vem", "polya-urn"]
+LOCAL = ["--launcher", "local", "--nodes"]
+
+
+@pytest.mark.parametrize("nodes", [1, 3])
+def test_any_number_of_workers_gives_the_same_bits(start, expected, nodes):
+    job = start(*SETTINGS, *LOCAL, nodes)
+    assert f"{nodes} worker" in job.finish()
+    assert job.model() == expected()
+
+
+def test_without_hosts_there_are_no_more_workers_than_cores(start):
+    assert "in place of 9000" in start(*SETTINGS, "--nodes", 9000).finish()
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_one_worker_is_killed_and_another_wakes_after_its_work_has_moved(start, expected, method):
+    settings = [*LONG, "--method", method]
+    job = start(*settings, *LOCAL, 3, "--worker-timeout", 1, "--checkpoint-seconds", 0.02).await_order(2)
+    job.workers[0].kill()
+    job.await_more(5).workers[1].suspend()
+    job.await_more(3).workers[1].resume()
+    assert "ended by signal 9" in job.finish()
+    assert job.model() == expected(*settings)
+
+
+@pytest.mark.parametrize(("number", "reason"), [(signal.SIGKILL, "signal 9"), (signal.SIGSTOP, "silent for 0.5 s")])
+def test_with_no_worker_left_it_fails(start, number, reason):
+    job = start(*ENDLESS, *LOCAL, 2, "--worker-timeout", 0.5).await_order(2)
+    for worker in job.workers:
+        worker.send_signal(number)
+    errors = job.finish(1)
+    assert "No worker is left" in errors
+    assert reason in errors
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_it_resumes_after_each_way_of_being_stopped(start, expected, method):
+    settings = [*LONG, "--method", method]
+    for nodes, (number, status) in enumerate([(signal.SIGINT, 130), (signal.SIGTERM, 143), (signal.SIGKILL, -9)], 1):
+        job = start(*settings, *LOCAL, nodes, "--checkpoint-seconds", 0).await_order(20)
+        job.process.send_signal(number)
+        job.finish(status)
+    job = start(*settings, *LOCAL, 2)
+    assert "Resuming after" in job.finish()
+    assert job.model() == expected(*settings)
+
+
+def test_workers_leave_a_master_that_is_frozen(start):
+    job = start(*ENDLESS, *LOCAL, 2, "--worker-timeout", 0.5).await_order(2)
+    job.process.send_signal(signal.SIGSTOP)
+    await_gone(job.workers)
+    job.process.send_signal(signal.SIGCONT)
+    assert "No sign of the master" in job.finish(1)
+
+
+def test_a_live_run_refuses_a_second_master_and_shows_its_status(start, ldacluster):
+    job = start(*ENDLESS, *LOCAL, 2, "--worker-timeout", 2).await_order(200)
+    assert f"in use by process {job.process.pid}" in start(*ENDLESS).finish(75)
+    status = json.loads(ldacluster("status", "run", "--json").stdout)
+    assert status["state"] == "running"
+    assert status["iteration"] > 0 < status["seconds_left"]
+    assert [worker["process"] for worker in status["workers"]] == [worker.pid for worker in job.workers]
+    assert sum(status["phases"].values()) == pytest.approx(status["seconds"], rel=0.25)
+    job.process.kill()
+    job.finish(-9)
+    assert "Stopped." in ldacluster("status", "run").stdout
+
+
+def test_the_status_of_a_finished_run(start, ldacluster):
+    start(*SETTINGS, *LOCAL, 2).finish()
+    text = ldacluster("status", "run").stdout
+    assert text.startswith("Finished.\nIteration 4")
+    assert "master read" in text
+    assert text.count("ended") == 2
+    assert "is not a run" in ldacluster("status", "absent", status=2).stderr
+
+
+def test_workers_that_something_else_starts(start, expected, tmp_path):
+    workers = [subprocess.Popen([*LDACLUSTER, "worker", tmp_path / "run", "--wait", "30"]) for _ in range(2)]
+    job = start(*SETTINGS, "--launcher", "manual", "--nodes", 2, "--worker-timeout", 3)
+    assert "2 workers at work" in job.finish()
+    assert job.model() == expected()
+    assert [worker.wait(20) for worker in workers] == [0, 0]
