@@ -91,20 +91,30 @@ def _command(name: str) -> click.Command:
     return command
 
 
+def _parameters(name: str) -> dict[str, click.Parameter]:
+    return {_key(parameter): parameter for parameter in _command(name).params if parameter.name != "config"}
+
+
 def section_defaults(path: Path, name: str) -> dict[str, Any]:
-    """The config's values for one command, by parameter name."""
+    """The config's values for one command, by parameter name. A wrong key in any section is refused."""
     content, root = _read(path), click.get_current_context().find_root()
     assert isinstance(root.command, click.Group)
-    for key in content:
-        _refuse_unknown(key, [*root.command.list_commands(root), *SHARED_KEYS], str(path))
-    section = content.get(name) or {}
-    if not isinstance(section, dict):
-        raise InputError(f"{path}: the section {name!r} must hold keys and values.")
+    commands = root.command.list_commands(root)
+    for key, section in content.items():
+        if key in SHARED_KEYS or (key in commands and not section):
+            continue
+        if not isinstance(section, dict):
+            for home in ("train", "split"):
+                if key in _parameters(home):
+                    raise InputError(f"{path}: {key!r} belongs in a section. Indent it under '{home}:'.")
+        _refuse_unknown(key, [*commands, *SHARED_KEYS], str(path))
+        if not isinstance(section, dict):
+            raise InputError(f"{path}: the section {key!r} must hold keys and values.")
+        for option in section:
+            _refuse_unknown(option, _parameters(key), f"{path}, section {key!r}")
     shared = {key: content[top] for top in content for user, key in SHARED_KEYS.get(top, []) if user == name}
-    parameters = {_key(parameter): parameter for parameter in _command(name).params if parameter.name != "config"}
-    defaults = {}
-    for key, value in (shared | section).items():
-        _refuse_unknown(key, parameters, f"{path}, section {name!r}")
+    parameters, defaults = _parameters(name), {}
+    for key, value in (shared | (content.get(name) or {})).items():
         if value not in ("", "~", "null"):
             where = f"{path}, {key!r} in section {name!r}"
             defaults[str(parameters[key].name)] = _convert(value, parameters[key], path.parent, where)

@@ -69,7 +69,7 @@ class Rows:
 
     def take(self, rows: np.ndarray) -> "Rows":
         """The given rows, in that order. -1 gives an empty row."""
-        return Rows(*sparse.take(self, rows.astype(np.int64, copy=False)), self.width)
+        return Rows(*sparse.take(self, np.ascontiguousarray(rows, np.int64)), self.width)
 
     def placed_at(self, rows: np.ndarray, length: int) -> "Rows":
         """The reverse of `take`, for rising `rows`."""

@@ -1,0 +1,86 @@
+"""Whole runs find what was planted."""
+
+import logging
+
+import numpy as np
+import pytest
+
+from lda_cluster.methods.settings import Settings
+from lda_cluster.training.train import train
+from tests.corpora import planted, write_corpus
+
+LDA_METHODS = ["auto", "vem", "gibbs", "polya-urn"]
+METHODS = [*LDA_METHODS, "hdp"]
+
+
+def fit(folder, matrix, terms=None, **settings):
+    write_corpus(folder / "corpus", matrix, terms=terms)
+    return train(folder / "corpus", folder / "run", Settings(**settings)).model()
+
+
+def worst_distance(model, truth):
+    return max(np.abs(model.probabilities() - topic).sum(axis=1).min() / 2 for topic in truth)
+
+
+def topics_covering(model, share):
+    return 1 + np.searchsorted(np.cumsum(np.sort(model.totals)[::-1]), share * model.totals.sum())
+
+
+@pytest.mark.parametrize("method", LDA_METHODS)
+def test_lda_recovers_planted_topics_and_alpha(tmp_path, method):
+    matrix, truth = planted(topics=8, words=500, documents=2000, alpha=0.1)
+    model = fit(tmp_path, matrix, topics=8, method=method).model
+    assert worst_distance(model, truth) < 0.1
+    assert model.alpha.mean() == pytest.approx(0.1, rel=0.3)
+    assert model.topic_tokens.sum() == pytest.approx(matrix.sum(), rel=2e-3)
+
+
+@pytest.mark.parametrize("start", [None, 1, 100])
+@pytest.mark.parametrize("n_topics", [5, 20, 50])
+def test_hdp_finds_the_number_of_topics(tmp_path, n_topics, start):
+    matrix, truth = planted(n_topics, words=1000, documents=100 * n_topics, length=100, alpha=0.1, seed=n_topics)
+    model = fit(tmp_path, matrix, topics=start, method="hdp").model
+    assert topics_covering(model, 0.95) == pytest.approx(n_topics, rel=0.2)
+    assert worst_distance(model, truth) < 0.1
+    assert (model.totals > 0).all()
+
+
+def themes(documents=300):
+    random = np.random.default_rng(0)
+    return np.array(
+        [np.roll(np.pad(random.multinomial(30, [0.1] * 10), (0, 20)), 10 * (d % 3)) for d in range(documents)]
+    )
+
+
+@pytest.mark.parametrize("cap", [2, 20, 100])
+def test_hdp_says_when_it_reaches_its_cap(tmp_path, caplog, cap):
+    with caplog.at_level(logging.WARNING):
+        model = fit(tmp_path, themes(), method="hdp", max_topics=cap).model
+    assert topics_covering(model, 0.95) == min(cap, 3)
+    assert ("--max-topics" in caplog.text) == (cap == 2)
+
+
+@pytest.mark.parametrize("warmup", [None, 0])
+@pytest.mark.parametrize("method", METHODS)
+def test_tiny_priors_and_far_too_many_topics_stay_finite(tmp_path, method, warmup):
+    settings = {"topics": 500, "alpha": 1e-6, "eta": 1e-6, "iterations": 12, "warmup": warmup}
+    model = fit(tmp_path, [[1, 1, 0, 0], [0, 0, 1, 1]], method=method, **settings).model
+    np.testing.assert_allclose(model.probabilities().sum(axis=1), 1)
+    assert np.isfinite(model.alpha).all()
+    assert model.topic_tokens.sum() == pytest.approx(4, rel=0.05)
+
+
+@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("method", METHODS)
+def test_seeded_topics_keep_their_place_and_name(tmp_path, caplog, method, seed):
+    terms = [f"w{word}" for word in range(30)]
+    terms[25], terms[5] = "artery", "nephron"
+    seed_words = {"heart": ["artery"], "kidney": ["nephron", "nefron"]}
+    first = fit(tmp_path, themes(), terms, method=method, topics=3, seed=seed, seed_words=seed_words)
+    again = Settings(method=method, init=str(tmp_path / "run"), seed_words=dict(reversed(seed_words.items())))
+    for trained in (first, train(tmp_path / "corpus", tmp_path / "again", again).model()):
+        topics = trained.model.probabilities()
+        assert trained.labels == {0: "heart", 1: "kidney"}
+        assert trained.topic_ids[:2].tolist() == [0, 1]
+        assert topics[0, 20:].sum() > 0.95 and topics[1, :10].sum() > 0.95
+    assert "nefron" in caplog.text

@@ -1,0 +1,94 @@
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from lda_cluster.errors import DamagedFileError, InputError
+from lda_cluster.kernels import sparse
+from lda_cluster.store.bundle import Bundle, write_bundle
+from lda_cluster.store.files import atomic_file, atomic_folder
+from lda_cluster.store.rows import Rows, add_rows
+from tests.corpora import planted, write_corpus
+
+SEEDS = st.integers(0, 2**32)
+
+
+def random_counts(random, shape):
+    return random.integers(1, 2**40, shape) * (random.random(shape) < random.random())
+
+
+@given(SEEDS, st.integers(1, 300), st.sampled_from([1, 7, 64, 65, 1000]), st.sampled_from([0, 2**23]))
+def test_tallies_equal_numpy(seed, length, width, dense_cells):
+    random, expected = np.random.default_rng(seed), np.zeros((length, width), np.int64)
+    tallies = [sparse.Tally(length, width, dense_cells) for _ in range(2)]
+    for _ in range(2):  # a drained tally is empty again
+        expected[:] = 0
+        for tally in tallies:
+            size = random.integers(20_000)
+            entries = (
+                random.zipf(1.3, size) % length,
+                random.integers(width, size=size),
+                random.integers(2**40, size=size),
+            )
+            tally.add(*entries)
+            np.add.at(expected, entries[:2], entries[2])
+        middle = tallies[0].blocks // 2
+        rows = Rows.stacked([sparse.drain(tallies, 0, middle), sparse.drain(tallies, middle, tallies[0].blocks)], width)
+        assert (rows.to_dense() == expected).all()
+        assert (rows.counts > 0).all()
+
+
+@given(SEEDS, st.integers(1, 400), st.sampled_from([1, 50, 300]), st.integers(1, 3))
+def test_row_arithmetic_equals_numpy(seed, length, width, threads):
+    random = np.random.default_rng(seed)
+    dense = [random_counts(random, (length, width)) for _ in range(3)]
+    parts, weights = list(map(Rows.from_dense, dense)), random.integers(0, 9, (3, width)) / 4
+    assert (add_rows(parts, threads=threads).to_dense() == sum(dense)).all()
+    assert (add_rows(parts, weights, threads).to_dense() == np.floor(dense * weights[:, None] + 0.5).sum(axis=0)).all()
+    assert (parts[0].column_sums() == dense[0].sum(axis=0)).all()
+    some = random.random(length) < 0.5
+    restored = parts[0].take(np.flatnonzero(some)).placed_at(np.flatnonzero(some), length)
+    assert (restored.to_dense() == dense[0] * some[:, None]).all()
+
+
+def test_counts_do_not_wrap_in_files_or_sums(tmp_path):
+    write_bundle(tmp_path / "rows", "test", 1, {}, Rows.from_dense(np.array([[10**9]])).to_arrays("rows"))
+    rows = Rows.from_bundle(Bundle(tmp_path / "rows", "test", 1), "rows")
+    assert add_rows([rows] * 3).counts.tolist() == [3_000_000_000]
+
+
+def test_any_damage_to_a_bundle_is_named(tmp_path):
+    path = tmp_path / "bundle"
+    write_bundle(path, "test", 1, {"a": 1}, {"values": np.arange(16)})
+    whole = path.read_bytes()
+    for position in range(len(whole)):
+        for damaged in (whole[:position], whole[:position] + bytes([whole[position] ^ 1]) + whole[position + 1 :]):
+            path.write_bytes(damaged)
+            with pytest.raises(DamagedFileError, match="bundle is damaged"):
+                Bundle(path, "test", 1).array("values")
+
+
+def test_a_newer_format_asks_for_an_upgrade(tmp_path):
+    write_bundle(tmp_path / "bundle", "test", 2, {}, {})
+    with pytest.raises(InputError, match="Upgrade"):
+        Bundle(tmp_path / "bundle", "test", 1)
+
+
+def test_a_failed_write_leaves_what_was_there(tmp_path):
+    (tmp_path / "file").write_text("old")
+    for publish, name in ((atomic_file, "file"), (atomic_folder, "folder")):
+        with pytest.raises(KeyboardInterrupt), publish(tmp_path / name):
+            raise KeyboardInterrupt
+    assert [(path.name, path.read_text()) for path in tmp_path.iterdir()] == [("file", "old")]
+
+
+@pytest.mark.parametrize("shards", [1, 7, 150])
+def test_cuts_cover_the_corpus_evenly(tmp_path, shards):
+    matrix, _ = planted(documents=100)
+    corpus = write_corpus(tmp_path / "corpus", matrix, shards)
+    for pieces in (1, 3, 500):
+        spans = corpus.cut(pieces, (5, 95))
+        keys = [key for span in spans for documents in corpus.read(span) for key in documents.keys.tolist()]
+        assert keys == list(range(5, 95))
+        assert len(spans) == min(pieces, 90)
+    assert all(abs(stop - start - 25) <= 3 for start, stop in corpus.cut(4))
