@@ -10,23 +10,25 @@ from lda_cluster.errors import InputError
 from lda_cluster.methods.alpha import LARGEST, SMALLEST
 from lda_cluster.methods.draws import draw_polya_urn
 from lda_cluster.methods.histogram import Histogram
-from lda_cluster.methods.lda_samplers import can_warm_up
-from lda_cluster.methods.merging import merge_alike
-from lda_cluster.methods.regroup import move, split
+from lda_cluster.methods.lda_samplers import first_stages
+from lda_cluster.methods.merging import likelihood_costs
+from lda_cluster.methods.regroup import keep, merge, split
 from lda_cluster.methods.sampling import Sampling, require_samplable, shared_out
 from lda_cluster.methods.settings import Settings
 from lda_cluster.methods.stage import Stage, Turn, chosen
-from lda_cluster.methods.warm_up import warm_up
+from lda_cluster.methods.start import starting_alpha
+from lda_cluster.methods.warm_up import fits_warm_up, stepwise_em
 from lda_cluster.progress import log
 from lda_cluster.store.chain import Chain
 from lda_cluster.store.corpus import Corpus
-from lda_cluster.store.model import Model
-from lda_cluster.store.rows import add_rows
 
 DEFAULT_MAX_TOPICS = 1000
 # Trailing empty topics with less of Ψ than this between them are left out of a sweep: no float32 draw would hit them.
 NEGLIGIBLE_TAIL = 1e-10
-ROUND, FIRST_MERGE = 20, 14  # a round of the search, and its first iteration that merges
+# In iterations: a round of the search, the EM that it begins with, its first merge, and its end that only samples.
+ROUND, PARTING, FIRST_MERGE, SETTLING = 24, 10, 14, 4
+# A handful of topics are all in every document, and would look better merged however many themes there are.
+FEWEST_PARTED = 32
 
 
 def max_topics(settings: Settings) -> int:
@@ -65,41 +67,40 @@ def _draw_alpha(settings: Settings, alpha: np.ndarray, histogram: Histogram, tur
     return total * psi[:needed]
 
 
-def _keep(chain: Chain, topics: np.ndarray) -> Chain:
-    """Only these topics, in this order. No token may hold another."""
-    places = np.zeros(chain.model.n_topics, np.int64)
-    places[topics] = np.arange(len(topics))
-    moved = move(chain, places, len(topics))
-    return replace(moved, model=replace(moved.model, alpha=chain.model.alpha[topics]), origins=chain.origins[topics])
-
-
 @dataclass(frozen=True)
 class Search:
-    """The burn-in. Topics are born and die very slowly under the sampler, so each round splits every topic, lets
-    sampling part the twins, and merges those that are better as one. It ends when a round gains little."""
+    """The burn-in. Topics are born and die very slowly under the sampler, so this goes in rounds: split every topic,
+    let EM part the twins, then sample, merging the topics that are better as one. It ends when a round changes little."""
 
+    settings: Settings
+    corpus: Corpus
     sampler: Sampling
     iterations: int
-    max_topics: int
     name: str = "search"
     method: str = "hdp"
 
     def iterate(self, chain: Chain, turn: Turn) -> tuple[Chain, float]:
-        rounds, age = divmod(turn.age, ROUND)
-        merging = age >= FIRST_MERGE
+        age, n_topics = (turn.age + PARTING) % ROUND, chain.model.n_topics
+        most = min(max_topics(self.settings), fits_warm_up(self.corpus))
+        if age < PARTING and n_topics <= most and turn.age - age + ROUND <= self.iterations:
+            chain = replace(chain, model=replace(chain.model, alpha=np.full(n_topics, starting_alpha(n_topics))))
+            chain, objective = stepwise_em(self.settings, self.corpus, n_topics, 1).iterate(chain, turn)
+            wanted = min(most, max(2 * n_topics, FEWEST_PARTED)) if age == 0 else 0
+            while (count := chain.model.n_topics) < wanted:
+                chain = split(chain, np.arange(min(count, wanted - count)), turn.seed + count)
+            return chain, objective
+        merging = FIRST_MERGE <= age < ROUND - SETTLING
         chain, objective, statistics = self.sampler.sample(chain, turn, pairs=merging)
         if merging:
-            chain = merge_alike(chain, statistics, turn.pinned)
-        # The stick-breaking prior expects large topics first.
-        chain = _keep(chain, np.argsort(-chain.model.totals, kind="stable")[: np.count_nonzero(chain.model.totals)])
-        if rounds and not age and turn.age + ROUND <= self.iterations:
-            chain = split(chain, np.arange(min(chain.model.n_topics, self.max_topics - chain.model.n_topics)))
+            chain = merge(chain, likelihood_costs(chain.model, statistics), turn.pinned, n_topics, limit=0)
+        if age == ROUND - SETTLING - 1:  # the stick-breaking prior expects large topics first
+            chain = keep(chain, np.argsort(-chain.model.totals, kind="stable")[: np.count_nonzero(chain.model.totals)])
         return chain, objective
 
     def converged(self, objectives: Sequence[float]) -> bool:
-        if not self.sampler.tolerance or len(objectives) < 2 * ROUND or len(objectives) % ROUND:
+        if not self.sampler.tolerance or len(objectives) < ROUND or (len(objectives) + PARTING) % ROUND:
             return False
-        return objectives[-1] - objectives[-1 - ROUND] < self.sampler.tolerance * ROUND * abs(objectives[-1])
+        return abs(objectives[-1] - objectives[-1 - ROUND]) < self.sampler.tolerance * ROUND * abs(objectives[-1])
 
 
 @dataclass(frozen=True)
@@ -120,11 +121,11 @@ def plan(settings: Settings, corpus: Corpus, n_topics: int) -> list[Stage]:
     exact = HdpSampling("hdp", "hdp", cap, tolerance, settings.eta, partial(_draw_alpha, settings), draw_polya_urn)
     if settings.warmup == 0:
         return [exact if settings.init else replace(exact, start={"scatter_over": n_topics, "sweeps": 0})]
-    stages: list[Stage] = [warm_up(settings, corpus, n_topics, cap)] if can_warm_up(corpus, n_topics) else []
+    stages = first_stages(settings, corpus, n_topics, cap)
     searching, sampling, averaging = shared_out(cap - sum(stage.iterations for stage in stages), [20 * ROUND, None, 20])
     burn_in = Sampling("", "hdp", 0, tolerance, settings.eta, partial(_mean_alpha, settings))
     average = replace(exact, name="average", iterations=averaging, averaged=True)
-    return [*stages, Search(burn_in, searching, max_topics(settings)), replace(exact, iterations=sampling), average]
+    return [*stages, Search(settings, corpus, burn_in, searching), replace(exact, iterations=sampling), average]
 
 
 def finish(chain: Chain, settings: Settings) -> Chain:
@@ -133,6 +134,5 @@ def finish(chain: Chain, settings: Settings) -> Chain:
     active = np.flatnonzero(model.topic_tokens >= min(1, model.topic_tokens.max()))
     if active[-1] == max_topics(settings) - 1:
         log.warning("--max-topics %d was reached, so the corpus may hold more topics. Raise it.", max_topics(settings))
-    rows = add_rows([model.rows], np.isin(np.arange(model.n_topics), active)[None, :])
-    chain = _keep(replace(chain, model=Model.of(rows, model.unit, model.alpha, model.eta)), active)
+    chain = keep(chain, active)
     return replace(chain, model=replace(chain.model, alpha=np.maximum(chain.model.alpha, 1e-9)))

@@ -7,16 +7,8 @@ from lda_cluster.methods.draws import draw_dirichlet, draw_polya_urn
 from lda_cluster.methods.sampling import Draw, Sampling, require_samplable, shared_out, why_not_sampled
 from lda_cluster.methods.settings import Settings
 from lda_cluster.methods.stage import Stage, chosen
-from lda_cluster.methods.warm_up import warm_up
+from lda_cluster.methods.warm_up import fits_warm_up, warm_up
 from lda_cluster.store.corpus import Corpus
-
-# The warm-up holds a float32 for each word and topic, and its time grows with the topics.
-WARM_UP_CELLS = 2**27
-WARM_UP_TOPICS = 2000
-
-
-def can_warm_up(corpus: Corpus, n_topics: int) -> bool:
-    return n_topics <= WARM_UP_TOPICS and n_topics * corpus.manifest.words <= WARM_UP_CELLS
 
 
 def _sampler(settings: Settings, cap: int, tolerance: float) -> Sampling:
@@ -27,8 +19,8 @@ def _sampler(settings: Settings, cap: int, tolerance: float) -> Sampling:
     )
 
 
-def _first_stages(settings: Settings, corpus: Corpus, n_topics: int, cap: int) -> list[Stage]:
-    return [warm_up(settings, corpus, n_topics, cap)] if can_warm_up(corpus, n_topics) else []
+def first_stages(settings: Settings, corpus: Corpus, n_topics: int, cap: int) -> list[Stage]:
+    return [warm_up(settings, corpus, n_topics, cap)] if n_topics <= fits_warm_up(corpus) else []
 
 
 def _plan(settings: Settings, corpus: Corpus, n_topics: int, draw: Draw) -> list[Stage]:
@@ -38,7 +30,7 @@ def _plan(settings: Settings, corpus: Corpus, n_topics: int, draw: Draw) -> list
     exact = replace(burn_in, name=settings.method, method=settings.method, draw=draw)
     if settings.warmup == 0:
         return [exact if settings.init else replace(exact, start={"scatter_over": n_topics, "sweeps": 0})]
-    stages = _first_stages(settings, corpus, n_topics, cap)
+    stages = first_stages(settings, corpus, n_topics, cap)
     burning, sampling, averaging = shared_out(cap - sum(stage.iterations for stage in stages), [200, None, 20])
     average = replace(exact, name="average", iterations=averaging, averaged=True)
     return [*stages, replace(burn_in, iterations=burning), replace(exact, iterations=sampling), average]
@@ -58,7 +50,7 @@ def plan_auto(settings: Settings, corpus: Corpus, n_topics: int) -> list[Stage]:
     if tunes_em or settings.warmup == 0 or why_not_sampled(settings, corpus):
         return vem.plan(settings, corpus, n_topics)
     cap = chosen(settings.iterations, 500)
-    stages, burn_in = _first_stages(settings, corpus, n_topics, cap), _sampler(settings, cap, 1e-3)
+    stages, burn_in = first_stages(settings, corpus, n_topics, cap), _sampler(settings, cap, 1e-3)
     burning, averaging = shared_out(cap - sum(stage.iterations for stage in stages), [None, 8])
     burn_in = replace(burn_in, iterations=burning, window=3)
     return [*stages, burn_in, replace(burn_in, name="average", iterations=averaging, averaged=True)]

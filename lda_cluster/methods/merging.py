@@ -1,20 +1,18 @@
-"""Merging the topics that the corpus does not tell apart."""
-
-from dataclasses import replace
+"""What it would cost to merge each pair of topics."""
 
 import numpy as np
 
 from lda_cluster.kernels import sparse
-from lda_cluster.methods.regroup import move
 from lda_cluster.methods.special import log_gamma
 from lda_cluster.methods.sweep import PAIR_UNIT
-from lda_cluster.store.chain import Chain
 from lda_cluster.store.model import Model
 from lda_cluster.store.statistics import Statistics
 
+COMPARED_WORDS = 4000
 
-def merge_gains(model: Model, statistics: Statistics) -> np.ndarray:
-    """At [a, b] for a < b: what merging the two adds to the collapsed log-likelihood, taking each α to be small."""
+
+def likelihood_costs(model: Model, statistics: Statistics) -> np.ndarray:
+    """At [a, b] for a < b: the fall in the collapsed log-likelihood, taking each α to be small."""
     rising = np.append(0, np.cumsum(np.log(model.eta + np.arange(2 * model.rows.counts.max()))))
     prior_mass, sizes = model.n_words * model.eta, model.totals
     alone = log_gamma(prior_mass + sizes)
@@ -25,21 +23,13 @@ def merge_gains(model: Model, statistics: Statistics) -> np.ndarray:
     documents = histogram.column_sums()[:-1]
     either, opened = np.add.outer(documents, documents) - pairs[1::2], documents * np.log(model.alpha)
     merged = either * np.log(np.add.outer(model.alpha, model.alpha))
-    return np.triu(words + pairs[::2] * PAIR_UNIT + merged - np.add.outer(opened, opened), 1)
+    return np.add.outer(opened, opened) - merged - pairs[::2] * PAIR_UNIT - words
 
 
-def merge_alike(chain: Chain, statistics: Statistics, pinned: np.ndarray) -> Chain:
-    """Merge the best pairs, each topic at most once. `pinned` topics keep their identity."""
-    gains = merge_gains(chain.model, statistics)
-    gains[np.ix_(pinned, pinned)] = 0
-    pairs = np.argwhere(gains > 0)
-    places, taken = np.arange(len(gains)), set()
-    for first, second in pairs[np.argsort(-gains[gains > 0], kind="stable")].tolist():
-        if first not in taken and second not in taken:
-            taken |= {first, second}
-            places[second] = first
-    places = np.unique(places, return_inverse=True)[1]
-    merged = move(chain, places, places.max() + 1)
-    origins = merged.origins.copy()
-    origins[places[pinned]] = chain.origins[pinned]
-    return replace(merged, origins=origins)
+def ward_costs(model: Model, sizes: np.ndarray) -> np.ndarray:
+    """Ward's criterion on the Hellinger distance over the common words: cheap for small topics and for alike ones."""
+    common = np.argsort(-np.diff(np.append(0, np.cumsum(model.rows.counts))[model.rows.offsets]), kind="stable")
+    counts = model.rows.take(common[:COMPARED_WORDS]).to_dense()
+    # Whole numbers keep the product exact, whatever order the linear algebra library adds in.
+    roots = np.rint(np.sqrt(counts / np.maximum(counts.sum(axis=0), 1)) * 2**20)
+    return (1 - roots.T @ roots / 2**40) / np.add.outer(1 / sizes, 1 / sizes)

@@ -96,8 +96,6 @@ class Sampling:
             step = Step("sweep", state="start", options=options | self.start)
         else:
             options |= {"leave_out": self.draw is None}
-            if chain.relabel is not None:
-                options["relabel"] = chain.relabel.tolist()
             step = Step("sweep", state="continue", options=options)
             if self.draw is not None:
                 topics = self.draw(topics, turn.seed, turn.workspace.threads)
@@ -109,7 +107,7 @@ class Sampling:
         # The HDP's α decides how many empty topics follow the ones in use.
         totals = np.pad(counted.totals, (0, len(alpha)))[: len(alpha)]
         model = replace(counted, rows=replace(counted.rows, width=len(alpha)), totals=totals, alpha=alpha)
-        return replace(chain, model=model, has_assignments=True, relabel=None), objective, statistics
+        return replace(chain, model=model, has_assignments=True), objective, statistics
 
     def converged(self, objectives: Sequence[float]) -> bool:
         """Whether the trace now gains less than the tolerance, as a share of itself, in an iteration."""

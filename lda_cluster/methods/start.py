@@ -13,6 +13,11 @@ NOISE = 0.4
 UNIT = 2.0**-16
 
 
+def starting_alpha(n_topics: int) -> float:
+    """Larger than what is learned in the end, which keeps documents from settling before the topics have."""
+    return min(0.2, 1.5 / n_topics**0.5)
+
+
 def random_start(corpus: Corpus, alpha: np.ndarray, seed: int) -> Model:
     """Topics that are all but uniform, so that the corpus and not chance decides how they part.
 

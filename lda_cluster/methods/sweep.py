@@ -17,7 +17,7 @@ PAIR_UNIT = 2.0**-8
 
 
 class Sweep:
-    """Options: `leave_out` and `pairs`, and the kernel's `sweeps`, `scatter_over` and `relabel`."""
+    """Options: `leave_out` and `pairs`, and the kernel's `sweeps` and `scatter_over`."""
 
     def __init__(self, step: Step, model: Model, workspace: Workspace) -> None:
         self.kernel = workspace.kernel("sweep")

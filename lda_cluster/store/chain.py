@@ -14,7 +14,6 @@ class Chain:
     model: Model
     origins: np.ndarray  # for each topic, its place in the first model, or -1 for one that came later
     has_assignments: bool = False  # whether each token has a topic, held by whoever maps it
-    relabel: np.ndarray | None = None  # topics were moved, merged or split: two new ones for each that tokens hold
     summed: Rows | None = None  # the samples' counts, added up for their average
 
     @classmethod
@@ -24,8 +23,6 @@ class Chain:
     def to_arrays(self) -> dict[str, np.ndarray]:
         arrays = self.model.to_arrays("model") | {"origins": self.origins}
         arrays["has_assignments"] = np.array(self.has_assignments)
-        if self.relabel is not None:
-            arrays["relabel"] = self.relabel
         return arrays | ({} if self.summed is None else self.summed.to_arrays("summed"))
 
     @classmethod
@@ -34,6 +31,5 @@ class Chain:
             Model.from_bundle(bundle, "model"),
             bundle.array("origins"),
             bool(bundle.array("has_assignments")),
-            bundle.array("relabel") if bundle.names("relabel") else None,
             Rows.from_bundle(bundle, "summed") if bundle.names("summed") else None,
         )

@@ -8,10 +8,10 @@ import numpy as np
 
 from lda_cluster.errors import InputError
 from lda_cluster.methods.registry import method_of
-from lda_cluster.methods.regroup import move
+from lda_cluster.methods.regroup import keep
 from lda_cluster.methods.settings import Settings
 from lda_cluster.methods.stage import chosen
-from lda_cluster.methods.start import random_start
+from lda_cluster.methods.start import random_start, starting_alpha
 from lda_cluster.store.chain import Chain
 from lda_cluster.store.corpus import Corpus
 from lda_cluster.store.ldac import is_ldac_model, read_ldac_model
@@ -29,7 +29,7 @@ def first_model(corpus: Corpus, settings: Settings) -> TrainedModel:
 
     def first_alpha(n_topics: int) -> np.ndarray:
         if settings.alpha is None:
-            return np.full(n_topics, min(0.2, 1.5 / math.sqrt(n_topics)))
+            return np.full(n_topics, starting_alpha(n_topics))
         return np.full(n_topics, settings.alpha / n_topics if learns_topics else settings.alpha)
 
     if settings.init is None:
@@ -50,7 +50,7 @@ def last_model(start: TrainedModel, chain: Chain) -> TrainedModel:
     labels = {id_: start.labels[id_] for id_ in ids.tolist() if id_ in start.labels}
     model = chain.model
     if (np.diff(ids) < 0).any():
-        model = move(chain, np.argsort(np.argsort(ids)), len(ids)).model
+        model = keep(chain, np.argsort(ids)).model
     next_id = start.next_topic_id + int(new.sum())
     return replace(start, model=model, topic_ids=np.sort(ids), next_topic_id=next_id, labels=labels)
 

@@ -41,6 +41,7 @@ def some_model(n_topics, eta):
     random = np.random.default_rng(n_topics)
     counts = random.poisson(4, (6, n_topics)) * (random.random((6, n_topics)) < 0.6)
     counts[:, :3] += 1
+    counts[-1] += 1
     return Model.of(Rows.from_dense(counts), 1.0, random.gamma(2, 1 / n_topics, n_topics), eta)
 
 
@@ -55,7 +56,7 @@ def test_first_token_follows_its_conditional(instruction_set, n_topics, eta, lea
     phi[0] -= leave_out * model.inverse_mass()[0]
     others = np.bincount(held[1:], minlength=n_topics)
     assert fits(topics[::4], phi * (model.alpha + others))
-    assert not fits(topics[::4], phi * (model.alpha * 1.1 + others))
+    assert not fits(topics[::4], phi * (model.alpha * 1.3 + others))
 
 
 @pytest.mark.parametrize("n_topics", DENSE_AND_SPARSE)

@@ -38,7 +38,7 @@ def test_lda_recovers_planted_topics_and_alpha(tmp_path, method):
 @pytest.mark.parametrize("start", [None, 1, 100])
 @pytest.mark.parametrize("n_topics", [5, 20, 50])
 def test_hdp_finds_the_number_of_topics(tmp_path, n_topics, start):
-    matrix, truth = planted(n_topics, words=1000, documents=100 * n_topics, length=100, alpha=0.1, seed=n_topics)
+    matrix, truth = planted(n_topics, words=1000, documents=100 * n_topics, length=100, eta=0.02, seed=n_topics)
     model = fit(tmp_path, matrix, topics=start, method="hdp").model
     assert topics_covering(model, 0.95) == pytest.approx(n_topics, rel=0.2)
     assert worst_distance(model, truth) < 0.1

@@ -162,7 +162,6 @@ cdef struct Job:
     int sweeps
     bint start
     int scatter_over
-    const uint16_t* relabel  # two choices for each old topic, or NULL
     Adder words, histogram, pairs
     bint count_pairs
 
@@ -193,7 +192,6 @@ cdef bint load(const Settings* settings, Job* job, Document* doc, uint64_t* rand
         random[0] = job.batch.keys[job.next_document] * 0x9E3779B97F4A7C15ULL + job.seed
         job.next_document += 1
     random[0] = next_bits(random)
-    cdef uint64_t coin
     cdef uint16_t* topics = job.next_topics
     cdef int32_t* counts = doc.counts
     job.next_topics += length
@@ -205,10 +203,6 @@ cdef bint load(const Settings* settings, Job* job, Document* doc, uint64_t* rand
     elif job.start:
         for i in range(length):
             topics[i] = UNASSIGNED
-    elif job.relabel:
-        for i in range(length):  # one toss for each topic of the document
-            coin = random[0] ^ (<uint64_t>(topics[i] + 1) << 40)
-            topics[i] = job.relabel[2 * topics[i] + (next_bits(&coin) & 1)]
     if topics[0] == UNASSIGNED:
         length = 0
     if settings.table:
@@ -346,13 +340,13 @@ cdef const float* padded(list owner, values, int vectors) except NULL:
 
 def run(
     documents, uint16_t[::1] assignments, topics, alpha, base, own, tallies, *,
-    int64_t longest, uint64_t seed, int sweeps=1, bint start=False, int scatter_over=0, relabel=None,
+    int64_t longest, uint64_t seed, int sweeps=1, bint start=False, int scatter_over=0,
 ):
     """Sweep each document, updating its tokens' topics in `assignments`, which lie end to end.
 
     `topics` is a `SparseTopics`, or a dense table that is aligned and padded. With `own`, each token is left out of
     the φ that it is drawn from. With `start`, tokens get their first topics one by one; with `scatter_over`, they get
-    one of that many at random. `relabel[old]` offers two new topics, of which each document takes one.
+    one of that many at random.
     Tallies: "words" by (word, topic); "histogram" of documents by (count, topic), with their lengths in one topic
     more; and, if it is there, "pairs".
     """
@@ -369,12 +363,8 @@ def run(
         settings.table = <const vf*>&table[0, 0]
 
     cdef Job job
-    cdef const uint16_t[:, ::1] choices
     job.batch, job.next_document, job.next_topics, job.seed = batch_of(documents), 0, &assignments[0], seed
-    job.sweeps, job.start, job.scatter_over, job.relabel = sweeps, start, scatter_over, NULL
-    if relabel is not None:
-        choices = np.array(relabel, np.uint16)
-        job.relabel = &choices[0, 0]
+    job.sweeps, job.start, job.scatter_over = sweeps, start, scatter_over
     job.words, job.histogram = start_adding(counter_of(tallies["words"])), start_adding(counter_of(tallies["histogram"]))
     job.count_pairs = "pairs" in tallies
     if job.count_pairs:
