@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from lda_cluster.store.chain import Chain
 from lda_cluster.store.model import Model
@@ -11,7 +12,7 @@ from lda_cluster.store.rows import Rows, add_rows
 SPLIT_NOISE = 0.15  # a twin gets a half of each count, give or take this
 
 
-def move(chain: Chain, places: np.ndarray, pinned: np.ndarray | None = None) -> Chain:
+def move(chain: Chain, places: np.ndarray, pinned: ArrayLike = ()) -> Chain:
     """Topic k becomes `places[k]`, or is dropped for -1.
 
     Topics with one place are merged. They are then known as the pinned one, or else the largest that has an origin.

@@ -62,9 +62,9 @@ class WarmUp:
                 # The start's heavy smoothing fades with the rest of it.
                 model = Model.of(rows, unit, model.alpha, model.eta + self.step_size * (self.eta - model.eta))
         chain = Chain(model, chain.origins)
-        if self.spare_topics and turn.age == (self.iterations - 1) // 4:
+        if self.spare_topics and turn.age == self.iterations // 9:
             chain = split(chain, np.argsort(-sizes, kind="stable")[: self.spare_topics], turn.seed)
-        elif self.spare_topics and turn.age == self.iterations * 3 // 4:
+        elif self.spare_topics and turn.age == max(1, self.iterations * 2 // 5):
             chain = self._merge_back(chain, sizes, turn)
         return chain, bound * SUM_UNIT
 

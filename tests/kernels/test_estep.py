@@ -22,8 +22,8 @@ def oracle(matrix, topics, alpha, sweeps):
     for document in matrix:
         beta, c = topics.T[document.indices], document.data
         gamma = alpha + c.sum() / len(alpha)
-        for _ in range(sweeps):
-            log_phi = np.log(beta) + digamma(gamma)
+        for sweep in range(sweeps):
+            log_phi = np.log(beta) + (digamma(gamma) if sweep else np.log(gamma))
             phi = np.exp(log_phi - log_phi.max(axis=1, keepdims=True))
             phi /= phi.sum(axis=1, keepdims=True)
             gamma = alpha + c @ phi
@@ -121,3 +121,12 @@ def test_extreme_priors_and_weights_lose_no_tokens(instruction_set, alpha, weigh
     inferred, counts, _ = run_kernel(instruction_set, matrix, model, max_sweeps=20, tolerance=1e-3, drop_below=1e-3)
     np.testing.assert_allclose(inferred["proportions"].sum(axis=1), 1, rtol=1e-5)
     assert counts.sum() == pytest.approx(matrix.sum(), rel=0.1 if weight < 1 else 1e-5)
+
+
+def test_a_short_document_is_not_swallowed_by_the_topic_with_the_largest_alpha(instruction_set):
+    counts = np.zeros((2, 100), np.int64)
+    counts[0, :99] = counts[1, 99] = 1000
+    model = Model.of(Rows.from_dense(counts), 1.0, np.array([0.2] + [0.001] * 99), 0.01)
+    task = Infer(Step("infer", options={"max_sweeps": 100, "tolerance": 1e-3}), model, Workspace(instruction_set, 1))
+    result = task.run(Documents.from_csr(sparse.csr_matrix([[0, 1]])), {}, None)
+    assert result.per_document["proportions"].argmax() == 99

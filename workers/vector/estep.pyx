@@ -211,7 +211,12 @@ cdef void fit(const Settings* settings, const Batch* batch, Document* doc) noexc
     cdef float threshold = min(settings.drop_below, <float>0.5 * even_share)
     while True:
         prefetch_rows(settings, batch, doc)
-        update_weights(doc)
+        if sweeps:
+            update_weights(doc)
+        else:
+            # γ itself: exp(ψ(γ)) of a short document's tiny γ would hand every word to the topic with the largest α.
+            for k in range(vectors_for(n_topics)):
+                doc.weight[k] = (doc.alpha[k] + doc.expected[k]) * doc.present[k]
         change = sweep(doc)
         sweeps += 1
         if sweeps >= settings.max_sweeps or change < settings.tolerance * n_topics:
