@@ -107,10 +107,12 @@ def _training(run: Run) -> dict[str, Any]:
         shown = [records[index] for index in np.unique(np.linspace(0, len(records) - 1, TRACE_POINTS).astype(int))]
         stages.append({"name": name} | {key: [one[key] for one in shown] for key in ("iteration", "objective")})
     # Neither the paths of the run nor the names of its hosts belong in a page that is sent around.
+    given = run.info().settings
+    left_out = {"init", "inner_bound_tolerance", *["gamma"] * (given["method"] != "hdp")}
     settings = {
         name.replace("_", " "): value
-        for name, value in run.info().settings.items()
-        if isinstance(value, int | float | str) and name != "init" and (value or name in ("seed", "eta"))
+        for name, value in given.items()
+        if isinstance(value, int | float | str) and name not in left_out
     }
     totals = {name: status[name] for name in ("iteration", "seconds", "phases", "bytes")}
     return totals | {"stages": stages, "settings": settings, "workers": len(status["workers"])}

@@ -42,7 +42,7 @@ class Trial:
 
 @dataclass(frozen=True)
 class Row:
-    """The means over one number's seeds."""
+    """One number of topics: the perplexity of its best seed, and otherwise the means over its seeds."""
 
     topics: int
     used: int
@@ -50,7 +50,7 @@ class Row:
     npmi: float | None
     stability: float | None  # the similarity of matched topics between seeds
     diversity: float
-    best_run: str  # by perplexity
+    best_run: str
 
 
 @dataclass(frozen=True)
@@ -68,10 +68,13 @@ def recommend(rows: Sequence[Row]) -> tuple[int, str]:
     best = min(rows, key=lambda row: row.perplexity)
     enough = next(row for row in rows if row.perplexity <= best.perplexity * (1 + FIT_MARGIN))
     if enough is not rows[-1]:
-        fit = f"are within {FIT_MARGIN:.0%} of the best held-out perplexity, which {best.topics} have"
-        fit = "have the best held-out perplexity" if enough is best else fit
-        lower = " Fewer may do as well: try them too." if enough is rows[0] else ""
-        return enough.topics, f"They {fit}, and more topics add little or nothing.{lower}"
+        if enough is best:
+            reason = "Held-out perplexity is lowest here."
+        else:
+            reason = (
+                f"Held-out perplexity is within {FIT_MARGIN:.0%} of the lowest, at {best.topics}, with fewer topics."
+            )
+        return enough.topics, reason + " Fewer may do as well: try them too." * (enough is rows[0])
 
     # On real text, fit goes on improving long after topics have stopped making sense.
     def shortfall(row: Row) -> float:
@@ -85,8 +88,8 @@ def recommend(rows: Sequence[Row]) -> tuple[int, str]:
     chosen = min(reversed(rows), key=shortfall)
     quality = "coherence" if chosen.stability is None else "coherence and stability across seeds"
     if chosen is rows[-1]:
-        return chosen.topics, f"They fit held-out documents best, at little or no cost in {quality}. Try more, too."
-    return chosen.topics, f"More topics fit held-out documents better, but this is the most that keep their {quality}."
+        return chosen.topics, f"Held-out perplexity is lowest here, at little cost in {quality}. Try more, too."
+    return chosen.topics, f"More topics lower the held-out perplexity, but at a clear cost in {quality}."
 
 
 def _trial(run: Run, settings: Settings, threads: int | None) -> Trial:
@@ -104,15 +107,17 @@ def _row(trials: list[Trial], out: Path) -> Row:
         float(match(*pair)[2].sum() / max(1, one.used, other.used))
         for pair, (one, other) in zip(combinations(models, 2), combinations(trials, 2), strict=True)
     ]
+    # A seed that is stuck with two topics merged says little about the number, and would favour too large a one.
+    best = min(trials, key=lambda trial: trial.perplexity)
     coherences = [trial.npmi for trial in trials if trial.npmi is not None]
     return Row(
         topics=trials[0].topics,
         used=round(fmean(trial.used for trial in trials)),
-        perplexity=fmean(trial.perplexity for trial in trials),
+        perplexity=best.perplexity,
         npmi=fmean(coherences) if coherences else None,
         stability=fmean(stabilities) if stabilities else None,
         diversity=fmean(trial.diversity for trial in trials),
-        best_run=min(trials, key=lambda trial: trial.perplexity).run,
+        best_run=best.run,
     )
 
 

@@ -6,7 +6,7 @@ const byId = (id) => document.getElementById(id);
 const colour = (name) => getComputedStyle(document.documentElement).getPropertyValue(`--${name}`).trim();
 const whole = (value) => Math.round(value).toLocaleString("en");
 const fixed = (value, digits) => (value == null ? "–" : value.toFixed(digits));
-const percent = (value, digits = value < 0.001 ? 2 : 1) => `${(100 * value).toFixed(digits)}%`;
+const percent = (value, digits = value < 0.01 ? 2 : 1) => `${(100 * value).toFixed(digits)}%`;
 
 function make(tag, properties, ...children) {
   const element = Object.assign(document.createElement(tag), properties);
@@ -21,14 +21,14 @@ function chartText(text, limit = 60) {
   return short.replace(/[&<>%]/g, (letter) => `&#${letter.charCodeAt(0)};`);
 }
 
-function chart(id, traces, { xaxis, yaxis, ...layout }, config = {}) {
+function chart(frame, traces, { xaxis, yaxis, ...layout }) {
   const axis = { automargin: true, fixedrange: true, gridcolor: colour("line"), zeroline: false };
   const font = { family: getComputedStyle(document.body).fontFamily, size: 12, color: colour("muted") };
   const shared = { margin: { l: 8, r: 12, t: 8, b: 8 }, showlegend: false, hovermode: "closest", dragmode: false };
   const hoverlabel = { bgcolor: "white", bordercolor: colour("line"), font: { ...font, color: colour("ink") } };
   const axes = { xaxis: { ...axis, ...xaxis }, yaxis: { ...axis, ticklabelstandoff: 4, ...yaxis } };
-  const options = { displayModeBar: false, responsive: true, showTips: false, ...config };
-  return Plotly.react(id, traces, { ...shared, font, hoverlabel, ...axes, ...layout }, options);
+  const options = { displayModeBar: false, responsive: true, showTips: false };
+  return Plotly.react(frame, traces, { ...shared, font, hoverlabel, ...axes, ...layout }, options);
 }
 
 byId("title").textContent = document.title;

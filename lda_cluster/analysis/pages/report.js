@@ -130,7 +130,7 @@ function drawMap() {
     y: circles.map(({ y }) => y),
     mode: mapped.length <= LABELLED_CIRCLES ? "markers+text" : "markers",
     text: mapped.map((topic) => String(topic.id)),
-    textfont: { size: 10, color: mapped.map((topic) => (faded(topic) ? "#aab3bd" : colour("ink"))) },
+    textfont: { size: mapped.length > 30 ? 10 : 12, color: mapped.map((topic) => (faded(topic) ? "#aab3bd" : colour("ink"))) },
     hovertext: mapped.map((topic) => `${topic.id} · ${chartText(nameOf(topic, 5))}`),
     hoverinfo: "text",
     cliponaxis: false,
@@ -263,20 +263,21 @@ function revealRow() {
 
 function duration(seconds) {
   if (seconds >= 7200) return `${fixed(seconds / 3600, 1)} h`;
-  return seconds >= 120 ? `${fixed(seconds / 60, 1)} min` : `${fixed(seconds, seconds < 10 ? 2 : 1)} s`;
+  if (seconds >= 120) return `${fixed(seconds / 60, 1)} min`;
+  return seconds >= 1 ? `${fixed(seconds, 1)} s` : `${whole(1000 * seconds)} ms`;
 }
 
 function drawTraining() {
-  const colours = [colour("chosen"), colour("accent"), "#3f9263", "#8b5fb0"];
-  const traces = training.stages.map((stage, index) => ({
-    x: stage.iteration,
-    y: stage.objective,
-    name: stage.name,
-    mode: stage.iteration.length > 60 ? "lines" : "lines+markers",
-    line: { color: colours[index % colours.length] },
-  }));
-  const legend = { x: 1, xanchor: "right", y: 0.02, yanchor: "bottom" };
-  chart("convergence", traces, { xaxis: { title: { text: "Iteration" } }, showlegend: true, legend });
+  // A warm-up and a sampler have different objectives, so each stage gets its own scale.
+  const frames = training.stages.map(() => make("div", { className: "chart" }));
+  const panels = training.stages.map(({ name }, index) => make("div", {}, make("h4", {}, name), frames[index]));
+  byId("convergence").replaceChildren(...panels);
+  for (const [index, { iteration, objective }] of training.stages.entries()) {
+    const mode = iteration.length > 60 ? "lines" : "lines+markers";
+    const trace = { x: iteration, y: objective, mode, line: { color: colour("accent") }, hoverinfo: "x+y" };
+    const xaxis = { title: { text: "Iteration" }, ...(iteration.length < 9 ? { dtick: 1 } : {}) };
+    chart(frames[index], [trace], { xaxis });
+  }
 
   const phases = Object.entries(training.phases).sort((a, b) => a[1] - b[1]);
   const trace = {
@@ -289,10 +290,10 @@ function drawTraining() {
     hoverinfo: "none",
     marker: { color: colour("accent") },
   };
-  chart("time", [trace], { xaxis: { title: { text: "Seconds" } }, bargap: 0.35 });
+  chart("time", [trace], { xaxis: { title: { text: "Seconds" } }, yaxis: { showgrid: false }, bargap: 0.35 });
 
   const { model: written, result: returned } = training.bytes;
-  const where = training.workers ? ` on ${whole(training.workers)} workers` : "";
+  const where = training.workers ? ` on ${whole(training.workers)} worker${training.workers > 1 ? "s" : ""}` : "";
   const files = written ? ` Files: ${fixed(written / 1e6, 1)} MB of models, ${fixed(returned / 1e6, 1)} MB of results.` : "";
   byId("time-note").textContent = `${whole(training.iteration)} iterations in ${duration(training.seconds)}${where}.${files}`;
   byId("settings").textContent = Object.entries(training.settings).map((entry) => entry.join(" ")).join(" · ");
@@ -303,8 +304,8 @@ function showView(view) {
     byId(`${name}-view`).hidden = name !== view;
     byId(`${name}-tab`).ariaPressed = name === view;
   }
-  if (view === "training") drawTraining();
-  else showTopic(state.topic);
+  if (view === "topics") showTopic(state.topic);
+  else if (!byId("time").data) drawTraining();
   dispatchEvent(new Event("resize")); // the window may have changed while these charts were hidden
 }
 
