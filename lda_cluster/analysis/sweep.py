@@ -13,6 +13,7 @@ from lda_cluster.analysis.evaluate import evaluate
 from lda_cluster.analysis.pages import write_page
 from lda_cluster.cluster.placement import Placement
 from lda_cluster.errors import InputError
+from lda_cluster.methods.registry import method_of
 from lda_cluster.methods.settings import Settings
 from lda_cluster.progress import log
 from lda_cluster.store.corpus import Corpus
@@ -170,7 +171,11 @@ def sweep(
                 run = train(corpus, out / f"k{one.topics}-seed{one.seed}", one, placement)
                 trials.append(_trial(run, one, placement.threads))
             rows.append(_row(trials[-seeds:], out))
-        result = Sweep(*recommend(rows), rows, trials)
+        recommended, reason = recommend(rows)
+        if method_of(base).learns_topics:
+            used = next(row.used for row in rows if row.topics == recommended)
+            reason = f"That is to start from: the method itself settles on about {used:,}. {reason}"
+        result = Sweep(recommended, reason, rows, trials)
         text = io.StringIO()
         csv.writer(text, lineterminator="\n").writerows([vars(rows[0]), *(vars(row).values() for row in rows)])
         with atomic_file(out / TABLE) as file:

@@ -7,8 +7,8 @@ import numpy as np
 
 from lda_cluster.store.model import Model
 
-# A topic with fewer tokens than this rounds to none, and is called unused.
-UNUSED_BELOW = 0.5
+# A topic is unused if its tokens round to none, unless the weights are so small that it still has this share.
+UNUSED_TOKENS, UNUSED_SHARE = 0.5, 0.01
 RELEVANCE_STEP = 0.1
 
 
@@ -25,7 +25,7 @@ class TopicWords:
 
     def __init__(self, model: Model) -> None:
         self.model = model
-        self.used = model.topic_tokens >= UNUSED_BELOW
+        self.used = model.topic_tokens > min(UNUSED_TOKENS, UNUSED_SHARE * model.topic_tokens.sum())
         rows = model.rows
         order = np.argsort(rows.topics, kind="stable")
         self.offsets = np.concatenate([[0], np.cumsum(np.bincount(rows.topics, minlength=model.n_topics))])

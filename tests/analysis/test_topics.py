@@ -81,3 +81,8 @@ def test_empty_documents_and_stubs_are_not_ranked(tmp_path):
     model = write_run(tmp_path / "run", tmp_path / "corpus", theme_counts(tmp_path / "corpus", [100] * 3))
     ranked = [{document.id for document in best} for best in model.best_documents(100).values()]
     assert ranked == [{"doc0", "doc3"}, {"doc1", "doc4"}, {"doc2", "doc5"}]
+
+
+def test_small_weights_do_not_make_a_topic_unused(tmp_path):
+    model = write_run(tmp_path / "run", write_corpus(tmp_path / "corpus", [[0.2, 0.1]]).folder, [[0.2, 0], [0, 0.1]])
+    assert [topic.words for topic in model.topics()] == [["w0"], ["w1"]]

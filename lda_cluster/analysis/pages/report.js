@@ -2,6 +2,7 @@
 
 const { topics, vocabulary, facets, training } = data;
 const LABELLED_CIRCLES = 120;
+const LISTED_TOPICS = 1000;
 const SHOWN_CATEGORIES = 12;
 const SHARE_AXIS = { type: "linear", tickformat: ".2~%", rangemode: "tozero", nticks: 6 };
 const FLAGS = {
@@ -53,9 +54,10 @@ function drawList() {
   const compare = (a, b) => (key === "name" ? value(a).localeCompare(value(b)) : value(a) - value(b));
   const shown = scores ? [...scores.keys()] : [...topics];
   shown.sort((a, b) => (descending ? compare(b, a) : compare(a, b)));
-  byId("list").replaceChildren(...shown.map((topic) => topic.row));
+  const listed = shown.slice(0, LISTED_TOPICS);
+  byId("list").replaceChildren(...listed.map((topic) => topic.row));
   byId("list-frame").scrollTop = 0;
-  byId("found").textContent = scores ? `${whole(shown.length)} of ${whole(topics.length)}` : "";
+  byId("found").textContent = listed.length < topics.length ? `${whole(listed.length)} of ${whole(topics.length)}` : "";
   for (const heading of document.querySelectorAll("th[data-key]")) {
     heading.ariaSort = heading.dataset.key === key ? (descending ? "descending" : "ascending") : null;
   }
@@ -123,6 +125,7 @@ function drawMap() {
   const { clientWidth: width, clientHeight: height } = byId("map");
   if (width !== state.map.width || height !== state.map.height) state.map = placeCircles(width, height);
   const { circles } = state.map;
+  const ink = colour("ink");
   const faded = (topic) => state.scores && !state.scores.has(topic);
   const fill = (topic) => (topic === state.topic ? "#f09a52" : faded(topic) ? "#edf0f3" : "#a9c8e6");
   const trace = {
@@ -130,7 +133,7 @@ function drawMap() {
     y: circles.map(({ y }) => y),
     mode: mapped.length <= LABELLED_CIRCLES ? "markers+text" : "markers",
     text: mapped.map((topic) => String(topic.id)),
-    textfont: { size: mapped.length > 30 ? 10 : 12, color: mapped.map((topic) => (faded(topic) ? "#aab3bd" : colour("ink"))) },
+    textfont: { size: mapped.length > 30 ? 10 : 12, color: mapped.map((topic) => (faded(topic) ? "#aab3bd" : ink)) },
     hovertext: mapped.map((topic) => `${topic.id} · ${chartText(nameOf(topic, 5))}`),
     hoverinfo: "text",
     cliponaxis: false,
@@ -181,7 +184,8 @@ function periodChart(points) {
   const middle = (label) => (Number(label.split("–")[0]) + Number(label.split("–").at(-1))) / 2;
   const x = points.map(({ label }) => (years ? middle(label) : label));
   const most = Math.max(...points.map(({ size }) => size));
-  const marker = { color: colour("accent"), opacity: 1, size: points.map(({ size }) => 4 + 6 * Math.sqrt(size / most)) };
+  const sizes = points.map(({ size }) => 4 + 6 * Math.sqrt(size / most));
+  const marker = { color: colour("accent"), opacity: 1, size: sizes };
   const ticks = years && x.at(-1) - x[0] < 6 ? { dtick: 1 } : { nticks: 6 };
   return {
     trace: { x, y: points.map(({ share }) => share), mode: "lines+markers", marker, line: { width: 1.5 } },
@@ -195,9 +199,9 @@ function categoryChart(points) {
   const y = [...points.keys()];
   const room = Math.floor(byId("facet-chart").clientWidth / 13);
   const ticktext = points.map(({ label }) => `${chartText(label, room)} `);
-  const marker = { color: colour("accent") };
+  const style = { marker: { color: colour("accent") }, width: 0.04 * y.length + 0.2 };
   return {
-    trace: { type: "bar", orientation: "h", x: points.map(({ share }) => share), y, marker, width: 0.04 * y.length + 0.2 },
+    trace: { type: "bar", orientation: "h", x: points.map(({ share }) => share), y, ...style },
     xaxis: { ...SHARE_AXIS, nticks: 4, tickangle: 0 },
     yaxis: { type: "linear", tickvals: y, ticktext, showgrid: false, range: [y.length - 0.5, -0.5] },
     mean: { yref: "paper", y0: 0, y1: 1, x0: state.topic.share, x1: state.topic.share },
@@ -294,8 +298,10 @@ function drawTraining() {
 
   const { model: written, result: returned } = training.bytes;
   const where = training.workers ? ` on ${whole(training.workers)} worker${training.workers > 1 ? "s" : ""}` : "";
-  const files = written ? ` Files: ${fixed(written / 1e6, 1)} MB of models, ${fixed(returned / 1e6, 1)} MB of results.` : "";
-  byId("time-note").textContent = `${whole(training.iteration)} iterations in ${duration(training.seconds)}${where}.${files}`;
+  const megabytes = (bytes) => `${fixed(bytes / 1e6, 1)} MB`;
+  const files = written ? ` Files: ${megabytes(written)} of models, ${megabytes(returned)} of results.` : "";
+  const total = `${whole(training.iteration)} iterations in ${duration(training.seconds)}`;
+  byId("time-note").textContent = `${total}${where}.${files}`;
   byId("settings").textContent = Object.entries(training.settings).map((entry) => entry.join(" ")).join(" · ");
 }
 
@@ -321,7 +327,8 @@ async function start() {
   topics.forEach((topic, index) => Object.assign(topic, { index, row: makeRow(topic) }));
   byId("summary").textContent = summary();
   const partial = topics.some((topic) => !topic.place && topic.words.length);
-  byId("map-note").textContent = `${partial ? `The ${whole(mapped.length)} largest. ` : ""}Similar topics lie close; area is share.`;
+  const which = partial ? `The ${whole(mapped.length)} largest. ` : "";
+  byId("map-note").textContent = `${which}Similar topics lie close; area is share.`;
   if (data.sampled) byId("sampled").textContent = `These and the shares come from a sample of ${whole(data.sampled)}.`;
   byId("facet").append(...facets.map((facet) => make("option", {}, facet.name)));
   byId("facet-card").hidden = !facets.length;

@@ -45,7 +45,8 @@ def infer(run: Path, inputs: tuple[Path, ...], out: Path, placement: "Placement"
     account = model.infer(inputs or None, out=out, **vars(placement), **options)
     unknown = account.unknown_tokens / (account.tokens + account.unknown_tokens or 1)
     text = (
-        f"Wrote {account.documents:,} documents to {out}; {account.empty:,} have no word that the model knows. "
-        f"{account.unknown_tokens:,.0f} tokens ({unknown:.1%}) are unknown words."
+        f"Wrote      {out}\n"
+        f"Documents  {account.documents:,}, of which {account.empty:,} without a word that the model knows\n"
+        f"Unknown    {account.unknown_tokens:,.0f} of the tokens ({unknown:.1%})"
     )
     show({"out": str(out)} | vars(account), text, summary=True)
