@@ -22,10 +22,11 @@ from lda_cluster.store.exchange import attempts
 from scripts.rig import HOSTS, Rig, wait_until, why_unavailable
 from tests.corpora import planted, write_corpus
 
+# Each takes about 100 steps. The samplers' warm-ups are short, so that most faults strike token assignments.
 METHODS = {
-    "vem": ["--warmup", 8, "--iterations", 40],
-    "polya-urn": ["--iterations", 70],
-    "hdp": ["--iterations", 70],
+    "vem": ["--warmup", 4, "--iterations", 70],
+    "polya-urn": ["--warmup", 0, "--iterations", 100],
+    "hdp": ["--warmup", 1, "--iterations", 90],
 }
 TIMEOUT = 1.5
 MOUNTS = 4

@@ -64,7 +64,7 @@ def draw_size(column, title: str, by_threads: dict, by_nodes: dict) -> None:
 
 def main() -> None:
     parser = parser_for(__doc__, [50_000, 300_000, 1_000_000])
-    parser.add_argument("--nodes", type=numbers, default=[1, 2, 10, 30, 90])
+    parser.add_argument("--nodes", type=numbers, default=[1, 10, 30, 90])
     parser.add_argument("--iterations", type=int, default=3)
     parser.add_argument("--out", type=Path, default=Path("scaling.png"))
     arguments = parser.parse_args()

@@ -9,7 +9,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from lda_cluster.cluster.placement import Placement, open_mapper
-from lda_cluster.methods.registry import plan_stages
+from lda_cluster.methods.registry import method_of
 from lda_cluster.methods.settings import Settings
 from lda_cluster.store.chain import Chain
 from lda_cluster.store.checkpoint import Checkpoints
@@ -71,5 +71,6 @@ def record_iterations(folder: Path, start: Path, settings: Settings, threads: in
             maps.clear()
 
         mapper.map = recorded_map
-        stages, checkpoints = plan_stages(settings, corpus, model.n_topics), Checkpoints(Path(scratch, "checkpoints"))
-        return Loop(stages, mapper, checkpoints, 0, float("inf"), on_iteration).run(Chain(model))[1]
+        stages = [stage for stage in method_of(settings).plan(settings, corpus, model.n_topics) if stage.iterations]
+        checkpoints = Checkpoints(Path(scratch, "checkpoints"))
+        return Loop(stages, mapper, checkpoints, 0, float("inf"), on_iteration).run(Chain.starting_from(model))[1]

@@ -22,7 +22,7 @@ from scripts.measuring import Notebook, numbers, parser_for, record_iterations
 WRITE_OPERATIONS = 4  # create, write, close, rename
 LIST_OPERATIONS = 2  # open, read
 READ_OPERATIONS = 3  # open, read, close; one process's files are read side by side
-WARM_UP, FULL = "warm-up", "vem"
+ITERATIONS = {"vem": 5, "auto": 7}  # enough for a warm-up pass, and three or four of each later stage
 
 
 @dataclass(frozen=True)
@@ -39,18 +39,18 @@ FAST, SLOW = Disk(1e-3, 1e9, 10e9), Disk(1e-3, 1e9, 1e9)
 THIS_MACHINE = Disk(0, float("inf"), float("inf"))  # its files are in memory, and copying them is processor time
 
 
-def default_run(corpus: Path, out: Path) -> dict[str, int]:
+def default_run(corpus: Path, out: Path, method: str) -> dict[str, int]:
     """The iterations of each stage."""
-    run = train(corpus, out, Settings(topics=50, method="vem"))
+    run = train(corpus, out, Settings(topics=50, method=method))
     return Counter(record["stage"] for record in run.progress()["iterations"])
 
 
-def measure(corpus: Path, start: Path, nodes: int | None) -> dict[str, dict]:
-    """A warm-up pass and a full iteration, each with the median of its costs, on one thread in each process."""
-    settings = Settings(method="vem", warmup=1, iterations=5, tolerance=0)
+def measure(corpus: Path, start: Path, method: str, nodes: int | None) -> dict[str, dict]:
+    """For each stage, an iteration with the median of its costs, on one thread in each process."""
+    settings = Settings(method=method, warmup=1, iterations=ITERATIONS[method], tolerance=0)
     trace = record_iterations(corpus, start, settings, 1, nodes)
     measured = {}
-    for stage in (WARM_UP, FULL):
+    for stage in dict.fromkeys(record["stage"] for record in trace):
         records = [record for record in trace if record["stage"] == stage]
         maps = [costs for record in records for costs in record["maps"]]
         typical = {
@@ -58,7 +58,7 @@ def measure(corpus: Path, start: Path, nodes: int | None) -> dict[str, dict]:
             for name, last in maps[-1].items()
         }
         measured[stage] = {key: median(record[key] for record in records) for key in ("seconds", "update_seconds")}
-        measured[stage]["maps"] = [typical] * len(records[0]["maps"])
+        measured[stage]["maps"] = [typical] * len(records[-1]["maps"])
     return measured
 
 
@@ -114,24 +114,25 @@ def report(documents: int, iterations: dict[str, int], alone: dict, runs: dict[i
     def whole(seconds: dict[str, float]) -> float:
         return sum(seconds[stage] * count for stage, count in iterations.items())
 
+    full = list(iterations)[1]  # the stage after the warm-up
     one_node = {stage: alone[stage]["seconds"] for stage in iterations}
-    print(f"\n{documents:,} documents. One process: {one_node[FULL]:.3f} s a full iteration, ", end="")
-    print(f"{whole(one_node):.1f} s for the default run's {iterations}. Projected speed-ups:")
+    print(f"\n{documents:,} documents. One process: {one_node[full]:.3f} s a full iteration, ", end="")
+    print(f"{whole(one_node):.1f} s for the whole run's {iterations}. Projected speed-ups:")
     rows = []
     for nodes, run in runs.items():
         rows.append([nodes])
         for disk in (FAST, SLOW):
             seconds = {stage: project(run[stage], disk).total() for stage in iterations}
-            rows[-1] += [f"{one_node[FULL] / seconds[FULL]:.1f}", f"{whole(one_node) / whole(seconds):.1f}"]
-        costs = run[FULL]["maps"][0]
+            rows[-1] += [f"{one_node[full] / seconds[full]:.1f}", f"{whole(one_node) / whole(seconds):.1f}"]
+        costs = run[full]["maps"][0]
         words = fmean(cost["words"] for name, cost in costs.items() if name != "master")
         rows[-1] += [f"{costs['master'][key] / 1e6:.1f}" for key in ("write_bytes", "gather_bytes")] + [round(words)]
     speeds = [f"{what}, {rate} GB/s" for rate in (10, 1) for what in ("iteration", "run")]
     print(table(["nodes", *speeds, "model MB", "master reads MB", "words a worker"], rows))
-    phases = project(runs[max(runs)][FULL], FAST)
+    phases = project(runs[max(runs)][full], FAST)
     print(f"At {max(runs)} nodes, projected ms:", ", ".join(f"{name} {s * 1e3:.0f}" for name, s in phases.items()))
     for nodes in runs.keys() & {1, 2}:
-        real, projected = runs[nodes][FULL]["seconds"], project(runs[nodes][FULL], THIS_MACHINE).total()
+        real, projected = runs[nodes][full]["seconds"], project(runs[nodes][full], THIS_MACHINE).total()
         print(
             f"Check on {nodes} local: measured {real:.3f} s, projected {projected:.3f} s ({projected / real - 1:+.1%})"
         )
@@ -140,13 +141,14 @@ def report(documents: int, iterations: dict[str, int], alone: dict, runs: dict[i
 def main() -> None:
     parser = parser_for(__doc__, [300_000, 1_000_000])
     parser.add_argument("--nodes", type=numbers, default=[1, 2, 10, 30, 50, 90])
+    parser.add_argument("--method", choices=ITERATIONS, default="vem")
     arguments = parser.parse_args()
-    notebook = Notebook(arguments)
+    notebook, method = Notebook(arguments), arguments.method
     for documents in arguments.sizes:
-        corpus, start = notebook.corpus(documents), notebook.folder / f"default-{documents}"
-        iterations = notebook.recall(start.name, default_run, corpus, start)
+        corpus, start = notebook.corpus(documents), notebook.folder / f"{method}-{documents}"
+        iterations = notebook.recall(start.name, default_run, corpus, start, method)
         runs = {
-            nodes: notebook.recall(f"projection-{documents}-{nodes}", measure, corpus, start, nodes)
+            nodes: notebook.recall(f"projection-{start.name}-{nodes}", measure, corpus, start, method, nodes)
             for nodes in [None, *arguments.nodes]
         }
         report(documents, iterations, runs.pop(None), runs)
