@@ -13,7 +13,6 @@ from pathlib import Path
 from statistics import fmean
 
 import psutil
-from scipy import sparse
 
 from lda_cluster.ingest.split import split
 from lda_cluster.methods.settings import Settings
@@ -21,8 +20,7 @@ from lda_cluster.store.corpus import Corpus
 from lda_cluster.store.run import Run
 from lda_cluster.training.train import train
 from scripts.measuring import record_iterations
-from scripts.sampling import corpus_of_size, matrix_of
-from tests.corpora import write_corpus
+from scripts.sampling import corpus_of_size
 
 TABLE_ROW_BYTES = 4 * 64  # 50 topics in float32, padded to whole vectors
 
@@ -88,12 +86,8 @@ def main() -> None:
             split([arguments.abstracts], work / partition, partition=partition, min_df=1)
         train(work / partition, work / f"run-{partition}", Settings(topics=50, method="vem"))
         print(f"{partition}, 90 workers: {bytes_moved(work / partition, work / f'run-{partition}', 90)}", flush=True)
-    small, large = (corpus_of_size(work / "balanced", documents, work) for documents in (100_000, 1_000_000))
-    # Repeating documents keeps the model about as full, and so shows what their number alone costs.
-    repeated = work / "corpus-100000-ten-times"
-    if not repeated.exists():
-        write_corpus(repeated, sparse.vstack([matrix_of(Corpus(small))] * 10), shards=80)
-    for corpus in (small, large, repeated):
+    for documents in (100_000, 1_000_000):
+        corpus = corpus_of_size(work / "balanced", documents, work)
         print(f"{corpus.name}: {peak_memory(corpus, work / 'run-memory')}", flush=True)
 
 

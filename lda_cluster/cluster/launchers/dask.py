@@ -85,6 +85,10 @@ class DaskLauncher(Launcher):
             shared_temp_directory=str(self.folder),
             scheduler_options={"dashboard": False, "dashboard_address": "127.0.0.1:0"},
         )
+        # It leaves its key files to the garbage collector, which comes after their folder is gone and complains.
+        for name, file in vars(cluster).items():
+            if name.startswith("_job_tls_"):
+                self._stack.callback(file.close)
         self._stack.callback(cluster.close, timeout=self.placement.worker_timeout)
 
         async def submit() -> None:
