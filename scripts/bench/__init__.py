@@ -1,0 +1,1 @@
+"""Benchmarks of training beside its peers. See docs/performance.md."""
