@@ -1,5 +1,6 @@
 """LDA by sampling: partially collapsed Gibbs (Magnusson et al. 2018), the Pólya urn (Terenin et al. 2019), and auto."""
 
+import math
 from dataclasses import replace
 
 from lda_cluster.methods import vem
@@ -7,8 +8,10 @@ from lda_cluster.methods.draws import draw_dirichlet, draw_polya_urn
 from lda_cluster.methods.sampling import Draw, Sampling, require_samplable, shared_out, why_not_sampled
 from lda_cluster.methods.settings import Settings
 from lda_cluster.methods.stage import Stage, chosen
-from lda_cluster.methods.warm_up import fits_warm_up, warm_up
+from lda_cluster.methods.warm_up import fits_warm_up, loose_eta, warm_up
 from lda_cluster.store.corpus import Corpus
+
+CHEAP_TOKENS = 5_000_000
 
 
 def _sampler(settings: Settings, cap: int, tolerance: float) -> Sampling:
@@ -49,8 +52,16 @@ def plan_auto(settings: Settings, corpus: Corpus, n_topics: int) -> list[Stage]:
     tunes_em = settings.inner_iterations or settings.inner_tolerance is not None or settings.inner_bound_tolerance
     if tunes_em or settings.warmup == 0 or why_not_sampled(settings, corpus):
         return vem.plan(settings, corpus, n_topics)
-    cap = chosen(settings.iterations, 500)
-    stages, burn_in = first_stages(settings, corpus, n_topics, cap), _sampler(settings, cap, 1e-3)
-    burning, averaging = shared_out(cap - sum(stage.iterations for stage in stages), [None, 8])
-    burn_in = replace(burn_in, iterations=burning, window=3)
-    return [*stages, burn_in, replace(burn_in, name="average", iterations=averaging, averaged=True)]
+    # Where passes are cheap, more of them are worth the wait.
+    cap, care = chosen(settings.iterations, 500), min(8, math.ceil(CHEAP_TOKENS / corpus.manifest.tokens))
+    stages, burn_in = first_stages(settings, corpus, n_topics, cap), _sampler(settings, cap, 2e-3 / care)
+    wishes = [0 if settings.init else 4 * care, None, 5 * care]
+    loosening, burning, averaging = shared_out(cap - sum(stage.iterations for stage in stages), wishes)
+    return [
+        *stages,
+        replace(
+            burn_in, name="loosening", iterations=loosening, tolerance=0, eta=loose_eta(settings, corpus, n_topics)
+        ),
+        replace(burn_in, iterations=burning, window=2 * care),
+        replace(burn_in, name="average", iterations=averaging, averaged=True),
+    ]

@@ -70,7 +70,7 @@ class Sampling:
     eta: float
     learn_alpha: LearnAlpha
     draw: Draw | None = None
-    start: dict[str, Any] = field(default_factory=lambda: {"sweeps": 3})  # how tokens get their first topics
+    start: dict[str, Any] = field(default_factory=lambda: {"sweeps": 2})  # how tokens get their first topics
     window: int = 10  # iterations over which the noisy trace is averaged
     averaged: bool = False  # whether the stage ends in the mean of its samples
 
@@ -91,7 +91,7 @@ class Sampling:
 
     def sample(self, chain: Chain, turn: Turn, **options: Any) -> tuple[Chain, float, Statistics]:
         """The new chain, its collapsed log-likelihood, and the sweep's statistics."""
-        topics = replace(chain.model, eta=chain.model.eta or self.eta)
+        topics = replace(chain.model, eta=self.eta)
         if not chain.has_assignments:
             step = Step("sweep", state="start", options=options | self.start)
         else:

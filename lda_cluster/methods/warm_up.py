@@ -18,9 +18,9 @@ from lda_cluster.store.corpus import Corpus
 from lda_cluster.store.model import Model
 from lda_cluster.store.rows import add_rows
 
-DOCUMENTS_PER_TOPIC = 135  # in a mini-batch: with fewer, its noise outweighs the extra steps
+DOCUMENTS_PER_TOPIC = 110  # in a mini-batch: with fewer, its noise outweighs the extra steps
 MOST_BATCHES = 32
-STEPS = 48
+STEPS = 50
 SWEEPS = 10
 PASSES = 8
 CHEAP_WORK = 10**9  # entries × topics × passes
@@ -88,11 +88,19 @@ def fits_warm_up(corpus: Corpus) -> int:
     return min(2000, 2**27 // corpus.manifest.words)
 
 
+def loose_eta(settings: Settings, corpus: Corpus, n_topics: int) -> float:
+    """Heavier smoothing for the start, so that rare words do not stick to the first topic that they meet.
+
+    It holds under --eta 0 too, since a mini-batch lacks most words.
+    """
+    tokens_per_cell = corpus.manifest.tokens / (n_topics * corpus.manifest.words)
+    return max(settings.eta, 0.01, 0.1 * min(1, math.sqrt(tokens_per_cell / 2)))
+
+
 def stepwise_em(settings: Settings, corpus: Corpus, n_topics: int, passes: int) -> WarmUp:
     batches = min(MOST_BATCHES, math.ceil(corpus.manifest.documents / (DOCUMENTS_PER_TOPIC * n_topics)))
     options = {"max_sweeps": SWEEPS, "tolerance": 1e-3, "drop_below": 0.02, "unit": count_unit(corpus, 0.01)}
-    # Smoothed even under --eta 0, since a mini-batch lacks most words.
-    return WarmUp(passes, batches, 0.7 if batches > 2 else 0.9, options, max(settings.eta, 0.01))
+    return WarmUp(passes, batches, 0.7 if batches > 2 else 0.9, options, loose_eta(settings, corpus, n_topics))
 
 
 def warm_up(settings: Settings, corpus: Corpus, n_topics: int, cap: int) -> WarmUp:

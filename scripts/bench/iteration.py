@@ -52,12 +52,12 @@ def em(task: Task) -> None:
 
 
 def samplers(task: Task) -> None:
-    """The first 40 iterations from a random start, on two threads."""
-    options = ("--method", "polya-urn", "--alpha-mode", "fixed", "--iterations", 41, *TEXTBOOK)
+    """From a random start, on two threads: 200 iterations at K = 50, and 40 at K = 1,000."""
+    options = ("--method", "polya-urn", "--alpha-mode", "fixed", *TEXTBOOK)
     if "WARPLDA" in os.environ:
-        ours = mean_seconds(task, *options, "--topics", 50, "--alpha", 0.1)
-        compare("Pólya urn, K = 50", ours, "WarpLDA", peers.warplda_once(task, 50, 40)[1] / 40)
-    ours = mean_seconds(task, *options, "--topics", 1000, "--alpha", 0.005)
+        ours = mean_seconds(task, *options, "--topics", 50, "--alpha", 0.1, "--iterations", 201)
+        compare("Pólya urn, K = 50", ours, "WarpLDA", peers.warplda_once(task, 50, 200)[1] / 200)
+    ours = mean_seconds(task, *options, "--topics", 1000, "--alpha", 0.005, "--iterations", 41)
     for peer in [peers.tomotopy, *([peers.mallet] if "MALLET_HOME" in os.environ else [])]:
         *_, (done, seconds, _) = islice(peer(task, 1000), 2)
         compare("Pólya urn, K = 1,000", ours, peer.__name__, seconds / done)

@@ -69,7 +69,7 @@ def _from_pairs(task: Task, n_topics: int, words_and_pairs) -> np.ndarray:
 
 def mallet(task: Task, n_topics: int) -> Curve:
     home, instances, counts = Path(os.environ["MALLET_HOME"]), task.work / "mallet.bin", task.work / "mallet.txt"
-    java = ["java", "-Xmx8g", "-cp", f"{home}/class:{home}/lib/*"]
+    java = ["java", "-Xmx8g", "-cp", f"{home}/class:{home}/lib/mallet-deps.jar"]
     if not instances.exists():
         options = ["--input", task.lines, "--output", instances, "--keep-sequence", "--token-regex", r"\d+"]
         subprocess.run([*java, "cc.mallet.classify.tui.Csv2Vectors", *options], check=True)

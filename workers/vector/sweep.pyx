@@ -65,7 +65,7 @@ cdef inline void take_out_dense(const Settings* settings, Document* doc, int vec
     cdef int i, topic = doc.topic[0]
     for i in range(0, vectors * sizeof(vf), 64):
         prefetch(<const char*>dense_row(settings, doc.row[AHEAD], vectors) + i)
-    if topic == UNASSIGNED:
+    if not leave_out and topic == UNASSIGNED:
         return
     cdef int32_t count = doc.counts[topic] - 1
     cdef float phi, weight = count + settings.alpha[topic]
@@ -169,9 +169,12 @@ cdef struct Job:
 cdef inline int64_t list_tokens(const Batch* batch, int64_t index, int32_t* rows) noexcept nogil:
     cdef int64_t i, j, count, length = 0
     cdef int32_t row
+    cdef const int32_t* words = batch.words
+    cdef const int32_t* word_rows = batch.word_rows
+    cdef const float* counts = batch.counts
     for i in range(batch.starts[index], batch.stops[index]):
-        row = batch.word_rows[batch.words[i]]
-        count = <int64_t>batch.counts[i] if row >= 0 else 0
+        row = word_rows[words[i]]
+        count = <int64_t>counts[i] if row >= 0 else 0
         for j in range(8):  # enough for most words, without a branch
             rows[length + j] = row
         for j in range(8, count):
@@ -195,6 +198,12 @@ cdef bint load(const Settings* settings, Job* job, Document* doc, uint64_t* rand
     cdef uint16_t* topics = job.next_topics
     cdef int32_t* counts = doc.counts
     job.next_topics += length
+    # The next document is wanted in a few rounds, and too much else is read meanwhile for the processor to guess it.
+    if job.next_document < job.batch.size:
+        for i in range(0, 128, 16):
+            prefetch(job.batch.words + job.batch.starts[job.next_document] + i)
+            prefetch(job.batch.counts + job.batch.starts[job.next_document] + i)
+            prefetch(job.next_topics + 2 * i)
     doc.row, doc.rows_end, doc.topic, doc.topics = doc.rows, doc.rows + length, topics, topics
     doc.sweeps_left, doc.row_in_hand = job.sweeps, NONE
     if job.scatter_over:
@@ -206,8 +215,12 @@ cdef bint load(const Settings* settings, Job* job, Document* doc, uint64_t* rand
     if topics[0] == UNASSIGNED:
         length = 0
     if settings.table:
-        for i in range(length):
+        # Neighbours often share a topic. Counting the two halves side by side shortens the wait on each count.
+        for i in range(length // 2):
             counts[topics[i]] += 1
+            counts[topics[length - 1 - i]] += 1
+        if length & 1:
+            counts[topics[length // 2]] += 1
         for i in range(settings.vectors):
             (<vf*>doc.weights)[i] = load_counts(counts + i * LANES) + (<const vf*>settings.alpha)[i]
     else:
@@ -288,7 +301,8 @@ cdef inline void sweep(Settings* shared, Job* job, Document* docs, int dense_vec
                 slot = max(slot, docs[turn].slots)
                 (<float*>&extras)[turn] = settings.index.words[docs[turn].row[0]].prior_mass + settings.index.smoothing_mass
             vectors = vectors_for(slot)
-        for turn in range(active):
+        # In the same order as below, which gives each document's last stores time to settle.
+        for turn in reversed(range(active)):
             doc, total = docs + turn, splat(0)
             running, row = doc.running, dense_row(&settings, doc.row[0], vectors) if dense_vectors else NULL
             for i in range(vectors):
