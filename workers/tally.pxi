@@ -92,7 +92,7 @@ cdef void make_room(Counter* counter, Log* log) noexcept nogil:
         log.end = log.entries + size
     # Plenty of spare room keeps rewriting rare. Pages that are never written cost no memory.
     if 6 * size >= log.limit - log.entries:
-        capacity = 10 * size + 256
+        capacity = min(10 * size, 2 << (counter.row_bits + counter.topic_bits)) + 256
         grown = <Entry*>realloc(log.entries, (capacity + 1) * sizeof(Entry))
         if grown == NULL:
             counter.out_of_memory = True

@@ -62,7 +62,10 @@ def _mean_alpha(settings: Settings, alpha: np.ndarray, histogram: Histogram, tur
 def _draw_alpha(settings: Settings, alpha: np.ndarray, histogram: Histogram, turn: Turn) -> np.ndarray:
     random = np.random.default_rng(turn.seed)
     fresh, total = _fresh_and_total(alpha, histogram, random, settings)
-    psi = draw_stick_weights(np.pad(fresh, (0, max_topics(settings) - len(fresh))), settings.gamma, random)
+    # As in the paper, a cold chain's first Ψ comes from the prior.
+    cold = turn.age == 0 and settings.warmup == 0 and not settings.init
+    evidence = np.pad(fresh * (not cold), (0, max_topics(settings) - len(fresh)))
+    psi = draw_stick_weights(evidence, settings.gamma, random)
     needed = max(np.flatnonzero(fresh)[-1] + 1, np.count_nonzero(np.cumsum(psi[::-1]) > NEGLIGIBLE_TAIL))
     return total * psi[:needed]
 
