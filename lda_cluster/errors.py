@@ -21,3 +21,9 @@ class LockedError(LdaClusterError):
     """Another process is at work on the same folder."""
 
     exit_status = 75
+
+
+class RefusedError(LdaClusterError):
+    """A new model is worse than the published one."""
+
+    exit_status = 3

@@ -121,6 +121,12 @@ def section_defaults(path: Path, name: str) -> dict[str, Any]:
     return defaults
 
 
+def section_values(path: Path, name: str) -> dict[str, Any]:
+    """The same, converted as that command would convert them."""
+    context, parameters = click.get_current_context(), {each.name: each for each in _command(name).params}
+    return {key: parameters[key].type_cast_value(context, value) for key, value in section_defaults(path, name).items()}
+
+
 def apply_config(context: click.Context, parameter: click.Parameter, path: Path | None) -> None:
     if path is None and Path(DEFAULT_NAME).is_file():
         path = Path(DEFAULT_NAME)

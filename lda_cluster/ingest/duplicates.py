@@ -1,5 +1,6 @@
 """Which records stay, where ids repeat or are deleted."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -22,33 +23,50 @@ class Survivors:
     deleted: int
 
 
-def find_survivors(spool: Spool, rule: str | None = None) -> Survivors:
-    hashes = spool.id_hashes.view()
+@dataclass(frozen=True, eq=False)
+class Records:
+    """Every record of an input, in order, as `Spool` describes them."""
+
+    id_hashes: np.ndarray
+    content_hashes: np.ndarray
+    files: np.ndarray
+    withdrawn: dict[str, int]
+    id_of: Callable[[int], str]  # for messages
+
+    @classmethod
+    def of(cls, spool: Spool) -> "Records":
+        arrays = spool.id_hashes.view(), spool.content_hashes.view(), spool.files.view()
+        return cls(*arrays, spool.withdrawn, lambda row: spool.ids(np.array([row]))[0])
+
+
+def find_survivors(records: Records, rule: str | None = None) -> Survivors:
+    hashes = records.id_hashes
     order = np.argsort(hashes, kind="stable")
     ranked = hashes[order]
     repeats = np.flatnonzero(ranked[1:] == ranked[:-1])
-    stays = np.ones(spool.length, bool)
+    stays = np.ones(len(hashes), bool)
     if rule in ("first", "last"):
         stays[order[repeats + (rule == "first")]] = False
     elif rule is None and len(repeats):
-        stays[_superseded(spool, order[np.union1d(repeats, repeats + 1)])] = False
+        stays[_superseded(records, order[np.union1d(repeats, repeats + 1)])] = False
 
     before = int(stays.sum())
-    withdrawn = hash_ids(Texts.of(spool.withdrawn))
+    withdrawn = hash_ids(Texts.of(records.withdrawn))
     firsts, stops = np.searchsorted(ranked, withdrawn), np.searchsorted(ranked, withdrawn, "right")
-    for first, stop, position in zip(firsts.tolist(), stops.tolist(), spool.withdrawn.values(), strict=True):
+    for first, stop, position in zip(firsts.tolist(), stops.tolist(), records.withdrawn.values(), strict=True):
         if stop > first:
             rows = order[first:stop]
             stays[rows[rows < position]] = False
     return Survivors(np.flatnonzero(stays), len(repeats), before - int(stays.sum()))
 
 
-def _superseded(spool: Spool, rows: np.ndarray) -> np.ndarray:
+def _superseded(records: Records, rows: np.ndarray) -> np.ndarray:
     """Of rows that share ids, grouped by id: those that a later one copies or revises.
 
     Records that differ within one file all stay, because its ids may name authors or groups.
     """
-    ids, content, files = (array.view()[rows] for array in (spool.id_hashes, spool.content_hashes, spool.files))
+    ids, content, files = records.id_hashes[rows], records.content_hashes[rows], records.files[rows]
+    total = len(records.files)
     order = np.lexsort((content, ids))
     copied = np.zeros(len(rows), bool)
     copied[order[:-1]] = (np.diff(ids[order]) == 0) & (np.diff(content[order]) == 0)
@@ -57,11 +75,11 @@ def _superseded(spool: Spool, rows: np.ndarray) -> np.ndarray:
     revised = differs & ((files != files[last]) | (files[last] < 0))
 
     def describe(which: np.ndarray) -> str:
-        example = spool.ids(rows[which].min(keepdims=True))[0]
-        return f"{which.sum():,} of {spool.length:,} records, such as {example!r}, differ from one with the same id"
+        example = records.id_of(int(rows[which].min()))
+        return f"{which.sum():,} of {total:,} records, such as {example!r}, differ from one with the same id"
 
     if (doubtful := revised & (files[last] >= 0)).any():
-        if doubtful.sum() > DOUBTFUL_SHARE * spool.length:
+        if doubtful.sum() > DOUBTFUL_SHARE * total:
             raise InputError(
                 f"{describe(doubtful)} in a later file. If they are separate documents, give --duplicates keep. "
                 "If the later ones are revisions, give --duplicates last."

@@ -163,7 +163,7 @@ def start_encoder(batches: Iterator[Batch], options: TextOptions) -> tuple[Encod
     first = next((batch for batch in batches if batch.ids), None)
     if first is None:
         raise InputError("The input holds no documents.")
-    batches = _of_one_kind(chain([first], batches), counts=first.bags is not None)
+    batches = of_one_kind(chain([first], batches), counts=first.bags is not None)
     if first.bags is not None:
         return Encoder(counts_preprocessing(options, len(first.vocabulary or ()))), batches
     sample, batches = _sample(batches, LANGUAGE_SAMPLE)
@@ -180,7 +180,7 @@ def start_encoder(batches: Iterator[Batch], options: TextOptions) -> tuple[Encod
     return Encoder(preprocessing), batches
 
 
-def _of_one_kind(batches: Iterable[Batch], *, counts: bool) -> Iterator[Batch]:
+def of_one_kind(batches: Iterable[Batch], *, counts: bool) -> Iterator[Batch]:
     for batch in batches:
         if batch.ids and (batch.bags is not None) != counts:
             raise InputError(f"The input mixes text and counts, from document {batch.ids[0]} on. Give only one kind.")

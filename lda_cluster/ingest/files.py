@@ -58,13 +58,13 @@ def _expand(given: Path, alone: bool) -> list[InputFile]:
     return [InputFile(Path(match), Path(match).name) for match in matches if Path(match).is_file()]
 
 
-def find_files(inputs: Iterable[str | os.PathLike[str]]) -> list[InputFile]:
+def find_files(inputs: Iterable[str | os.PathLike[str]], *, allow_empty: bool = False) -> list[InputFile]:
     """In the order given; a folder's files and a pattern's matches by name."""
     paths = [Path(given) for given in inputs]
     files: dict[Path, InputFile] = {}
     for path in paths:
         found = _expand(path, alone=len(paths) == 1)
-        if not found:
+        if not found and not allow_empty:
             raise InputError(f"{path}: no files found.")
         files |= {file.path: file for file in found}
     labels = Counter(file.label for file in files.values())

@@ -37,11 +37,15 @@ def read_batches(inputs: Inputs, options: ReadOptions) -> Iterator[Batch]:
 
 
 def read_files(files: Iterable[InputFile], options: ReadOptions) -> Iterator[Batch]:
-    for is_record, items in groupby(_contents(files, options), lambda item: isinstance(item, tuple)):
-        yield from (batches_of if is_record else iter)(items)
+    return batched(contents(files, options))
 
 
-def _contents(files: Iterable[InputFile], options: ReadOptions) -> Iterator[Any]:
+def batched(items: Iterable[Any]) -> Iterator[Batch]:
+    for is_record, run in groupby(items, lambda item: isinstance(item, tuple)):
+        yield from (batches_of if is_record else iter)(run)
+
+
+def contents(files: Iterable[InputFile], options: ReadOptions) -> Iterator[Any]:
     """Batches, or a record for a file that is one document."""
     for number, (file, source) in enumerate(_sources(files, options)):
         prose = file.in_folder and source.suffix in (".txt", ".md") and PROSE.match(source.start)

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterable
-from dataclasses import asdict, dataclass, fields
+from dataclasses import asdict, dataclass, fields, replace
 from pathlib import Path
 from typing import Any
 
@@ -10,7 +10,7 @@ import numpy as np
 
 from lda_cluster.errors import InputError
 from lda_cluster.ingest import languages
-from lda_cluster.ingest.duplicates import RULES, find_survivors
+from lda_cluster.ingest.duplicates import RULES, Records, find_survivors
 from lda_cluster.ingest.encoder import Encoded, start_encoder
 from lda_cluster.ingest.options import ReadOptions, TextOptions
 from lda_cluster.ingest.preprocessing import Preprocessing
@@ -79,7 +79,7 @@ def split(
         raise InputError("--vocab names the words of counts, and the input was read as text. Name its --format.")
     with atomic_folder(Path(out)) as folder, spool_in(folder) as spool:
         fill(spool, encoder.encode(batches))
-        survivors = find_survivors(spool, duplicates)
+        survivors = find_survivors(Records.of(spool), duplicates)
         rows, terms = survivors.rows, encoder.lexicon.terms
         document_counts, token_counts = word_frequencies(read_bags(spool, rows), len(terms))
         kept = pruning.kept(
@@ -121,8 +121,14 @@ def fill(spool: Spool, batches: Iterable[Encoded]) -> None:
 
 
 def write_manifest(
-    folder: Path, shards: list[ShardInfo], vocabulary: Vocabulary, preprocessing: Preprocessing, notes: dict[str, Any]
+    folder: Path,
+    shards: list[ShardInfo],
+    vocabulary: Vocabulary,
+    preprocessing: Preprocessing,
+    notes: dict[str, Any],
+    **others: Any,
 ) -> Manifest:
+    """`others` are the fields in which a corpus with deletions differs."""
     documents, tokens = sum(shard.documents for shard in shards), float(vocabulary.token_counts[vocabulary.kept].sum())
     manifest = Manifest(
         shards,
@@ -135,6 +141,7 @@ def write_manifest(
         preprocessing=preprocessing.to_dict(),
         notes=notes,
     )
+    manifest = replace(manifest, **others)
     manifest.write(folder)
     return manifest
 

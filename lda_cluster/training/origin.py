@@ -69,11 +69,15 @@ def load_for(corpus: Corpus, path: Path, settings: Settings) -> TrainedModel:
     if not path.exists():
         raise InputError(f"There is no run at {path}, and no lda-c model at {path}.beta.")
     old = Run(path).model() if path.is_dir() else TrainedModel.read(path)
+    return in_words_of(corpus, old, settings, str(path))
+
+
+def in_words_of(corpus: Corpus, old: TrainedModel, settings: Settings, name: str = "The last model") -> TrainedModel:
     new = _named(old.model, corpus, settings)
     old_rows = {term: row for row, term in enumerate(old.terms.tolist())}
     rows = old.model.rows.take(np.array([old_rows.get(term, -1) for term in new.terms.tolist()]))
     if not len(rows.counts):
-        raise InputError(f"{path} and {corpus.folder} have no words in common.")
+        raise InputError(f"{name} and {corpus.folder} have no words in common.")
     model = Model.of(rows, old.model.unit, old.model.alpha, old.model.eta)
     return replace(
         old, model=model, method=new.method, terms=new.terms, spellings=new.spellings, preprocessing=new.preprocessing

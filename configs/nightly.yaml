@@ -1,0 +1,24 @@
+# A model of PubMed that follows its daily update files:  ldacluster rerun --config nightly.yaml
+# Paths are relative to this file. docs/reruns.md describes what a rerun does.
+
+# Later files revise and delete the documents of earlier ones, so the baseline comes first.
+inputs: [baseline, updates]
+
+split:
+  min_df: 5
+
+train:
+  topics: 50
+  # On a cluster, add one of these. cron has no SSH agent, so name a key without a passphrase.
+  # hosts: node[01-90]
+  # ssh_key: ~/.ssh/id_ldacluster
+  #
+  # launcher: slurm
+  # nodes: 90
+  # slurm_options: --partition=short --time=60
+
+rerun:
+  out: home
+  table: parquet  # home/current/documents.parquet
+  report: true    # home/current/report.html
+  keep: 7

@@ -1,0 +1,1 @@
+"""Keeping a model current: what changed, the warm start, the quality gate and publishing."""

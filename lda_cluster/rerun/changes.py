@@ -1,0 +1,160 @@
+"""Which documents come and go, so that the corpus holds what a fresh split of the same files would."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import accumulate
+from typing import Any
+
+import numpy as np
+
+from lda_cluster.ingest.duplicates import Records, find_survivors
+from lda_cluster.ingest.encoder import Encoder, of_one_kind, start_encoder
+from lda_cluster.ingest.files import InputFile
+from lda_cluster.ingest.options import ReadOptions, TextOptions
+from lda_cluster.ingest.preprocessing import Preprocessing
+from lda_cluster.ingest.reading import batched, contents
+from lda_cluster.ingest.split import fill
+from lda_cluster.ingest.spool import Spool
+from lda_cluster.store.corpus import Corpus
+from lda_cluster.store.ledger import Entry, Ledger, Lines, Stamp
+from lda_cluster.store.texts import gather_spans
+
+ODD = np.uint64(0x9E3779B97F4A7C15)
+EXAMPLES = 10
+
+
+class Intake:
+    """Reads files into a spool, in the words of the corpus `base` if there is one."""
+
+    encoder: Encoder
+
+    def __init__(self, spool: Spool, reading: ReadOptions, text: TextOptions, base: Corpus | None) -> None:
+        self.spool, self.base, self._reading, self._text = spool, base, reading, text
+        self.entries: list[Entry] = []  # in the order of the spool
+        if base is not None:
+            self.encoder = Encoder(Preprocessing.from_dict(base.manifest.preprocessing), base.vocabulary.terms.tolist())
+
+    def read(self, files: dict[Stamp, InputFile]) -> None:
+        batches = batched(self._counted(files))
+        if self.base is None:
+            self.encoder, batches = start_encoder(batches, self._text)
+        fill(self.spool, self.encoder.encode(of_one_kind(batches, counts=self.encoder.preprocessing.counts)))
+
+    def _counted(self, files: dict[Stamp, InputFile]) -> Iterator[Any]:
+        def opened() -> Iterator[InputFile]:
+            for stamp, file in files.items():
+                self.entries.append(Entry(stamp))
+                if stamp.size:  # an empty file is a download that has not begun
+                    yield file
+
+        for item in contents(opened(), self._reading):
+            entry = self.entries[-1]
+            if isinstance(item, tuple):
+                entry.records += 1
+            else:
+                entry.records += len(item.ids)
+                entry.withdrawn |= dict.fromkeys(item.deleted, entry.records)
+            yield item
+
+
+@dataclass(frozen=True, eq=False)
+class Changes:
+    entries: list[Entry]
+    lines: Lines  # whose keys are still -1 for the arriving documents
+    arriving: np.ndarray  # the lines that need a document
+    spool_rows: np.ndarray  # where each of those is
+    leaving: np.ndarray  # keys
+    counts: dict[str, int]  # added, revised, deleted and documents
+    examples: dict[str, list[str]]  # a few ids of each kind
+
+
+def find_changes(
+    files: dict[Stamp, InputFile], old: Ledger, published: Corpus | None, intake: Intake, rule: str | None
+) -> Changes:
+    """Only new and changed files are read; all of them if the intake does not build on the published corpus."""
+    known = {entry.stamp for entry in old.entries} if intake.base else set()
+    unread = {stamp: file for stamp, file in files.items() if stamp not in known}
+    while True:
+        intake.read(unread)
+        entries, lines, rows = _assemble(list(files), old, intake)
+        survivors = _survivors(entries, lines, rows, intake.spool, published, rule)
+        keys = np.full(len(rows), -1)
+        keys[survivors] = lines.keys[survivors]
+        lacking = survivors[keys[survivors] < 0]
+        released = np.flatnonzero((old.lines.keys >= 0) & ~np.isin(old.lines.keys, keys, kind="table"))
+        same, was = _pair(_identities(lines, lacking), _identities(old.lines, released))
+        if intake.base:
+            keys[lacking[same]] = old.lines.keys[released[was]]
+        arriving = lacking[keys[lacking] < 0]
+        # A record that was superseded, and no longer is, has to be fetched from its unchanged file.
+        ends = np.cumsum([entry.records for entry in entries])
+        needed = np.unique(np.searchsorted(ends, arriving[rows[arriving] < 0], "right"))
+        unread = {entries[index].stamp: files[entries[index].stamp] for index in needed}
+        if not unread:
+            break
+
+    new, gone = np.delete(lacking, same), np.delete(released, was)
+    revised, replaced = _pair(lines.id_hashes[new], old.lines.id_hashes[gone])
+    added, deleted = np.delete(new, revised), np.delete(gone, replaced)
+    counts = {"added": len(added), "revised": len(revised), "deleted": len(deleted), "documents": len(survivors)}
+    examples = {
+        "added": intake.spool.ids(rows[added[:EXAMPLES]]).tolist(),
+        "revised": intake.spool.ids(rows[new[revised[:EXAMPLES]]]).tolist(),
+        "deleted": _stored_ids(published, old.lines.id_hashes[deleted[:EXAMPLES]]),
+    }
+    leaving = old.lines.keys[gone].astype(np.uint64)
+    return Changes(entries, lines._replace(keys=keys), arriving, rows[arriving], leaving, counts, examples)
+
+
+def _assemble(stamps: list[Stamp], old: Ledger, intake: Intake) -> tuple[list[Entry], Lines, np.ndarray]:
+    """The files' entries and lines, and each line's row in the spool, which is negative if it was not read."""
+    spool, available = intake.spool, old.entries + intake.entries
+    starts = accumulate((entry.records for entry in available), initial=0)
+    latest = {entry.stamp: (entry, start) for entry, start in zip(available, starts, strict=False)}
+    entries, firsts = [latest[stamp][0] for stamp in stamps], np.array([latest[stamp][1] for stamp in stamps])
+    _, places = gather_spans(firsts, firsts + [entry.records for entry in entries])
+    fresh = spool.id_hashes.view(), spool.content_hashes.view(), spool.files.view(), np.full(spool.length, -1)
+    lines = Lines(*(np.concatenate(pair)[places] for pair in zip(old.lines, fresh, strict=True)))
+    return entries, lines, places - len(old.lines.keys)
+
+
+def _survivors(
+    entries: list[Entry], lines: Lines, rows: np.ndarray, spool: Spool, published: Corpus | None, rule: str | None
+) -> np.ndarray:
+    def id_of(line: int) -> str:
+        read = rows[(lines.id_hashes == lines.id_hashes[line]) & (rows >= 0)]
+        return [*spool.ids(read[:1]).tolist(), *_stored_ids(published, lines.id_hashes[[line]]), "a withdrawn one"][0]
+
+    lengths = [entry.records for entry in entries]
+    withdrawn: dict[str, int] = {}
+    for entry, first in zip(entries, accumulate(lengths, initial=0), strict=False):
+        withdrawn |= {id_: first + before for id_, before in entry.withdrawn.items()}
+    files = np.where(lines.sources < 0, -1, np.repeat(np.arange(len(entries)) << 32, lengths) | lines.sources)
+    return find_survivors(Records(lines.id_hashes, lines.content_hashes, files, withdrawn, id_of), rule).rows
+
+
+def _identities(lines: Lines, which: np.ndarray) -> np.ndarray:
+    return lines.id_hashes[which] * ODD + lines.content_hashes[which]
+
+
+def _pair(first: np.ndarray, second: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The places of equal hashes in each, one to one."""
+
+    def distinct(hashes: np.ndarray) -> np.ndarray:
+        order = np.argsort(hashes, kind="stable")
+        ranked, repeats = hashes[order], np.empty_like(hashes)
+        repeats[order] = np.arange(len(order)) - np.searchsorted(ranked, ranked)
+        return hashes + repeats * ODD
+
+    if not len(first) or not len(second):
+        return np.empty(0, np.int64), np.empty(0, np.int64)
+    return np.intersect1d(distinct(first), distinct(second), return_indices=True)[1:]
+
+
+def _stored_ids(corpus: Corpus | None, hashes: np.ndarray) -> list[str]:
+    found: set[str] = set()
+    if corpus is not None and len(hashes):
+        for shard in (corpus.shard(index) for index, _ in corpus.locate()):
+            if len(rows := np.flatnonzero(np.isin(shard.id_hashes, hashes))):
+                found.update(shard.ids().take(rows).tolist())
+    return sorted(found)

@@ -1,0 +1,62 @@
+"""What a rerun is asked to do, and the files that it finds."""
+
+import json
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+from typing import Any
+
+from xxhash import xxh3_64_hexdigest
+
+from lda_cluster.cluster.placement import Placement
+from lda_cluster.errors import InputError
+from lda_cluster.ingest.files import InputFile, find_files
+from lda_cluster.methods.settings import Settings
+from lda_cluster.store.ledger import Stamp
+
+UNFINISHED_SUFFIXES = (".part", ".partial", ".crdownload", ".download", ".filepart", ".tmp")
+# Changing one of these leaves the stored documents as they are.
+KEEPS_DOCUMENTS = ("min_df", "max_df", "max_words", "duplicates", "shards", "partition")
+MAY_NAME_A_FILE = ("vocab", "stopwords", "extra_stopwords")
+
+
+@dataclass(frozen=True)
+class Job:
+    inputs: list[Path]
+    split: dict[str, Any] = field(default_factory=dict)  # the options of `ingest.split.split`
+    settings: Settings = field(default_factory=Settings)
+    placement: Placement = field(default_factory=Placement)
+    checkpoint_seconds: float = 15.0
+    allow_deletions: bool = False
+    max_worsening: float = 0.02
+    force: bool = False
+    keep: int = 7
+    tables: tuple[str, ...] = ()  # formats
+    report: dict[str, Any] | None = None  # its options
+
+    def recipe(self) -> dict[str, Any]:
+        """All that decides a version apart from its input, as the ledger gives it back."""
+        words = {name: value for name, value in self.split.items() if name not in KEEPS_DOCUMENTS}
+        for name in MAY_NAME_A_FILE:
+            if name in words and (path := Path(words[name])).is_absolute() and path.is_file():
+                words[name] = xxh3_64_hexdigest(path.read_bytes())
+        selection = {name: value for name, value in self.split.items() if name in KEEPS_DOCUMENTS}
+        train = {name: value for name, value in asdict(self.settings).items() if name != "init"}
+        return json.loads(json.dumps({"words": words, "selection": selection, "train": train}))
+
+    def check(self, home: Path) -> None:
+        for path in self.inputs:
+            if str(path) == "-":
+                raise InputError("rerun cannot follow standard input. Give files or folders.")
+            if home.is_relative_to(path.resolve()):
+                raise InputError(f"{home} is inside the input {path}, and would be read. Choose another --out.")
+
+    def survey(self) -> dict[Stamp, InputFile]:
+        """The input files, in order. They are stamped before they are read, so a later write is seen next time."""
+        files = {}
+        for file in find_files(self.inputs, allow_empty=True):
+            if not (file.label and file.path.name.endswith(UNFINISHED_SUFFIXES)):
+                status = file.path.stat()
+                files[Stamp(str(file.path), file.label, status.st_size, status.st_mtime_ns, status.st_ctime_ns)] = file
+        if not files:
+            raise InputError(f"No files were found in {', '.join(map(str, self.inputs))}. Is the disk mounted?")
+        return files

@@ -1,0 +1,60 @@
+"""Holding a home: its lock, its log, and the paragraph that a failure ends with."""
+
+import logging
+from collections.abc import Iterator
+from contextlib import contextmanager
+from logging.handlers import RotatingFileHandler
+
+from lda_cluster.errors import LdaClusterError
+from lda_cluster.progress import log
+from lda_cluster.store.home import Home
+from lda_cluster.store.lock import locked
+
+LOG_BYTES = 1 << 20
+# For the log alone, whatever is shown on the terminal.
+journal = logging.getLogger("lda_cluster.journal")
+journal.setLevel(logging.INFO)
+journal.propagate = False
+
+
+class _LogFile(RotatingFileHandler):
+    def handleError(self, record: logging.LogRecord) -> None:
+        """On a full disk, the job's own error is the one to tell."""
+
+
+def _explained(error: Exception, home: Home) -> LdaClusterError:
+    if isinstance(error, LdaClusterError):
+        kind, cause = type(error), str(error)
+    elif isinstance(error, OSError):
+        kind, cause = LdaClusterError, f"{error.filename}: {error.strerror}." if error.filename else f"{error}."
+    elif isinstance(error, MemoryError):
+        kind, cause = LdaClusterError, "Out of memory. Use fewer topics or words, or a larger machine."
+    else:
+        kind, cause = LdaClusterError, f"Unexpected {error!r}. Please report it."
+    journal.error("%s", cause, exc_info=not isinstance(error, LdaClusterError))
+    version = home.link.resolve().name.lstrip("0")
+    state = f"{home.link} is version {version}." if home.link.is_symlink() else "Nothing is published."
+    return kind(f"{cause} {state} The log is {home.log_path}.")
+
+
+@contextmanager
+def holding(home: Home) -> Iterator[None]:
+    """The log is written only under the lock, because appending from two NFS clients garbles a file."""
+    home.check()
+    with locked(home.folder):
+        home.create()
+        file = _LogFile(home.log_path, maxBytes=LOG_BYTES, backupCount=1, encoding="utf-8", errors="backslashreplace")
+        file.setFormatter(logging.Formatter("%(asctime)s %(levelname)s %(message)s", "%Y-%m-%d %H:%M:%S%z"))
+        for logger in (log, journal):
+            logger.addHandler(file)
+        try:
+            yield
+        except Exception as error:
+            raise _explained(error, home) from error
+        except BaseException:
+            journal.error("Interrupted. The next rerun finishes the job.")
+            raise
+        finally:
+            for logger in (log, journal):
+                logger.removeHandler(file)
+            file.close()

@@ -1,0 +1,100 @@
+"""`rerun` and its rollback. A night without changes imports little and reads no document."""
+
+from collections.abc import Callable
+from typing import Any
+
+from lda_cluster.errors import InputError
+from lda_cluster.rerun.job import Job
+from lda_cluster.rerun.journal import holding, journal
+from lda_cluster.store.corpus import Manifest
+from lda_cluster.store.home import Home, Version
+from lda_cluster.store.ledger import Ledger, Stamp
+
+
+def rerun(home: Home, job: Job, hand_over: Callable[[], bool] = lambda: False) -> dict[str, Any] | None:
+    """The change report, or None if `hand_over`, which is called when there is work, had another process do it."""
+    job.check(home.folder)
+    with holding(home):
+        files, recipe, current = job.survey(), job.recipe(), home.current()
+        if current and _is_up_to_date(current, list(files), recipe):
+            documents = Manifest.read(current.corpus_folder).documents
+            unchanged = {"status": "unchanged", "added": 0, "revised": 0, "deleted": 0, "documents": documents}
+            return _settle(home, job, unchanged)
+    if hand_over():
+        return None
+
+    from lda_cluster.rerun.draft import build
+
+    with holding(home):
+        return _settle(home, job, build(home, job, files, recipe))
+
+
+def _is_up_to_date(version: Version, stamps: list[Stamp], recipe: dict[str, Any]) -> bool:
+    ledger = Ledger.read(version.ledger_path, lines=False)
+    return ledger.recipe == recipe and [entry.stamp for entry in ledger.entries] == stamps
+
+
+def _settle(home: Home, job: Job, report: dict[str, Any]) -> dict[str, Any]:
+    current, draft = home.current(), Version(home.draft)
+    if report["status"] == "refused":
+        home.set_aside()
+        home.discard(home.work)
+        journal.info("Refused the new model.\n%s", Version(home.refused).summary_path.read_text("utf-8").strip())
+    elif report["status"] == "published":
+        _write_outputs(draft, job)
+        if current:
+            _copy_labels(current, draft)  # they may have been edited during training
+        current = home.publish(draft.model().next_topic_id)
+        journal.info("Published version %d.\n%s", current.number, current.summary_path.read_text("utf-8").strip())
+    elif current:
+        _write_outputs(current, job)
+        journal.info("Nothing has changed.")
+    if report["status"] != "refused":
+        home.tidy(job.keep)
+    assert current is not None
+    return report | {"version": current.number}
+
+
+def _write_outputs(version: Version, job: Job) -> None:
+    """Those that the version lacks."""
+    tables = [path for path in map(version.table_path, job.tables) if not path.exists()]
+    if tables:
+        from lda_cluster.analysis.infer import Inference
+        from lda_cluster.analysis.tables import write_table
+        from lda_cluster.cluster.placement import Placement
+
+        placement = Placement(job.placement.threads)
+        for path in tables:
+            write_table(Inference(version.model(), version.corpus(), placement=placement, scratch=path.parent), path)
+    if job.report is not None and not version.report_path.exists():
+        from lda_cluster.analysis.report import ReportOptions, write_report
+
+        write_report(version, version.report_path, ReportOptions(**job.report))
+
+
+def _copy_labels(source: Version, target: Version) -> None:
+    """For the topics that both have."""
+    theirs, ours = source.model(), target.model()
+    shared = set(theirs.topic_ids.tolist()) & set(ours.topic_ids.tolist())
+    if source.labels_path.exists():
+        seeded = set(ours.seeded.values()) - set(theirs.seeded.values())
+        own = {id_: label for id_, label in ours.labels.items() if id_ not in shared or id_ in seeded}
+        target.write_labels({id_: label for id_, label in theirs.labels.items() if id_ in shared} | own)
+
+
+def roll_back(home: Home, number: int | None = None) -> int:
+    """Make a kept version the current one; by default, the one before it."""
+    if not home.numbers():
+        raise InputError(f"{home.folder} has no versions to roll back to.")
+    with holding(home):
+        numbers, current = home.numbers(), Version(home.link) if home.link.is_symlink() and home.link.is_dir() else None
+        if number is None:
+            number = max((n for n in numbers if current is None or n < current.number), default=None)
+        if number is None or number not in numbers:
+            wanted = "earlier version" if number is None else f"version {number}"
+            raise InputError(f"{home.folder} has no {wanted}. It keeps: {', '.join(map(str, numbers))}.")
+        if current:
+            _copy_labels(current, home.version(number))
+        home.point_to(number)
+        journal.info("Rolled back to version %d.", number)
+    return number

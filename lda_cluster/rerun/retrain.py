@@ -1,0 +1,105 @@
+"""Training a version: from nothing for the first, and otherwise a few passes from the published model."""
+
+import math
+from dataclasses import asdict, replace
+
+import numpy as np
+from xxhash import xxh3_64_hexdigest
+
+from lda_cluster.methods.registry import method_of
+from lda_cluster.methods.sampling import AVERAGE_UNIT
+from lda_cluster.methods.settings import Settings
+from lda_cluster.rerun.job import Job
+from lda_cluster.rerun.start import retire_strays
+from lda_cluster.store.corpus import Corpus
+from lda_cluster.store.home import Home, Version
+from lda_cluster.store.model import Model
+from lda_cluster.store.rows import Rows, add_rows
+from lda_cluster.store.run import Run
+from lda_cluster.store.trained import TrainedModel
+from lda_cluster.training.train import train
+
+# Tokens to visit. More passes let the topics wander, but a small corpus needs them to average out its noise.
+TOKEN_BUDGET = 20e6
+FEWEST_PASSES, MOST_PASSES = 4, 24
+PASSES_IF_ALL_IS_NEW = 100
+# The exact samplers mix slowly, and only a third of their passes are averaged.
+PASS_FACTORS = {"gibbs": 3, "polya-urn": 3, "hdp": 2}
+MEMORY = 0.75  # the last model's weight, when little has changed
+FORGETS_AT = 0.3  # the changed share of the documents at which that weight is 0
+
+
+def passes(corpus: Corpus, method: str, changed_share: float) -> int:
+    """Every pass visits every document, so that what was deleted is forgotten and a new word counts everywhere."""
+    by_size = min(max(FEWEST_PASSES, TOKEN_BUDGET // corpus.manifest.tokens), MOST_PASSES)
+    return PASS_FACTORS.get(method, 1) * math.ceil(max(by_size, PASSES_IF_ALL_IS_NEW * min(1, changed_share)))
+
+
+def warm_settings(settings: Settings, corpus: Corpus, changed_share: float) -> Settings:
+    cap = min(passes(corpus, settings.method, changed_share), settings.iterations or math.inf)
+    learned = settings.alpha_mode != "fixed" and not method_of(settings).learns_topics
+    return replace(
+        settings,
+        iterations=int(cap),
+        # A warm-up evens out the topics' sizes, which would set them wandering.
+        warmup=0 if settings.warmup == 0 else None,
+        alpha=None if learned else settings.alpha,
+        # The same draws night after night would add up instead of cancelling.
+        seed=settings.seed + corpus.manifest.notes["updates"],
+    )
+
+
+def steadied(start: TrainedModel, trained: TrainedModel, changed_share: float) -> TrainedModel:
+    """Each word's tokens, shared among the topics partly as they were before.
+
+    That averages the samples of several nights, and slows the topics' drift. A word's total stays exact.
+    """
+    weight, model = MEMORY * (1 - changed_share / FORGETS_AT), trained.model
+    if weight <= 0:
+        return trained
+    old, unit = start.model.rows, min(model.unit, AVERAGE_UNIT)
+    places = np.searchsorted(trained.topic_ids, start.topic_ids).clip(max=model.n_topics - 1)
+    lasting = trained.topic_ids[places] == start.topic_ids
+    old_words, old_tokens = old.row_indices(), old.counts * start.model.unit * lasting[old.topics]
+    words, tokens = model.rows.row_indices(), model.rows.counts * model.unit
+    before, now = np.bincount(old_words, old_tokens, len(old)), np.bincount(words, tokens, len(old))
+    # A word that has become much commoner or rarer follows its new documents.
+    remembered = weight * np.minimum(before, now) / np.maximum(np.maximum(before, now), unit)
+    old_tokens *= (remembered * now / np.maximum(before, unit))[old_words]
+    parts = [
+        Rows(
+            old.offsets,
+            places.astype(np.uint16)[old.topics],
+            np.rint(old_tokens / unit).astype(np.int64),
+            model.n_topics,
+        ),
+        replace(model.rows, counts=np.rint(tokens * (1 - remembered[words]) / unit).astype(np.int64)),
+    ]
+    return replace(trained, model=Model.of(add_rows(parts, [1, 1]), unit, model.alpha, model.eta))
+
+
+def retrain(
+    home: Home, job: Job, corpus: Corpus, start: TrainedModel | None = None, changed_share: float = 1
+) -> TrainedModel:
+    """Train into the draft. What a killed rerun left is resumed, if it is the very same job."""
+    settings = job.settings
+    if start is not None:
+        settings = warm_settings(settings, corpus, changed_share)
+        path = home.work / "start.bin"
+        start.write(path)
+        named = path.with_name(f"start-{xxh3_64_hexdigest(path.read_bytes())}.bin")
+        for stale in home.work.glob("start-*.bin"):
+            stale.unlink()
+        settings = replace(settings, init=str(path.replace(named)))
+    run = Run(home.training)
+    left = run.info() if run.info_path.exists() else None
+    if left is None or (left.corpus_fingerprint, left.settings) != (corpus.fingerprint, asdict(settings)):
+        home.discard(run.folder)
+    trained = train(corpus.folder, run.folder, settings, job.placement, job.checkpoint_seconds).model()
+    if start is not None:
+        trained = steadied(start, retire_strays(start, trained), changed_share)
+    draft = Version(home.draft)
+    draft.write_info(asdict(settings), corpus, run.info().instruction_set)
+    draft.write_progress(run.progress())
+    trained.write(draft.model_path)
+    return trained

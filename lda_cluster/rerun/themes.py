@@ -1,0 +1,119 @@
+"""Themes that are new to a collection: groups of recent documents that share words which used to be rare.
+
+Only the counts are looked at, so a theme that trickles in is found even after an old topic has begun to absorb it.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from lda_cluster.analysis.words import largest
+from lda_cluster.ingest.pruning import word_frequencies
+from lda_cluster.rerun.corpus import bags_at
+from lda_cluster.store.corpus import Corpus
+from lda_cluster.store.documents import Documents
+
+RECENT_SHARE = 0.15  # of the corpus, or all that has just arrived if that is more
+MOST_RECENT = 2_000_000
+# A new word: times its earlier rate, and nats of surprise, far beyond what chance gives among a million words.
+BURST, BURST_SURPRISE = 6, 20
+# The same for a group's own words, against all other documents.
+OWN, OWN_SURPRISE = 3, 8
+# Of a group's tokens. Documents that share only a notice or a stock phrase fall far short of it.
+LEAST_OWN_SHARE = 0.2
+LEAST_OWN_WORDS = 4
+LEAST_DOCUMENTS = 15
+SEEDS = 30
+ROUNDS = 4
+
+
+@dataclass(frozen=True, eq=False)
+class Theme:
+    words: np.ndarray  # the rows of its new words
+    tokens: np.ndarray  # by row: how much more of its own words its documents hold than others would
+
+
+def _recent(corpus: Corpus, arrived: int) -> Iterator[tuple[int, np.ndarray]]:
+    """Shards with their rows. The documents that the first version began with are never recent."""
+    manifest = corpus.manifest
+    size = min(MOST_RECENT, max(arrived, int(RECENT_SHARE * manifest.documents)))
+    first = max(manifest.notes["founding_keys"], manifest.next_key - size)
+    for index, rows in corpus.locate():
+        shard = corpus.shard(index)
+        if (recent := shard.keys >= first).any():
+            yield index, np.flatnonzero(recent & corpus.members(shard, rows, "all"))
+
+
+def _surprise(counts: np.ndarray, expected: np.ndarray, ratio: float) -> np.ndarray:
+    """The Poisson log-likelihood ratio of each count that is `ratio` times what was expected, and otherwise 0."""
+    return np.where(counts > ratio * expected, counts * (np.log(np.maximum(counts, 1) / expected) - 1) + expected, 0)
+
+
+def _bursts(corpus: Corpus, recent: list[tuple[int, np.ndarray]]) -> np.ndarray:
+    """The stored ids of words that have become much commoner, the most surprising first."""
+    vocabulary, size = corpus.vocabulary, sum(len(rows) for _, rows in recent)
+    if not 0 < size < corpus.manifest.documents:
+        return np.empty(0, np.int64)
+    now, _ = word_frequencies((bags_at(corpus.shard(index), rows) for index, rows in recent), len(vocabulary.kept))
+    expected = (vocabulary.document_counts - now + 1) * size / (corpus.manifest.documents - size)
+    surprise = _surprise(now, expected, BURST) * vocabulary.kept
+    return largest(surprise, int(np.count_nonzero(surprise >= BURST_SURPRISE)))
+
+
+def find_themes(corpus: Corpus, arrived: int) -> Iterator[Theme]:
+    recent = list(_recent(corpus, arrived))
+    bursts = _bursts(corpus, recent)
+    if not len(bursts):
+        return
+    vocabulary = corpus.vocabulary
+    columns = np.full(len(vocabulary.kept), -1, np.int32)
+    columns[bursts] = np.arange(len(bursts))
+    parts = [_documents(corpus, index, rows) for index, rows in recent]
+    offsets, words, counts = zip(*(replace(part, word_rows=columns).entries() for part in parts), strict=True)
+    sizes = np.concatenate([part.stops - part.starts for part in parts])
+    owners = np.repeat(np.arange(len(sizes)), np.concatenate([np.diff(each) for each in offsets]))
+    weights, edges = np.concatenate(counts) / sizes[owners], np.cumsum([len(part) for part in parts])[:-1]
+    everywhere = vocabulary.token_counts[vocabulary.kept]
+    for its_words, members in _groups(owners, np.concatenate(words), weights, len(sizes)):
+        tokens = np.zeros(len(everywhere))
+        for part, chosen in zip(parts, np.split(members, edges), strict=True):
+            tokens += np.bincount(*part.select(chosen).entries()[1:], len(tokens))
+        elsewhere = np.maximum(everywhere - tokens, 0) + 1
+        expected = elsewhere * tokens.sum() / elsewhere.sum()
+        own = np.where(_surprise(tokens, expected, OWN) >= OWN_SURPRISE, tokens - expected, 0)
+        if own.sum() >= LEAST_OWN_SHARE * tokens.sum() and np.count_nonzero(own) >= LEAST_OWN_WORDS:
+            yield Theme(vocabulary.word_rows[bursts[its_words]], own)
+
+
+def _documents(corpus: Corpus, index: int, rows: np.ndarray) -> Documents:
+    shard = corpus.shard(index)
+    starts, stops = shard.offsets[rows], shard.offsets[rows + 1]
+    return Documents(shard.keys[rows], starts, stops, shard.words, shard.counts, corpus.vocabulary.word_rows)
+
+
+def _groups(
+    owners: np.ndarray, words: np.ndarray, weights: np.ndarray, n_documents: int
+) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+    """From each entry's document, word and weight: masks of words and of documents that belong together.
+
+    A group grows from the first free word. Its words occur mostly in its documents, which are rich in its words.
+    """
+    frequencies = np.bincount(words)
+    free, taken = np.ones(len(frequencies), bool), np.zeros(n_documents, bool)
+    for _ in range(SEEDS):
+        if not free.any():
+            return
+        seed = free.argmax()
+        members = np.bincount(owners[words == seed], minlength=n_documents).astype(bool) & ~taken
+        for _ in range(ROUNDS):
+            chosen = free & (2 * np.bincount(words[members[owners]], minlength=len(free)) >= frequencies)
+            if not chosen.any():
+                break
+            richness = np.bincount(owners, weights * chosen[words], n_documents)
+            members = (richness > np.median(richness[members]) / 3) & ~taken
+        free &= ~chosen
+        free[seed] = False
+        if chosen.any() and members.sum() >= LEAST_DOCUMENTS:
+            taken |= members
+            yield chosen, members

@@ -1,0 +1,131 @@
+"""The folder that `rerun` keeps: numbered versions, each a run with its corpus inside, and a link to one of them."""
+
+import os
+import shutil
+from pathlib import Path
+
+from lda_cluster.errors import InputError
+from lda_cluster.store.files import PARTIAL_SUFFIX, read_json, write_json
+from lda_cluster.store.run import Run
+
+KIND, VERSION = "home", 1
+CHANGES_VERSION = 1
+
+
+class Version(Run):
+    def __init__(self, folder: Path) -> None:
+        super().__init__(folder)
+        self.corpus_folder = self.folder / "corpus"
+        self.ledger_path = self.folder / "ledger.bin"
+        self.changes_path = self.folder / "changes.json"
+        self.summary_path = self.folder / "changes.txt"
+        self.report_path = self.folder / "report.html"
+
+    @property
+    def number(self) -> int:
+        return int(self.folder.name)
+
+    def table_path(self, format: str) -> Path:
+        return self.folder / f"documents.{format}"
+
+
+class Home:
+    """Only the holder of the folder's lock may change it."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder.resolve()
+        self.info_path = self.folder / "home.json"
+        self.link = self.folder / "current"
+        self.versions = self.folder / "versions"
+        self.refused = self.folder / "refused"
+        self.log_path = self.folder / "rerun.log"
+        self.slurm = self.folder / "slurm"  # the logs of submitted jobs
+        self.work = self.folder / "work"
+        self.training = self.work / "training"  # outlives a crash, so that training resumes
+        self.draft = self.work / "version"
+        self._bin = self.folder / ".discarded"
+
+    def check(self) -> None:
+        """Things in a home get deleted, so no other folder is taken for one."""
+        names = [path.name for path in self.folder.iterdir()] if self.folder.is_dir() else []
+        foreign = any(not name.startswith(".") for name in names) and self.info_path.name not in names
+        if foreign or self.folder.is_file():
+            raise InputError(f"{self.folder} already exists and was not made by rerun. Choose another --out.")
+
+    def create(self) -> None:
+        self.folder.mkdir(parents=True, exist_ok=True)
+        if not self.info_path.exists():
+            self._write_counters(1, 0)
+
+    def counters(self) -> tuple[int, int]:
+        """The next version number and topic id. Both only rise, whatever is rolled back or removed."""
+        content = read_json(self.info_path, KIND, VERSION)
+        return content["next_version"], content["next_topic_id"]
+
+    def _write_counters(self, version: int, topic_id: int) -> None:
+        write_json(self.info_path, KIND, VERSION, {"next_version": version, "next_topic_id": topic_id})
+
+    def numbers(self) -> list[int]:
+        return sorted(int(path.name) for path in self.versions.glob("*") if path.name.isdecimal())
+
+    def version(self, number: int) -> Version:
+        return Version(self.versions / f"{number:06}")
+
+    def current(self) -> Version | None:
+        if self.link.is_symlink() and self.link.is_dir():
+            return Version(self.link)
+        if self.link.is_symlink() or self.link.exists():
+            raise InputError(f"{self.link} is no longer a link to a version. Restore one with --rollback-to NUMBER.")
+        return None
+
+    def publish(self, next_topic_id: int) -> Version:
+        """Make the draft the current version."""
+        number, least_id = self.counters()
+        self._write_counters(number + 1, max(least_id, next_topic_id))
+        self.versions.mkdir(exist_ok=True)
+        self.draft.rename(self.version(number).folder)
+        return self.point_to(number)
+
+    def point_to(self, number: int) -> Version:
+        version, link = self.version(number), self.folder / ".current"
+        for folder in (version.corpus_folder, version.folder, self.versions):
+            _sync(folder)
+        link.unlink(missing_ok=True)
+        link.symlink_to(version.folder.relative_to(self.folder))
+        if not self.link.is_symlink():  # a copy of the home may have followed the link
+            self.discard(self.link)
+        link.replace(self.link)
+        _sync(self.folder)
+        return version
+
+    def set_aside(self) -> None:
+        self.discard(self.refused)
+        self.draft.rename(self.refused)
+
+    def discard(self, folder: Path) -> None:
+        """It is renamed first, so that it is never seen half removed."""
+        if folder.exists():
+            self._bin.mkdir(exist_ok=True)
+            folder.rename(self._bin / os.urandom(6).hex())
+        shutil.rmtree(self._bin, ignore_errors=True)  # NFS keeps what is still open, until next time
+
+    def tidy(self, keep: int) -> None:
+        """Leave the current version and the newest others, `keep` in all."""
+        current = self.current()
+        others = [number for number in self.numbers() if current is None or number != current.number]
+        for number in others[: max(0, len(others) - keep + 1)]:
+            self.discard(self.version(number).folder)
+        for folder in (self.refused, self.work):
+            self.discard(folder)
+        for pattern in (".home.json", "current/.ledger", "current/.documents", "current/.report"):
+            for partial in self.folder.glob(f"{pattern}*{PARTIAL_SUFFIX}"):  # left by a rerun that was killed
+                partial.unlink()
+
+
+def _sync(folder: Path) -> None:
+    """After a power cut, the link must not name what never reached the disk."""
+    descriptor = os.open(folder, os.O_RDONLY)
+    try:
+        os.fsync(descriptor)
+    finally:
+        os.close(descriptor)

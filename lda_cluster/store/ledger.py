@@ -1,0 +1,54 @@
+"""What a version was made from: its settings, its input files, and a line for each record in them."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from lda_cluster.store.bundle import Bundle, write_bundle
+
+KIND, VERSION = "ledger", 1
+
+
+class Stamp(NamedTuple):
+    """A file is read again when any of this differs. The times are only ever compared for equality."""
+
+    path: str
+    label: str
+    size: int
+    modified: int
+    changed: int
+
+
+class Lines(NamedTuple):
+    id_hashes: np.ndarray = np.empty(0, np.uint64)
+    content_hashes: np.ndarray = np.empty(0, np.uint64)
+    sources: np.ndarray = np.empty(0, np.int32)  # tells an archive's members apart; -1 where a repeat is a revision
+    keys: np.ndarray = np.empty(0, np.int64)  # of its document, or -1 for a record that is superseded or withdrawn
+
+
+@dataclass
+class Entry:
+    """One input file."""
+
+    stamp: Stamp
+    records: int = 0
+    withdrawn: dict[str, int] = field(default_factory=dict)  # ids, with the file's records before each deletion
+
+
+@dataclass(frozen=True, eq=False)
+class Ledger:
+    recipe: dict[str, Any] = field(default_factory=dict)
+    entries: list[Entry] = field(default_factory=list)
+    lines: Lines = field(default_factory=Lines)  # the entries' records, end to end
+
+    def write(self, path: Path) -> None:
+        files = [(entry.stamp, entry.records, entry.withdrawn) for entry in self.entries]
+        write_bundle(path, KIND, VERSION, {"recipe": self.recipe, "files": files}, self.lines._asdict())
+
+    @classmethod
+    def read(cls, path: Path, *, lines: bool = True) -> "Ledger":
+        bundle = Bundle(path, KIND, VERSION, mapped=not lines)
+        entries = [Entry(Stamp(*stamp), *rest) for stamp, *rest in bundle.meta["files"]]
+        return cls(bundle.meta["recipe"], entries, Lines(*map(bundle.array, Lines._fields if lines else ())))

@@ -1,0 +1,17 @@
+import pytest
+
+from tests.rerun.sites import Site, documents
+
+
+@pytest.fixture
+def empty(tmp_path):
+    return Site(tmp_path)
+
+
+@pytest.fixture
+def site(empty):
+    """With a first version of 1,000 documents."""
+    empty.write("a", documents(800))
+    empty.write("b", documents(200, first=800))
+    empty.call()
+    return empty

@@ -1,0 +1,152 @@
+import json
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from lda_cluster import api
+from lda_cluster.errors import InputError
+from lda_cluster.methods.settings import Settings
+from lda_cluster.rerun.retrain import steadied
+from lda_cluster.rerun.start import retire_strays
+from lda_cluster.store.model import Model
+from lda_cluster.store.rows import Rows
+from lda_cluster.store.run import Run
+from tests.rerun.sites import THEMES, counts, documents
+
+METHODS = ("auto", "vem", "gibbs", "polya-urn", "hdp")
+
+
+# Four tokens are too few for a sampler to tell two topics apart.
+@pytest.mark.parametrize(("method", "copies"), [("vem", 1), ("auto", 10)])
+def test_a_new_word_is_learned_and_old_ids_keep_their_meaning(empty, method, copies):
+    empty.configure(topics=2, method=method)
+    empty.write("a", dict(enumerate(["fever cough", "bone graft"] * copies)))
+    empty.rerun()
+    before = api.load(empty.home.link)
+    fever, bone = (next(iter(before.search(word))) for word in ("fever", "bone"))
+    assert fever != bone
+    empty.write("b", {f"m{number}": "mpox fever" for number in range(20)})
+    assert empty.rerun()["words"]["new"]["commonest"] == ["mpox"]
+    after = api.load(empty.home.link)
+    assert [next(iter(after.search(word))) for word in ("mpox", "fever", "bone")] == [fever, fever, bone]
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_a_new_theme_gets_a_new_id_and_the_others_keep_ids_and_labels(empty, method):
+    settings = Settings(topics=6, method=method)
+    empty.write("a", documents(1000))
+    empty.call(settings=settings)
+    before = empty.themes()
+    api.load(empty.home.link).label(before)
+    empty.write("b", documents(100, first=1000, themes=["mpox"]) | documents(100, first=2000))
+    changes = empty.call(settings=settings)["topics"]
+    (born,) = (topic for topic in changes["appeared"] if topic["share"] > 0.01)
+    after, labels = empty.themes(), empty.current.model().labels
+    assert born["id"] > max(before)
+    assert after[born["id"]] == "mpox"
+    assert born["id"] not in labels
+    assert set(labels.values()) == set(THEMES)
+    assert all(after[id_] == before[id_] == label for id_, label in labels.items())
+    assert f"Appeared   topic {born['id']}" in (empty.home.link / "changes.txt").read_text()
+    if method != "hdp":
+        assert len(after) == 6
+        assert [topic["id"] for topic in changes["ended"]] == list(before.keys() - after.keys())
+
+    empty.write("c", documents(50, first=3000, themes=["mpox"]))
+    assert not [topic for topic in empty.call(settings=settings)["topics"]["appeared"] if topic["share"] > 0.01]
+
+
+def test_a_theme_that_trickles_in_is_found(site):
+    for night in range(6):
+        site.write(f"c{night}", documents(8, first=2000 + 100 * night, themes=["mpox"]))
+        site.call()
+    assert site.themes()[5] == "mpox"
+
+
+def test_a_stock_phrase_is_no_theme(site):
+    site.write("c", {id_: f"{text} notice retracted" for id_, text in documents(300, first=2000).items()})
+    assert site.call()["topics"]["appeared"] == []
+
+
+def test_an_id_is_not_reused_after_a_rollback(site):
+    site.write("c", documents(100, first=2000, themes=["mpox"]))
+    site.call()
+    assert site.themes()[5] == "mpox"
+    kept = min(site.themes())
+    api.load(site.home.link).label({kept: "named later", 5: "pox"})
+    assert site.rerun("--rollback") == {"version": 1}
+    assert site.current.model().labels == {kept: "named later"}
+    assert "no earlier version" in site.cron("--rollback", status=2).stderr
+    site.write("c", documents(100, first=2000, themes=["zika"]))
+    assert counts(site.call()) == ("published", 100, 0, 0, 1100)
+    assert site.themes()[6] == "zika"
+    assert site.rerun("--rollback-to", 2) == {"version": 2}
+    assert site.current.model().labels[5] == "pox"
+
+
+def test_seeded_topics_hold(empty):
+    settings = Settings(topics=6, seed_words={"cardiac": ["heart0"], "vessels": ["heart1"]})
+    empty.write("a", documents(1000))
+    empty.call(settings=settings)
+    seeded = empty.current.model().seeded
+    empty.write("b", documents(100, first=1000, themes=["mpox"]))
+    empty.call(settings=settings)
+    model = api.load(empty.home.link)
+    assert model.trained.seeded == seeded
+    assert list(model.search("heart0")) == [seeded["cardiac"]]
+    assert list(model.search("heart1")) == [seeded["vessels"]]
+
+
+def test_a_topic_that_turns_to_another_theme_loses_its_id(site):
+    old = replace(site.current.model(), labels={0: "first"})
+    table = old.model.rows.to_dense()
+    other = next(id_ for id_, theme in site.themes().items() if theme != site.themes()[0])
+    table[:, 0] = table[:, other]
+    new = retire_strays(
+        old, replace(old, model=Model.of(Rows.from_dense(table), old.model.unit, old.model.alpha, 0.01))
+    )
+    assert (new.topic_ids.tolist(), new.labels) == ([1, 2, 3, 4, 5], {})
+
+
+def test_steadying_keeps_each_words_total(site):
+    old = site.current.model()
+    table = np.roll(old.model.rows.to_dense(), 1, axis=1) * np.arange(old.model.n_words)[:, None]
+    new = replace(old, model=Model.of(Rows.from_dense(table), old.model.unit, old.model.alpha, 0.01))
+    steady = steadied(old, new, 0).model
+    tokens = steady.rows.to_dense() * steady.unit
+    assert tokens.sum(axis=1) == pytest.approx(table.sum(axis=1) * old.model.unit, abs=0.05)
+    assert tokens[1] == pytest.approx(
+        (0.75 * old.model.rows.to_dense()[1] + 0.25 * table[1]) * old.model.unit, abs=0.01
+    )
+
+
+def test_a_worse_model_is_kept_aside_until_it_is_resolved(site):
+    site.write("c", documents(50, first=2000))
+    site.configure(eta=1000)
+    for _ in range(2):
+        assert counts(site.rerun(status=3)) == ("refused", 50, 0, 0, 1050)
+        assert site.home.numbers() == [1]
+    assert Run(site.home.refused).corpus().manifest.documents == 1050
+    assert json.loads((site.home.refused / "changes.json").read_text())["gate"]["worsening"] > 0.02
+    site.configure()
+    assert counts(site.rerun()) == ("published", 50, 0, 0, 1050)
+    assert not site.home.refused.exists()
+    site.configure(eta=1000)
+    assert site.rerun("--force")["status"] == "published"
+
+
+def test_the_same_documents_stay_held_out(site):
+    def held_out():
+        return {int(key) for part in site.current.corpus().read(part="held_out") for key in part.keys if key < 1000}
+
+    before = held_out()
+    site.write("c", documents(500, first=2000))
+    site.call()
+    assert held_out() == before
+    assert 20 < len(before) < 80
+
+
+def test_another_number_of_topics_is_refused(site):
+    with pytest.raises(InputError, match="asks for 9 topics"):
+        site.call(settings=Settings(topics=9))
