@@ -23,8 +23,11 @@ from lda_cluster.store.chain import Chain
 from lda_cluster.store.corpus import Corpus
 
 DEFAULT_MAX_TOPICS = 1000
-# Trailing empty topics with less of Ψ than this between them are left out of a sweep: no float32 draw would hit them.
+# Trailing empty topics with less of Ψ than this between them are left out of a sweep. They would get a token only when
+# the Poisson draw leaves its word in no other topic.
 NEGLIGIBLE_TAIL = 1e-10
+# The published chain opens many of its topics that way, so it keeps all, in their order and in float32's range.
+TAIL_FLOORS = 1e-14, 1e-31
 # In iterations: a round of the search, the EM that it begins with, its first merge, and its end that only samples.
 ROUND, PARTING, FIRST_MERGE, SETTLING = 24, 10, 14, 4
 # A handful of topics are all in every document, and would look better merged however many themes there are.
@@ -66,6 +69,8 @@ def _draw_alpha(settings: Settings, alpha: np.ndarray, histogram: Histogram, tur
     cold = turn.age == 0 and settings.warmup == 0 and not settings.init
     evidence = np.pad(fresh * (not cold), (0, max_topics(settings) - len(fresh)))
     psi = draw_stick_weights(evidence, settings.gamma, random)
+    if settings.warmup == 0:
+        return np.maximum(total * psi, np.geomspace(*TAIL_FLOORS, len(psi)))
     needed = max(np.flatnonzero(fresh)[-1] + 1, np.count_nonzero(np.cumsum(psi[::-1]) > NEGLIGIBLE_TAIL))
     return total * psi[:needed]
 

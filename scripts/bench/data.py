@@ -20,6 +20,7 @@ from lda_cluster.store.run import Run
 from scripts.sampling import matrix_of
 
 OTHER_CORPORA = {
+    "ap": "ap/ap.dat",
     "nips": "nips/docword.txt.gz",
     "tweets": "other/health-tweets.jsonl.gz",
     "german": "other/de-bundestag.jsonl.gz",
@@ -50,6 +51,10 @@ class Task:
     @cached_property
     def tokens(self) -> int:
         return int(self.train.sum())
+
+    @property
+    def whole(self) -> sparse.csr_matrix:
+        return sparse.vstack([self.train, self.test], "csr")
 
     @cached_property
     def corpus(self) -> Path:
