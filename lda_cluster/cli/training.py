@@ -10,8 +10,8 @@ import click
 from lda_cluster.cli.common import PATH
 from lda_cluster.cli.config import read_yaml
 from lda_cluster.errors import InputError
+from lda_cluster.methods.registry import METHODS
 
-METHODS = ("auto", "vem", "gibbs", "polya-urn", "hdp")
 OPTIONS: dict[str, dict[str, Any]] = {
     "topics": {"type": int, "metavar": "K", "help": "How many topics; for hdp, how many to start from.  [default: 50]"},
     "method": {

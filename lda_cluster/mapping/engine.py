@@ -45,6 +45,7 @@ class Engine:
         self._tallies: dict[str, tuple[tuple[int, int], list[sparse.Tally]]] = {}
         self._chunks = lru_cache(64)(self._cut_chunks)
         self._words_in = lru_cache(4)(self._find_words)
+        self._common_words = lru_cache(1)(self._find_common_words)
 
     def map(self, step: Step, model: Model, span: Span | None = None) -> Statistics:
         return self.map_spans(step, model, [span or (0, self.corpus.positions)])
@@ -57,6 +58,10 @@ class Engine:
         """With `words`, the model holds only those rows. The result has a row for every word all the same."""
         started = time.perf_counter()
         word_rows = self.corpus.vocabulary.word_rows
+        if step.least_tokens:
+            common = self._common_words(step.least_tokens)
+            rows = common if words is None else np.flatnonzero(np.isin(words, common, kind="table"))
+            model, words = model.restricted_to(rows), rows if words is None else words[rows]
         if words is not None:
             word_rows = np.full(len(word_rows), -1, np.int32)
             word_rows[self.corpus.vocabulary.kept_ids[words]] = np.arange(len(words))
@@ -126,6 +131,10 @@ class Engine:
                 shard = self.corpus.shard(index)
                 used[shard.words[shard.offsets[rows.start] : shard.offsets[rows.stop]]] = True
         return np.flatnonzero(used[vocabulary.kept])
+
+    def _find_common_words(self, least_tokens: float) -> np.ndarray:
+        vocabulary = self.corpus.vocabulary
+        return np.flatnonzero(vocabulary.token_counts[vocabulary.kept] >= least_tokens)
 
     def _take_tallies(self, task: Map) -> dict[str, list[sparse.Tally]]:
         tallies = {}

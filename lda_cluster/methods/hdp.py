@@ -15,7 +15,7 @@ from lda_cluster.methods.merging import likelihood_costs
 from lda_cluster.methods.regroup import keep, merge, split
 from lda_cluster.methods.sampling import Sampling, require_samplable, shared_out
 from lda_cluster.methods.settings import Settings
-from lda_cluster.methods.stage import Stage, Turn, chosen
+from lda_cluster.methods.stage import Method, Stage, Turn, chosen
 from lda_cluster.methods.start import starting_alpha
 from lda_cluster.methods.warm_up import fits_warm_up, stepwise_em
 from lda_cluster.progress import log
@@ -145,3 +145,6 @@ def finish(chain: Chain, settings: Settings) -> Chain:
         log.warning("--max-topics %d was reached, so the corpus may hold more topics. Raise it.", max_topics(settings))
     chain = keep(chain, active)
     return replace(chain, model=replace(chain.model, alpha=np.maximum(chain.model.alpha, 1e-9)))
+
+
+HDP = Method(plan, finish, learns_topics=True)

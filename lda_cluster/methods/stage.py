@@ -6,9 +6,11 @@ from typing import Protocol, TypeVar
 
 import numpy as np
 
+from lda_cluster.methods.settings import Settings
 from lda_cluster.methods.step import Step
 from lda_cluster.methods.workspace import Workspace
 from lda_cluster.store.chain import Chain
+from lda_cluster.store.corpus import Corpus
 from lda_cluster.store.model import Model
 from lda_cluster.store.statistics import Statistics
 
@@ -49,6 +51,13 @@ class Stage(Protocol):
     def converged(self, objectives: Sequence[float]) -> bool:
         """From this stage's own objectives."""
         ...
+
+
+@dataclass(frozen=True)
+class Method:
+    plan: Callable[[Settings, Corpus, int], list[Stage]]  # given the number of topics to start from
+    finish: Callable[[Chain, Settings], Chain] = lambda chain, settings: chain
+    learns_topics: bool = False  # then --alpha is the total, and --topics only a start
 
 
 def chosen(value: Value | None, default: Value) -> Value:

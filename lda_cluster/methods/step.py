@@ -17,6 +17,7 @@ class Step:
     batch: int = 0
     batches: int = 1
     shuffle: int = 0
+    least_tokens: float = 0  # words with fewer in the corpus are passed over
     # Token assignments: the map has none, makes them afresh, or carries on from those of step `number - 1`.
     state: Literal["none", "start", "continue"] = "none"
     saved_state: list[str] = field(default_factory=list)  # files that hold those, if that step saved them

@@ -8,7 +8,7 @@ from lda_cluster.methods.alpha import newton_alpha
 from lda_cluster.methods.estep import SUM_UNIT, count_unit
 from lda_cluster.methods.settings import Settings
 from lda_cluster.methods.special import digamma
-from lda_cluster.methods.stage import Stage, Turn, chosen
+from lda_cluster.methods.stage import Method, Stage, Turn, chosen
 from lda_cluster.methods.step import Step
 from lda_cluster.methods.warm_up import warm_up
 from lda_cluster.store.chain import Chain
@@ -58,3 +58,6 @@ def plan(settings: Settings, corpus: Corpus, n_topics: int) -> list[Stage]:
     first = warm_up(settings, corpus, n_topics, cap)
     options, alpha_mode = estep_options(settings, corpus), chosen(settings.alpha_mode, "symmetric")
     return [first, BatchEM(cap - first.iterations, tolerance, options, alpha_mode, settings.eta)]
+
+
+VEM = Method(plan)

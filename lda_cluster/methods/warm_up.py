@@ -19,12 +19,16 @@ from lda_cluster.store.model import Model
 from lda_cluster.store.rows import add_rows
 
 DOCUMENTS_PER_TOPIC = 110  # in a mini-batch: with fewer, its noise outweighs the extra steps
-MOST_BATCHES = 32
-STEPS = 50
+LARGEST_BATCH = 20_000  # documents, unless that would make more than MOST_BATCHES
+MOST_BATCHES = 64
+STEPS, MOST_STEPS_IN_PASS = 50, 10
 SWEEPS = 10
-PASSES = 8
+PASSES = 7
 CHEAP_WORK = 10**9  # entries × topics × passes
-SPARE, MOST_SPARE = 0.28, 64
+SPARE = 0.3
+MOST_MERGED = 64  # further spare topics are those heaps, and merging them would only make larger ones
+MOST_FIRST_TOPICS = 200
+RARE_SHARE = 0.02  # of all tokens
 
 
 @dataclass(frozen=True)
@@ -33,7 +37,8 @@ class WarmUp:
 
     Every topic is scaled to the same size. Otherwise smoothing flattens the small ones, which then shrink and die.
     EM also gets stuck with two themes in one topic and another theme in two. So the largest topics are split early
-    on, and as many of the most alike are merged later.
+    on, and as many of the most alike are merged later. Very many topics are all made by splitting: from a random
+    start, a good part of them would end as tiny heaps of unrelated words.
     """
 
     iterations: int
@@ -41,15 +46,19 @@ class WarmUp:
     step_size: float
     estep: dict[str, Any]
     eta: float
-    spare_topics: int = 0
+    least_tokens: float = 0  # rarer words say little about a topic, and would be most of the model's rows
+    topics: int = 0  # to end with, if any are to be split and merged
     name: str = "warm-up"
     method: str = "vem"
 
     def iterate(self, chain: Chain, turn: Turn) -> tuple[Chain, float]:
+        if turn.age == 0 and self.topics > (first := MOST_FIRST_TOPICS + len(turn.pinned)):
+            chain = keep(chain, np.arange(first))
         model, unit, bound, sizes = chain.model, self.estep["unit"], 0, np.ones(chain.model.n_topics)
-        for batch in range(self.batches):
-            step = Step("estep", options=self.estep, batch=batch, batches=self.batches, shuffle=turn.age)
-            statistics = turn.map(step, model)
+        # A seed word may be rare.
+        step = Step("estep", options=self.estep, least_tokens=0 if len(turn.pinned) else self.least_tokens)
+        for batch in range(min(self.batches, MOST_STEPS_IN_PASS)):
+            statistics = turn.map(replace(step, batch=batch, batches=self.batches, shuffle=turn.age), model)
             bound += int(statistics.sums["bound"])
             if statistics.sums["documents"]:
                 counts = statistics.tables["words"]
@@ -62,20 +71,30 @@ class WarmUp:
                 # The start's heavy smoothing fades with the rest of it.
                 model = Model.of(rows, unit, model.alpha, model.eta + self.step_size * (self.eta - model.eta))
         chain = Chain(model, chain.origins)
-        if self.spare_topics and turn.age == self.iterations // 9:
-            chain = split(chain, np.argsort(-sizes, kind="stable")[: self.spare_topics], turn.seed)
-        elif self.spare_topics and turn.age == max(1, self.iterations * 2 // 5):
+        if self.topics and turn.age == int(self.iterations > 5):
+            chain = self._split(chain, sizes, turn)
+        elif self.topics and turn.age == self.iterations * 2 // 5 + (self.iterations > 5):
             chain = self._merge_back(chain, sizes, turn)
         return chain, bound * SUM_UNIT
 
+    def _split(self, chain: Chain, sizes: np.ndarray, turn: Turn) -> Chain:
+        wanted = self.topics + min(math.ceil(self.topics * SPARE), self.topics // 2)
+        while len(sizes) < wanted:
+            largest = np.argsort(-sizes, kind="stable")[: min(wanted - len(sizes), (len(sizes) + 1) // 2)]
+            chain = split(chain, largest, turn.seed + len(sizes))
+            sizes[largest] /= 2
+            sizes = np.append(sizes, sizes[largest])
+        return _scaled(chain, np.ones(wanted))
+
     def _merge_back(self, chain: Chain, sizes: np.ndarray, turn: Turn) -> Chain:
-        alpha = chain.model.alpha[: -self.spare_topics]
-        rows = add_rows([chain.model.rows], [sizes / sizes.mean()])
-        chain = replace(chain, model=Model.of(rows, chain.model.unit, chain.model.alpha, chain.model.eta))
-        chain = merge(chain, ward_costs(chain.model, sizes), turn.pinned, self.spare_topics)
+        chain, alpha = _scaled(chain, sizes), chain.model.alpha[: self.topics]
+        ranked = np.lexsort((-sizes, ~np.isin(np.arange(len(sizes)), turn.pinned)))
+        kept = np.sort(ranked[: self.topics + MOST_MERGED])
+        chain, pinned = keep(chain, kept), np.searchsorted(kept, turn.pinned)
+        chain = merge(chain, ward_costs(chain.model, sizes[kept]), pinned, len(kept) - self.topics)
         # A twin that stays takes the place of a topic that was merged away.
         origins = chain.origins.copy()
-        origins[origins < 0] = np.setdiff1d(np.arange(len(alpha)), origins)
+        origins[origins < 0] = np.setdiff1d(np.arange(self.topics), origins)
         chain = keep(replace(chain, origins=origins), np.argsort(origins))
         return replace(chain, model=replace(chain.model, alpha=alpha))
 
@@ -83,24 +102,37 @@ class WarmUp:
         return False
 
 
+def _scaled(chain: Chain, sizes: np.ndarray) -> Chain:
+    """With its topics' sizes in these proportions."""
+    model = chain.model
+    rows = add_rows([model.rows], [sizes / sizes.sum() * model.totals.sum() / np.maximum(model.totals, 1)])
+    return replace(chain, model=Model.of(rows, model.unit, model.alpha, model.eta))
+
+
 def fits_warm_up(corpus: Corpus) -> int:
     """The most topics that the samplers warm up with: EM holds a dense table, and its time grows with the topics."""
     return min(2000, 2**27 // corpus.manifest.words)
 
 
-def loose_eta(settings: Settings, corpus: Corpus, n_topics: int) -> float:
+def loose_eta(settings: Settings, corpus: Corpus, n_topics: int, most: float = 0.2, slope: float = 0.25) -> float:
     """Heavier smoothing for the start, so that rare words do not stick to the first topic that they meet.
 
     It holds under --eta 0 too, since a mini-batch lacks most words.
     """
     tokens_per_cell = corpus.manifest.tokens / (n_topics * corpus.manifest.words)
-    return max(settings.eta, 0.01, 0.1 * min(1, math.sqrt(tokens_per_cell / 2)))
+    return max(settings.eta, 0.01, min(most, slope * math.sqrt(tokens_per_cell)))
+
+
+def _least_tokens(corpus: Corpus) -> float:
+    counts = np.sort(corpus.vocabulary.token_counts[corpus.vocabulary.kept])
+    return float(counts[np.searchsorted(np.cumsum(counts), RARE_SHARE * counts.sum())])
 
 
 def stepwise_em(settings: Settings, corpus: Corpus, n_topics: int, passes: int) -> WarmUp:
-    batches = min(MOST_BATCHES, math.ceil(corpus.manifest.documents / (DOCUMENTS_PER_TOPIC * n_topics)))
+    size = min(DOCUMENTS_PER_TOPIC * n_topics, LARGEST_BATCH)
+    batches = min(MOST_BATCHES, math.ceil(corpus.manifest.documents / size))
     options = {"max_sweeps": SWEEPS, "tolerance": 1e-3, "drop_below": 0.02, "unit": count_unit(corpus, 0.01)}
-    return WarmUp(passes, batches, 0.7 if batches > 2 else 0.9, options, loose_eta(settings, corpus, n_topics))
+    return WarmUp(passes, batches, 0.7 if batches > 3 else 0.9, options, loose_eta(settings, corpus, n_topics))
 
 
 def warm_up(settings: Settings, corpus: Corpus, n_topics: int, cap: int) -> WarmUp:
@@ -108,7 +140,10 @@ def warm_up(settings: Settings, corpus: Corpus, n_topics: int, cap: int) -> Warm
     stage = stepwise_em(settings, corpus, n_topics, 0)
     # Few, large batches need more passes to make their steps. Those are allowed where they are cheap.
     affordable = max(PASSES, CHEAP_WORK // (n_topics * sum(shard.entries for shard in corpus.manifest.shards)))
-    usual = 0 if settings.init else min(max(3, STEPS // stage.batches), affordable, 24, cap // 2)
-    passes = min(chosen(settings.warmup, usual), cap - 1)
-    spare = 0 if settings.init or passes < 3 else min(math.ceil(n_topics * SPARE), n_topics // 2, MOST_SPARE)
-    return replace(stage, iterations=passes, spare_topics=spare)
+    usual = min(STEPS // min(stage.batches, MOST_STEPS_IN_PASS), affordable, 24, cap // 2)
+    passes = min(chosen(settings.warmup, 0 if settings.init else usual), cap - 1)
+    if settings.init:
+        return replace(stage, iterations=passes)
+    regrouped = n_topics if passes >= 3 and n_topics > 1 else 0
+    eta = loose_eta(settings, corpus, n_topics, most=0.4, slope=1.25)
+    return replace(stage, iterations=passes, eta=eta, least_tokens=_least_tokens(corpus), topics=regrouped)

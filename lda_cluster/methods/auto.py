@@ -1,0 +1,37 @@
+"""The default method: LDA by whichever stages give a good model soonest."""
+
+import math
+from dataclasses import replace
+
+from lda_cluster.methods import vem
+from lda_cluster.methods.lda_samplers import burn_in_stage, first_stages
+from lda_cluster.methods.sampling import shared_out, why_not_sampled
+from lda_cluster.methods.settings import Settings
+from lda_cluster.methods.stage import Method, Stage, chosen
+from lda_cluster.methods.warm_up import loose_eta
+from lda_cluster.store.corpus import Corpus
+
+CHEAP_TOKENS = 5_000_000
+
+
+def plan(settings: Settings, corpus: Corpus, n_topics: int) -> list[Stage]:
+    """EM finds the topics fastest, and averaged samples fit them best."""
+    tunes_em = settings.inner_iterations or settings.inner_tolerance is not None or settings.inner_bound_tolerance
+    if tunes_em or settings.warmup == 0 or why_not_sampled(settings, corpus):
+        return vem.plan(settings, corpus, n_topics)
+    # Where passes are cheap, more of them are worth the wait.
+    cap, care = chosen(settings.iterations, 500), min(6, math.ceil(CHEAP_TOKENS / corpus.manifest.tokens))
+    stages, burn_in = first_stages(settings, corpus, n_topics, cap), burn_in_stage(settings, cap, 2e-3 / care)
+    wishes = [0 if settings.init else 4 + 4 * care, None, 5 * care]
+    loosening, burning, averaging = shared_out(cap - sum(stage.iterations for stage in stages), wishes)
+    return [
+        *stages,
+        replace(
+            burn_in, name="loosening", iterations=loosening, tolerance=0, eta=loose_eta(settings, corpus, n_topics)
+        ),
+        replace(burn_in, iterations=burning, window=2 * care),
+        replace(burn_in, name="average", iterations=averaging, averaged=True),
+    ]
+
+
+AUTO = Method(plan)
