@@ -14,14 +14,16 @@ import subprocess
 import sys
 import tempfile
 import time
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
+from types import SimpleNamespace
 
 import psutil
 
 NODES = 90
 HOSTS = [f"127.0.0.{number}" for number in range(2, NODES + 2)]
-SSH_PORT = 2222
+SSH_PORT, DASK_PORT = 2222, 8786
 MOUNTED_PORT = 2223  # a login here sees the shared folder through its host's own mount
 NFS_LIKE = "negative_timeout=5,attr_timeout=5,entry_timeout=5,dir_cache=no"
 PATH = f"{os.environ.get('PATH', os.defpath)}:/usr/sbin:/sbin"
@@ -107,6 +109,31 @@ def ssh_options(folder: Path, port: int) -> list[str]:
     return ["--ssh-port", str(port), "--ssh-key", str(folder / "key"), "--known-hosts", str(folder / "known_hosts")]
 
 
+def ssh_settings(folder: Path, port: int) -> dict:
+    """The same, as keys of a config."""
+    return {"ssh_port": port, "ssh_key": str(folder / "key"), "known_hosts": str(folder / "known_hosts")}
+
+
+@contextmanager
+def loopback_sshd(folder: Path) -> Iterator[SimpleNamespace]:
+    """A real sshd for three loopback hosts. It needs no root."""
+    with socket.create_server(("127.0.0.2", 0)) as probe:
+        port = probe.getsockname()[1]
+
+    def listening():
+        with suppress(OSError), socket.create_connection(("127.0.0.4", port)):
+            return True
+
+    command = prepare_sshd(folder, ["127.0.0.2", "127.0.0.3", "127.0.0.4"], [port])
+    with (folder / "log").open("w") as log, subprocess.Popen(command, stderr=log) as server:
+        try:
+            wait_until(listening, "sshd", 10)
+            login = {"options": ssh_options(folder, port), "settings": ssh_settings(folder, port)}
+            yield SimpleNamespace(folder=folder, port=port, **login)
+        finally:
+            server.terminate()
+
+
 class Rig:
     """A context manager. SSH is up from the start; call `start_slurm` and `mount` for the rest."""
 
@@ -186,6 +213,19 @@ class Rig:
     def ssh_options(self, hosts: int = NODES, mounted: bool = False) -> list[str]:
         port = MOUNTED_PORT if mounted else SSH_PORT
         return ["--hosts", f"127.0.0.[2-{hosts + 1}]", *ssh_options(self.folder, port)]
+
+    def ssh_settings(self) -> dict:
+        return ssh_settings(self.folder, SSH_PORT)
+
+    def start_dask(self, workers: int, threads: int) -> str:
+        """Returns the address of its scheduler."""
+        dask, address = Path(sys.executable).with_name("dask"), f"tcp://127.0.0.1:{DASK_PORT}"
+        if not self.processes("scheduler", str(DASK_PORT)):
+            unwatched = ["--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
+            self.daemon(dask, "scheduler", "--host", "127.0.0.1", "--port", DASK_PORT, *unwatched)
+            self.daemon(dask, "worker", address, "--nworkers", workers, "--nthreads", threads, *unwatched)
+            self.await_port(DASK_PORT)
+        return address
 
     def mount(self, hosts: int) -> None:
         """Show `disk` as `shared` through one sshfs mount for the master, and another for each of the first hosts."""

@@ -28,17 +28,20 @@ def sample(model: Model, lengths: np.ndarray, random: np.random.Generator) -> sp
     return sparse.csr_matrix(entries, shape=(len(lengths), model.n_words))
 
 
+def sample_like(source: Path, documents: int, work: Path) -> sparse.csr_matrix:
+    """Drawn from a 50-topic fit to the corpus `source`, with its document lengths."""
+    model = train(source, work / "fitted", Settings(topics=50, method="vem")).model().model
+    random = np.random.default_rng(documents)
+    lengths = random.choice(np.asarray(matrix_of(Corpus(source)).sum(axis=1), np.int64).ravel(), documents)
+    parts = np.array_split(lengths, -(-documents // DOCUMENTS_PER_SHARD))
+    return sparse.vstack([sample(model, part, random) for part in parts], "csr")
+
+
 def corpus_of_size(source: Path, documents: int, work: Path) -> Path:
-    """The first documents of `source`, or more than it has, drawn from a 50-topic fit. It is kept in `work`."""
+    """The first documents of `source`, or more than it has, sampled. It is kept in `work`."""
     folder = work / f"corpus-{documents}"
-    if (folder / MANIFEST).exists():
-        return folder
-    matrix = matrix_of(Corpus(source))
-    shards = -(-documents // DOCUMENTS_PER_SHARD)
-    if documents > matrix.shape[0]:
-        model = train(source, work / "fitted", Settings(topics=50, method="vem")).model().model
-        random = np.random.default_rng(documents)
-        lengths = random.choice(np.asarray(matrix.sum(axis=1), np.int64).ravel(), documents)
-        matrix = sparse.vstack([sample(model, part, random) for part in np.array_split(lengths, shards)], "csr")
-    write_corpus(folder, matrix[:documents], shards)
+    if not (folder / MANIFEST).exists():
+        matrix = matrix_of(Corpus(source))
+        matrix = matrix[:documents] if documents <= matrix.shape[0] else sample_like(source, documents, work)
+        write_corpus(folder, matrix, -(-documents // DOCUMENTS_PER_SHARD))
     return folder

@@ -1,12 +1,9 @@
 """The corpora, and the one rule that scores every tool."""
 
 import importlib.util
-import json
 import os
-import subprocess
 import sys
 import tempfile
-import time
 from dataclasses import dataclass
 from functools import cache, cached_property
 from pathlib import Path
@@ -17,7 +14,8 @@ from scipy import sparse
 from lda_cluster.ingest.split import split
 from lda_cluster.store.corpus import Corpus
 from lda_cluster.store.run import Run
-from scripts.sampling import matrix_of
+from scripts.bench.timing import ldacluster
+from scripts.sampling import matrix_of, sample_like
 
 OTHER_CORPORA = {
     "ap": "ap/ap.dat",
@@ -85,21 +83,8 @@ class Task:
     def run_ours(self, *options: object) -> tuple[float, dict, Run]:
         """The whole command's seconds, what it printed, and its run."""
         out = Path(tempfile.mkdtemp(dir=self.work))
-        command = [
-            sys.executable,
-            "-m",
-            "lda_cluster",
-            "train",
-            self.corpus,
-            "--out",
-            out,
-            "--json",
-            "--quiet",
-            *options,
-        ]
-        started = time.perf_counter()
-        printed = subprocess.run(list(map(str, command)), check=True, stdout=subprocess.PIPE).stdout
-        return time.perf_counter() - started, json.loads(printed), Run(out)
+        result = ldacluster("train", self.corpus, "--out", out, *options)
+        return result.seconds, result.printed, Run(out)
 
 
 def _npmi_of_each(topics: np.ndarray, train: sparse.csr_matrix) -> np.ndarray:
@@ -109,7 +94,7 @@ def _npmi_of_each(topics: np.ndarray, train: sparse.csr_matrix) -> np.ndarray:
 
 
 def load_task(name: str, work: Path) -> Task:
-    """PubMed comes with its test documents. Of another corpus, every tenth document is held out."""
+    """PubMed and the million drawn from a fit to it have 2,000 test documents. Of others, every tenth is held out."""
     work = work / name
     work.mkdir(parents=True, exist_ok=True)
     if name == "pubmed":
@@ -118,6 +103,12 @@ def load_task(name: str, work: Path) -> Task:
             judge().read_ldac(data_folder() / f"pubmed/{part}.ldac.gz", n_words) for part in ("train", "test")
         )
         return Task(name, train, test, work)
+    if name == "million":
+        if not (work / "counts.npz").exists():
+            counts = sample_like(load_task("pubmed", work.parent).corpus, 1_002_000, work).astype(np.int32)
+            sparse.save_npz(work / "counts.npz", counts, compressed=False)
+        counts = sparse.load_npz(work / "counts.npz")
+        return Task(name, counts[2000:], counts[:2000], work)
     if not (work / "whole").exists():
         split(data_folder() / OTHER_CORPORA[name], work / "whole")
     matrix = matrix_of(Corpus(work / "whole")).astype(np.int32)

@@ -5,14 +5,15 @@ python -m scripts.bench.iteration em|samplers|hdp|memory --work FOLDER
 
 import argparse
 import os
-import resource
 import statistics
+import tempfile
 import time
 from itertools import islice
 from pathlib import Path
 
 from scripts.bench import peers
 from scripts.bench.data import Task, load_task
+from scripts.bench.timing import ldacluster
 
 TEXTBOOK = ("--warmup", 0, "--tolerance", 0)
 
@@ -66,19 +67,19 @@ def samplers(task: Task) -> None:
 def hdp(task: Task) -> None:
     *_, (done, seconds, topics) = islice(peers.tomotopy(task, 50, hdp=True), 5)
     print(f"tomotopy: {done} iterations, {seconds:.1f} s, {len(topics)} live topics, {task.score(topics)}")
-    for name, options in [
-        ("the published chain", ("--iterations", done, *TEXTBOOK)),
-        ("12 iterations", ("--iterations", 12)),
-    ]:
-        whole, result, run = task.run_ours("--method", "hdp", "--topics", len(topics), *options)
-        print(f"{name}: {whole:.1f} s, {result['topics']} live topics, {task.score(run.model().model.probabilities())}")
-        compare(f"HDP, {name}, whole command", whole, "tomotopy", seconds)
+    whole, result, run = task.run_ours("--method", "hdp", "--topics", len(topics), "--iterations", 8)
+    print(f"8 iterations: {result['topics']} live topics, {task.score(run.model().model.probabilities())}")
+    compare("HDP, to a better perplexity, whole command", whole, "tomotopy", seconds)
+    options = ("--method", "hdp", "--init", run.folder, "--iterations", 41, "--max-topics", 2 * len(topics), *TEXTBOOK)
+    result = task.run_ours(*options)[1]
+    ours = statistics.mean(record["seconds"] for record in result["iterations"][1:])
+    compare(f"HDP, an iteration with {result['topics']} live topics", ours, "tomotopy", seconds / done)
 
 
 def memory(task: Task) -> None:
-    seconds = task.run_ours("--method", "polya-urn", "--topics", 10_000, "--iterations", 30)[0]
-    peak = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 1e6
-    print(f"Pólya urn, K = 10,000, 30 iterations: {seconds:.1f} s, peak {peak:.2f} GB")
+    options = ("--method", "polya-urn", "--topics", 10_000, "--iterations", 60)
+    seconds, megabytes, _ = ldacluster("train", task.corpus, "--out", tempfile.mkdtemp(dir=task.work), *options)
+    print(f"Pólya urn, K = 10,000, 60 iterations: {seconds:.1f} s, peak {megabytes:,.0f} MB")
 
 
 if __name__ == "__main__":
