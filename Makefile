@@ -19,7 +19,8 @@ demo: setup
 	$(BIN)/ldacluster demo
 
 test: setup
-	$(BIN)/pytest $(TESTS)
+	$(BIN)/pytest -m 'not rig' --numprocesses auto --maxprocesses 4 --dist worksteal
+	$(BIN)/pytest -m rig
 
 lint: setup
 	$(BIN)/ruff check .

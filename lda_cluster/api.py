@@ -39,6 +39,11 @@ def _grouped(options: dict[str, Any], *kinds: type) -> list[Any]:
     for name in ("text_column", "slurm_options"):
         if isinstance(plain.get(name), str):
             plain[name] = (plain[name],)
+    for name in ("ssh_key", "known_hosts"):
+        if plain.get(name):
+            plain[name] = Path(plain[name]).expanduser()
+    if hosts := plain.get("hosts"):
+        plain["hosts"] = str(hosts) if isinstance(hosts, str | os.PathLike) else ",".join(hosts)
     return [kind(**{name: plain[name] for name in own & set(plain)}) for kind, own in zip(kinds, names, strict=True)]
 
 

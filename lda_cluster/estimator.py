@@ -22,7 +22,7 @@ try:
     from sklearn.utils import check_random_state
     from sklearn.utils.validation import check_is_fitted, check_non_negative, validate_data
 except ImportError as error:
-    raise ImportError("lda_cluster.LDA needs scikit-learn 1.6 or later: pip install 'ldacluster[sklearn]'") from error
+    raise ImportError("lda_cluster.LDA needs scikit-learn 1.6 or later: pip install scikit-learn") from error
 
 
 class LDA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):

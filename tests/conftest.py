@@ -6,8 +6,34 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
+from scripts.rig import Rig, why_unavailable
+
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=50, database=None)
 settings.load_profile("seeded")
+
+
+def missing(reason):
+    (pytest.fail if os.environ.get("LDACLUSTER_REQUIRE_RIG") else pytest.skip)(reason)
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if "rig" in item.fixturenames:
+            item.add_marker("rig")
+
+
+@pytest.fixture(autouse=True)
+def outside_slurm(monkeypatch):
+    monkeypatch.delenv("SLURM_JOB_NUM_NODES", raising=False)
+
+
+@pytest.fixture(scope="module")
+def rig():
+    if reason := why_unavailable():
+        missing(reason)
+    with Rig() as running:
+        yield running
 
 
 @pytest.fixture(scope="session")

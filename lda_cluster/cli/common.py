@@ -2,6 +2,7 @@
 
 import json
 import logging
+import shlex
 from collections.abc import Callable
 from functools import wraps
 from pathlib import Path
@@ -40,6 +41,11 @@ def command(function: Callable[..., None]) -> click.Command:
         click.Option(["--json", "as_json"], is_flag=True, help="Print the result as one JSON object."),
     ]
     return made
+
+
+def quoted(path: Path) -> str:
+    """For a command that the user is shown, and may paste."""
+    return shlex.quote(str(path))
 
 
 def show(result: dict[str, Any], text: str, *, summary: bool = False) -> None:

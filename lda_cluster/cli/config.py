@@ -114,6 +114,8 @@ def section_defaults(path: Path, name: str) -> dict[str, Any]:
             _refuse_unknown(option, _parameters(key), f"{path}, section {key!r}")
     shared = {key: content[top] for top in content for user, key in SHARED_KEYS.get(top, []) if user == name}
     parameters, defaults = _parameters(name), {}
+    if "run" in parameters and "out" in (content.get("train") or {}):
+        shared["run"] = content["train"]["out"]
     for key, value in (shared | (content.get(name) or {})).items():
         if value not in ("", "~", "null"):
             where = f"{path}, {key!r} in section {name!r}"

@@ -77,7 +77,7 @@ def chinese_segmenter() -> Callable[[str], list[str]]:
         import rjieba
     except ImportError as error:
         raise InputError(
-            "Chinese text must be cut into words. Install the segmenter with: pip install 'ldacluster[chinese]'. "
+            "Chinese text must be cut into words. Install the segmenter with: pip install rjieba. "
             "If the words already have spaces between them, give --tokenised."
         ) from error
     return rjieba.cut

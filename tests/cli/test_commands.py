@@ -25,7 +25,7 @@ def test_config_gives_defaults_relative_to_itself_and_flags_win(tmp_path, ldaclu
         9,
     )
     assert result.stderr == ""
-    assert "[no]" in ldacluster("topics", "project/model").stdout
+    assert "[no]" in ldacluster("topics", "--config", "project/settings.yaml").stdout
 
 
 @pytest.mark.parametrize(

@@ -1,24 +1,13 @@
 import os
-import socket
 import subprocess
 import sys
-from contextlib import suppress
-from types import SimpleNamespace
 
 import pytest
 
-from scripts.rig import Rig, prepare_sshd, ssh_options, wait_until, why_unavailable
+from scripts.rig import loopback_sshd
 from tests.cluster.jobs import LDACLUSTER, SETTINGS, Job
+from tests.conftest import missing
 from tests.corpora import planted, write_corpus
-
-
-def _missing(reason):
-    (pytest.fail if os.environ.get("LDACLUSTER_REQUIRE_RIG") else pytest.skip)(reason)
-
-
-@pytest.fixture(autouse=True)
-def outside_slurm(monkeypatch):
-    monkeypatch.delenv("SLURM_JOB_NUM_NODES", raising=False)
 
 
 @pytest.fixture(scope="session")
@@ -59,29 +48,7 @@ def start(corpus, tmp_path):
 
 @pytest.fixture(scope="session")
 def sshd(tmp_path_factory):
-    """A real sshd for three loopback hosts. It needs no root."""
     if sys.platform != "linux" or not os.access("/usr/sbin/sshd", os.X_OK):
-        _missing("needs OpenSSH's sshd, on Linux")
-    folder = tmp_path_factory.mktemp("sshd")
-    with socket.create_server(("127.0.0.2", 0)) as probe:
-        port = probe.getsockname()[1]
-
-    def listening():
-        with suppress(OSError), socket.create_connection(("127.0.0.4", port)):
-            return True
-
-    command = prepare_sshd(folder, ["127.0.0.2", "127.0.0.3", "127.0.0.4"], [port])
-    with (folder / "log").open("w") as log, subprocess.Popen(command, stderr=log) as server:
-        try:
-            wait_until(listening, "sshd", 10)
-            yield SimpleNamespace(folder=folder, port=port, options=ssh_options(folder, port))
-        finally:
-            server.terminate()
-
-
-@pytest.fixture(scope="module")
-def rig():
-    if reason := why_unavailable():
-        _missing(reason)
-    with Rig() as running:
+        missing("needs OpenSSH's sshd, on Linux")
+    with loopback_sshd(tmp_path_factory.mktemp("sshd")) as running:
         yield running

@@ -2,8 +2,6 @@
 
 import json
 import shutil
-import sys
-from pathlib import Path
 
 import pytest
 
@@ -11,8 +9,6 @@ from lda_cluster.store.exchange import read_roster
 from scripts.campaign import METHODS, campaign
 from scripts.rig import NODES, wait_until
 from tests.cluster.jobs import ENDLESS, LDACLUSTER, LONG, SETTINGS
-
-DASK = Path(sys.executable).with_name("dask")
 
 
 @pytest.fixture
@@ -84,9 +80,7 @@ def test_slurms_refusal_is_passed_on(rig, train):
 @pytest.fixture(scope="module")
 def scheduler(rig):
     pytest.importorskip("distributed")
-    rig.daemon(DASK, "scheduler", "--host", "127.0.0.1", "--no-dashboard")
-    rig.daemon(DASK, "worker", "127.0.0.1:8786", "--nworkers", 2, "--no-dashboard")
-    return "127.0.0.1:8786"
+    return rig.start_dask(workers=2, threads=1)
 
 
 def test_90_workers_on_a_dask_cluster(check, scheduler):

@@ -7,6 +7,7 @@ import subprocess
 
 import pytest
 
+import lda_cluster
 from lda_cluster.cluster.launchers.ssh_paramiko import trusted_keys
 from scripts.rig import wait_until
 from tests.cluster.jobs import ENDLESS, SETTINGS
@@ -32,6 +33,12 @@ def test_the_same_bits_with_a_host_skipped_and_a_name_full_of_shell(
     assert "127.0.0.5: " in errors
     assert (out / "model.bin").read_bytes() == expected()
     assert not list(sshd.folder.glob("ran")) + list(tmp_path.glob("ran"))
+
+
+def test_from_python_with_plain_strings(sshd, corpus, expected, tmp_path):
+    where = {"hosts": ["127.0.0.2", "127.0.0.3"], **sshd.settings}
+    model = lda_cluster.train(corpus.folder, tmp_path / "run", topics=5, iterations=4, **where)
+    assert model.run.model_path.read_bytes() == expected()
 
 
 def test_bare_commands_from_a_config(sshd, ldacluster, tmp_path):

@@ -60,7 +60,7 @@ def test_chinese_is_segmented(corpus_of):
 
 def test_text_without_spaces_needs_a_segmenter(refusal, monkeypatch):
     monkeypatch.setitem(sys.modules, "rjieba", None)
-    assert "ldacluster[chinese]" in refusal(CHINESE)
+    assert "pip install rjieba" in refusal(CHINESE)
     assert "--language chinese" in refusal(CHINESE, stem="english")
     assert "Japanese" in refusal(["これは日本語の文章です"])
 

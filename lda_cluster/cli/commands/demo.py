@@ -3,7 +3,7 @@ from pathlib import Path
 
 import click
 
-from lda_cluster.cli.common import PATH, command, show
+from lda_cluster.cli.common import PATH, command, quoted, show
 
 
 @command
@@ -27,5 +27,5 @@ def demo(out: Path) -> None:
         split(list(passages()), out / "corpus")
     run = train(out / "corpus", out / "run", Settings(topics=20), Placement(nodes=2, launcher="local"))
     topics = describe(run.model())
-    advice = f"To explore them in a browser: ldacluster report {out / 'run'} --out report.html"
+    advice = f"To explore them in a browser: ldacluster report {quoted(out / 'run')} --out report.html"
     show({"topics": [asdict(topic) for topic in topics]}, f"{topic_table({'': topics})}\n\n{advice}")

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from lda_cluster.cli.common import PATH, command, show
+from lda_cluster.cli.common import PATH, command, quoted, show
 from lda_cluster.cli.config import WordOrPath
 from lda_cluster.cli.reading import reading_options
 
@@ -16,7 +16,7 @@ COUNT = click.IntRange(min=1)
 
 @command
 @click.argument("inputs", nargs=-1, required=True, type=PATH, metavar="INPUT...")
-@click.option("--out", required=True, type=PATH, metavar="CORPUS", help="The folder to make.")
+@click.option("--out", default="corpus", type=PATH, metavar="CORPUS", help="The folder to make.")
 @reading_options
 @click.option(
     "--language", metavar="LANG|none", help="Sets the stop list and the stemmer.  [default: told from the text]"
@@ -86,5 +86,5 @@ def _describe(account: "Account", out: Path) -> str:
         f"Tokens     {account.tokens:,.0f}\n"
         f"Words      {account.words:,}, after pruning {account.pruned_words:,}\n"
         f"Commonest  {commonest}\n"
-        f"Next       ldacluster train {out} --out run"
+        f"Next       ldacluster train {quoted(out)} --out run"
     )

@@ -3,7 +3,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from lda_cluster.cli.common import PATH, command, show
+from lda_cluster.cli.common import PATH, command, quoted, show
 from lda_cluster.cli.placement import placement_options
 from lda_cluster.cli.training import settings_options
 
@@ -44,6 +44,6 @@ def train(
         result = run.progress()
         seconds = sum(record["seconds"] for record in result["iterations"])
         done = f"Trained {result['topics']:,} topics in {len(result['iterations']):,} iterations and {seconds:.1f} s."
-        show(result, f"{done} See them with: ldacluster topics {out}", summary=True)
+        show(result, f"{done} See them with: ldacluster topics {quoted(out)}", summary=True)
     elif detach:
         show({"job": job}, f"Submitted job {job}.")

@@ -15,7 +15,7 @@ from lda_cluster.errors import InputError, LdaClusterError
 try:
     import distributed
 except ImportError as error:
-    raise InputError("The dask launcher needs Dask. Install it with: pip install 'ldacluster[dask]'") from error
+    raise InputError("The dask launcher needs Dask. Install it with: pip install distributed dask-jobqueue") from error
 
 CLUSTERS = {
     "pbs": "PBSCluster",
@@ -75,7 +75,7 @@ class DaskLauncher(Launcher):
         try:
             import dask_jobqueue
         except ImportError as error:
-            raise InputError("--dask-jobqueue needs: pip install 'ldacluster[dask]'") from error
+            raise InputError("--dask-jobqueue needs: pip install distributed dask-jobqueue") from error
 
         kind = getattr(dask_jobqueue, CLUSTERS[str(self.placement.dask_jobqueue)])
         # Without keys of its own, the scheduler would run code for anybody on the network.
