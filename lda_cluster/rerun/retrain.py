@@ -20,7 +20,7 @@ from lda_cluster.store.trained import TrainedModel
 from lda_cluster.training.train import train
 
 # Tokens to visit. More passes let the topics wander, but a small corpus needs them to average out its noise.
-TOKEN_BUDGET = 20e6
+TOKEN_BUDGET = 60e6
 FEWEST_PASSES, MOST_PASSES = 4, 24
 PASSES_IF_ALL_IS_NEW = 100
 # The exact samplers mix slowly, and only a third of their passes are averaged.
