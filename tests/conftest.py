@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
-from scripts.rig import Rig, why_unavailable
+from scripts.rig import Rig, loopback_sshd, why_unavailable
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=50, database=None)
 settings.load_profile("seeded")
@@ -33,6 +33,14 @@ def rig():
     if reason := why_unavailable():
         missing(reason)
     with Rig() as running:
+        yield running
+
+
+@pytest.fixture(scope="session")
+def sshd(tmp_path_factory):
+    if sys.platform != "linux" or not os.access("/usr/sbin/sshd", os.X_OK):
+        missing("needs OpenSSH's sshd, on Linux")
+    with loopback_sshd(tmp_path_factory.mktemp("sshd")) as running:
         yield running
 
 

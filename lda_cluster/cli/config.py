@@ -19,6 +19,9 @@ class WordOrPath(click.ParamType):
 
     name = "text"
 
+    def shell_complete(self, ctx: click.Context, param: click.Parameter, incomplete: str) -> list[Any]:
+        return click.Path().shell_complete(ctx, param, incomplete)
+
 
 def _refuse_unknown(key: Any, known: Iterable[str], where: str) -> None:
     known = sorted(known)

@@ -25,8 +25,8 @@ def meets(point: dict, marks: tuple[float, float]) -> bool:
     return point["perplexity"] <= marks[0] and point["npmi"] >= marks[1]
 
 
-def our_points(task: Task, n_topics: int) -> list[dict]:
-    runs = [task.run_ours("--topics", n_topics, "--seed", seed) for seed in range(3)]
+def our_points(task: Task, n_topics: int, seeds: int = 3, *options: object) -> list[dict]:
+    runs = [task.run_ours("--topics", n_topics, "--seed", seed, *options) for seed in range(seeds)]
     return [
         {"iterations": len(result["iterations"]), "seconds": seconds} | task.score(run.model().model.probabilities())
         for seconds, result, run in runs
@@ -81,6 +81,13 @@ def race(case: str, names: list[str], work: Path, limit: float) -> dict[str, lis
         sep="\n",
         flush=True,
     )
+    if marks:
+        first = curves["ldacluster"][0]
+        options = (1, "--iterations", 10 * first["iterations"], "--tolerance", 0)
+        (longer,) = recall(task.work / f"longer-{n_topics}.json", our_points, task, int(n_topics), *options)
+        print(
+            line("10 × as long", longer, f"seed 0 stops {first['perplexity'] / longer['perplexity'] - 1:+.1%} from it")
+        )
     for name in names:
         curves[name] = recall(
             task.work / f"{name}-{n_topics}.json", peer_points, name, task, int(n_topics), marks, limit

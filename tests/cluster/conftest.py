@@ -1,12 +1,8 @@
-import os
 import subprocess
-import sys
 
 import pytest
 
-from scripts.rig import loopback_sshd
 from tests.cluster.jobs import LDACLUSTER, SETTINGS, Job
-from tests.conftest import missing
 from tests.corpora import planted, write_corpus
 
 
@@ -44,11 +40,3 @@ def start(corpus, tmp_path):
     yield start_job
     for job in jobs:
         job.clean_up()
-
-
-@pytest.fixture(scope="session")
-def sshd(tmp_path_factory):
-    if sys.platform != "linux" or not os.access("/usr/sbin/sshd", os.X_OK):
-        missing("needs OpenSSH's sshd, on Linux")
-    with loopback_sshd(tmp_path_factory.mktemp("sshd")) as running:
-        yield running
