@@ -12,6 +12,7 @@ import numpy as np
 
 from lda_cluster.analysis.matched import Piece
 from lda_cluster.errors import InputError
+from lda_cluster.progress import log
 from lda_cluster.store.corpus import Corpus
 
 if TYPE_CHECKING:
@@ -24,7 +25,11 @@ LONGEST_MEAN_CELL = 150  # bytes
 SMALLEST_CATEGORY = 3  # documents
 SMALLEST_COVERAGE = 0.25  # of the documents
 DATE_NAME = re.compile(r"year|date|time|publi[sc]|created|jahr|datum|ann[ée]e|año|fecha|^(py|dp|da)$", re.IGNORECASE)
-CODE_NAME = re.compile(r"issn|isbn|coden|volume|issue|page|e-?mail|abbrev|^(vl|is|sn)$", re.IGNORECASE)
+# The page is made to be passed on, and other categories may name people or tell what is private to them.
+PUBLIC_NAME = re.compile(
+    r"journal|source ?title|(document )?type|language|(author |index )?keywords|label|category|section|folder|party",
+    re.IGNORECASE,
+)
 ISO_DATE = re.compile(r"(\d{4})([-/]?)(\d\d)(?:\2(\d\d))?(?!\d)")
 YEAR = re.compile(r"(?<!\d)(1[4-9]\d\d|2[01]\d\d)(?!\d)")
 
@@ -88,7 +93,7 @@ def make_facet(name: str, cells: list[str], *, asked: bool) -> Facet | None:
     covered = sum(weight for indices, weight in zip(by_value, weights, strict=True) if indices)
     numbers = len(sizes) > 12 and all(re.fullmatch(r"[\d.,\s-]+", label) for label in labels)
     suits = len(labels) > 1 and covered >= SMALLEST_COVERAGE * len(cells)
-    if not labels or not (asked or (suits and (is_date or not (numbers or CODE_NAME.search(name))))):
+    if not labels or not (asked or (suits and (is_date or not numbers))):
         return None
     offsets, rows = np.cumsum([0, *map(len, by_value)]), [index for indices in by_value for index in indices]
     members = csc_matrix((np.ones(len(rows), np.float32), rows, offsets), shape=(len(labels), len(values)))
@@ -117,7 +122,13 @@ def find_facets(corpus: Corpus, work: Sequence[Piece], wanted: Sequence[str] = (
             facets.append(facet)
         elif wanted:
             raise InputError(f"The column {name!r} is empty.")
-    return facets if wanted else sorted(facets, key=lambda facet: facet.kind != "date")[:MAX_FACETS]
+    if wanted:
+        return facets
+    public = [facet for facet in facets if facet.kind == "date" or PUBLIC_NAME.fullmatch(facet.name)]
+    chosen = sorted(public, key=lambda facet: facet.kind != "date")[:MAX_FACETS]
+    if others := [repr(facet.name) for facet in facets if facet not in chosen]:
+        log.info("Columns that are charted only if --by names them: %s.", ", ".join(others))
+    return chosen
 
 
 def _shard_of(piece: Piece) -> int:

@@ -1,9 +1,7 @@
 """Documents' topic proportions under a fixed model, by the same map that workers run."""
 
 import threading
-from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import replace
 from functools import cached_property
 from typing import TypeVar
@@ -15,7 +13,7 @@ from lda_cluster.kernels import choose_instruction_set
 from lda_cluster.methods.estep import Infer
 from lda_cluster.methods.step import Step
 from lda_cluster.methods.workspace import Workspace
-from lda_cluster.parallel import available_cores
+from lda_cluster.parallel import available_cores, map_ahead
 from lda_cluster.store.documents import Documents
 from lda_cluster.store.model import Model
 
@@ -32,22 +30,9 @@ PART_TABLE_CELLS = 1 << 23
 
 
 def ordered_map(function: Callable[[Item], Result], items: Iterable[Item], threads: int | None) -> Iterator[Result]:
-    """A lazy `map` whose threads work a bounded way ahead of the caller."""
+    """A lazy `map`, on all cores by default."""
     threads = threads or available_cores()
-    if threads == 1:
-        yield from map(function, items)
-        return
-    waiting: deque[Future[Result]] = deque()
-    pool = ThreadPoolExecutor(threads)
-    try:
-        for item in items:
-            waiting.append(pool.submit(function, item))
-            if len(waiting) > CHUNKS_AHEAD * threads:
-                yield waiting.popleft().result()
-        while waiting:
-            yield waiting.popleft().result()
-    finally:
-        pool.shutdown(cancel_futures=True)
+    return map(function, items) if threads == 1 else map_ahead(function, items, threads, CHUNKS_AHEAD * threads)
 
 
 def chunks(length: int, n_topics: int) -> list[slice]:

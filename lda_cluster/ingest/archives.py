@@ -1,8 +1,10 @@
-"""A zip or tar archive is read as a folder, without unpacking it."""
+"""A zip or tar archive is read as a folder."""
 
 import io
+import shutil
 from collections.abc import Iterator
 from pathlib import Path
+from tempfile import TemporaryFile
 from typing import Any
 
 from xopen import xopen
@@ -48,9 +50,10 @@ def _zipped(source: Source) -> Iterator[tuple[str, Any, bool]]:
 def _tarred(source: Source) -> Iterator[tuple[str, Any, bool]]:
     import tarfile
 
-    with xopen(source.name, "rb", threads=0) as stream, tarfile.open(fileobj=stream, mode="r:") as archive:
-        for entry in archive:
-            if entry.isfile():
+    # Later files revise earlier ones, and a tar's own order is chance. A compressed one can be read only in that.
+    with xopen(source.name, "rb", threads=0) as stream, TemporaryFile() as plain:
+        shutil.copyfileobj(stream, plain)
+        plain.seek(0)
+        with tarfile.open(fileobj=plain, mode="r:") as archive:
+            for entry in sorted(filter(tarfile.TarInfo.isfile, archive), key=lambda entry: entry.name):
                 yield entry.name, archive.extractfile(entry), False
-        while stream.read(1 << 20):  # up to the checksum at the end
-            pass

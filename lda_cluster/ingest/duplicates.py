@@ -14,6 +14,7 @@ from lda_cluster.store.texts import Texts
 RULES = ("last", "first", "keep")
 # Past this share of the records, files more likely number their documents alike than revise each other.
 DOUBTFUL_SHARE = 0.25
+FEWEST_NUMBERED = 3
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,6 +61,19 @@ def find_survivors(records: Records, rule: str | None = None) -> Survivors:
     return Survivors(np.flatnonzero(stays), len(repeats), before - int(stays.sum()))
 
 
+def _renumbers(records: Records, later_files: np.ndarray, replaced: np.ndarray, copied: np.ndarray) -> bool:
+    """Whether a file whose ids only count its rows would replace more records than it repeats."""
+    files, firsts, sizes = np.unique(records.files, return_index=True, return_counts=True)
+    balance = np.bincount(np.searchsorted(files, later_files), replaced.astype(int) - copied, len(files))
+    suspects = (balance > 0) & (files >= 0) & (sizes >= FEWEST_NUMBERED)
+    for first, size in zip(firsts[suspects].tolist(), sizes[suspects].tolist(), strict=True):
+        for start in (0, 1):
+            ends = hash_ids(Texts.of([str(start), str(start + size - 1)]))
+            if (records.id_hashes[[first, first + size - 1]] == ends).all():
+                return True
+    return False
+
+
 def _superseded(records: Records, rows: np.ndarray) -> np.ndarray:
     """Of rows that share ids, grouped by id: those that a later one copies or revises.
 
@@ -79,7 +93,7 @@ def _superseded(records: Records, rows: np.ndarray) -> np.ndarray:
         return f"{which.sum():,} of {total:,} records, such as {example!r}, differ from one with the same id"
 
     if (doubtful := revised & (files[last] >= 0)).any():
-        if doubtful.sum() > DOUBTFUL_SHARE * total:
+        if doubtful.sum() > DOUBTFUL_SHARE * total or _renumbers(records, files[last], doubtful, copied):
             raise InputError(
                 f"{describe(doubtful)} in a later file. If they are separate documents, give --duplicates keep. "
                 "If the later ones are revisions, give --duplicates last."

@@ -1,10 +1,8 @@
 """Batches become bags of word ids, under fixed preprocessing and a vocabulary that only grows."""
 
-from collections import deque
 from collections.abc import Iterable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, replace
-from itertools import chain
+from itertools import chain, starmap
 
 import numpy as np
 from xxhash import xxh3_64_intdigest
@@ -19,6 +17,7 @@ from lda_cluster.ingest.preprocessing import Preprocessing, choose_preprocessing
 from lda_cluster.ingest.tokens import scanner, without_markup
 from lda_cluster.kernels import spans
 from lda_cluster.kernels.tokens import count
+from lda_cluster.parallel import map_ahead
 from lda_cluster.progress import log
 from lda_cluster.store.texts import Texts
 
@@ -60,16 +59,13 @@ class Encoder:
 
     def encode(self, batches: Iterable[Batch]) -> Iterator[Encoded]:
         """A second thread scans text while this one reads on. Ids are given in input order all the same."""
-        waiting: deque[tuple[Batch, Texts, Future[Scanned]]] = deque()
-        with ThreadPoolExecutor(1) as thread:
-            for batch in batches:
-                texts = self._prepare(batch.texts)
-                scanning = thread.submit(self._scanner.scan, texts.offsets, texts.utf8, self._phrases is not None)
-                waiting.append((batch, texts, scanning))
-                if len(waiting) > BATCHES_AHEAD:
-                    yield self._finish(*waiting.popleft())
-            while waiting:
-                yield self._finish(*waiting.popleft())
+
+        def scan(prepared: tuple[Batch, Texts]) -> tuple[Batch, Texts, Scanned]:
+            batch, texts = prepared
+            return batch, texts, self._scanner.scan(texts.offsets, texts.utf8, self._phrases is not None)
+
+        prepared = ((batch, self._prepare(batch.texts)) for batch in batches)
+        return starmap(self._finish, map_ahead(scan, prepared, 1, BATCHES_AHEAD))
 
     def _prepare(self, texts: list[str]) -> Texts:
         if not self.preprocessing.tokenised:
@@ -78,9 +74,9 @@ class Encoder:
                 texts = list(map(" ".join, map(chinese_segmenter(), texts)))
         return _pack(texts)
 
-    def _finish(self, batch: Batch, texts: Texts, scanning: Future[Scanned]) -> Encoded:
+    def _finish(self, batch: Batch, texts: Texts, scanned: Scanned) -> Encoded:
         if batch.bags is None:
-            bags, excerpts = self._count_text(*scanning.result()), [text[:EXCERPT_CHARACTERS] for text in batch.texts]
+            bags, excerpts = self._count_text(*scanned), [text[:EXCERPT_CHARACTERS] for text in batch.texts]
             hashes = spans.hashes(texts.offsets, texts.utf8)
         else:
             bags, excerpts = self._count_words(*batch.bags, self._columns(batch)), [""] * len(batch.ids)

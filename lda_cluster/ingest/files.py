@@ -55,7 +55,7 @@ def _expand(given: Path, alone: bool) -> list[InputFile]:
     if not glob.has_magic(str(given)):
         raise InputError(f"{given} does not exist.")
     matches = sorted(glob.glob(str(given.expanduser()), recursive=True))  # noqa: PTH207 (Path.glob takes no absolute pattern)
-    return [InputFile(Path(match), Path(match).name) for match in matches if Path(match).is_file()]
+    return [InputFile(path, path.name) for path in map(Path, matches) if path.is_file() and not is_litter(path.name)]
 
 
 def find_files(inputs: Iterable[str | os.PathLike[str]], *, allow_empty: bool = False) -> list[InputFile]:

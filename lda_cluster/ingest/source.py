@@ -75,7 +75,9 @@ class Source(Origin):
 
     def _read(self, size: int) -> bytes:
         try:
-            return self._stream.read(size)
+            data = self._stream.read(size)
+            # Half of a character would not tell its encoding.
+            return data if data[-1:].isascii() else data + self._stream.read(4)
         except Exception as error:  # each decompressor has error classes of its own
             problem = f"the file is damaged or cut short at or after this line ({error}). Copy or download it again"
             raise self.error(self._line, problem) from error

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
 
 from lda_cluster.ingest.batch import BATCH_BYTES, BATCH_DOCUMENTS, Batch
-from lda_cluster.ingest.columns import IDS, check_width, choose_roles, names_text, plain_name
+from lda_cluster.ingest.columns import BODIES, IDS, TITLES, check_width, choose_roles, names_text, plain_name
 from lda_cluster.ingest.options import ReadOptions
 from lda_cluster.ingest.source import Origin
 
@@ -60,6 +60,9 @@ def table_batches(source: Origin, rows: Iterable[Row], options: ReadOptions) -> 
     if not names_text(header, options) and _lacks_header(header, options):
         source.note("no header, so the columns are called 1, 2 and so on")
         names, top = _column_names([""] * len(header)), -1
+    elif not options.text_column and _may_be_data(header):
+        choice = "Give --text-column: the column's name if it is a header, or else its number"
+        raise source.error(first[top][0], f"this row may be a header or a document. {choice}")
     else:
         names = _column_names(header)
     first, width = first[top + 1 :], len(names)
@@ -93,6 +96,12 @@ def table_batches(source: Origin, rows: Iterable[Row], options: ReadOptions) -> 
             waiting, size = [], 0
     if waiting:
         yield batch(waiting)
+
+
+def _may_be_data(header: Sequence[str]) -> bool:
+    """A number among words, none of them a usual heading. A data frame's own headings are all numbers."""
+    numbers = sum(cell.strip().isdigit() for cell in header)
+    return 0 < numbers < filled(header) and set(map(plain_name, header)).isdisjoint(chain(IDS, TITLES, *BODIES))
 
 
 def _lacks_header(cells: Sequence[str], options: ReadOptions) -> bool:

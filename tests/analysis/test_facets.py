@@ -1,5 +1,6 @@
 import pytest
 
+import lda_cluster
 from lda_cluster.analysis.facets import make_facet, parse_date
 
 
@@ -45,3 +46,13 @@ def test_columns_that_suit_become_dates_or_categories(name, cells, labels):
 def test_a_document_counts_in_each_of_its_categories():
     facet = make_facet("keywords", ["ion; gate", "", "ion"], asked=True)
     assert (facet.labels, facet.members.toarray().tolist()) == (["ion", "gate"], [[1, 0, 1], [1, 0, 0]])
+
+
+def test_other_columns_stay_out_of_the_report_unless_asked_for(tmp_path):
+    records = [{"text": "ion gate", "patient": f"Person{n % 2}", "journal": f"Annals{n % 2}"} for n in range(12)]
+    lda_cluster.split(records, tmp_path / "corpus")
+    model, page = lda_cluster.train(tmp_path / "corpus", tmp_path / "run", topics=2), tmp_path / "report.html"
+    model.report(page)
+    assert "Annals1" in page.read_text() and "Person1" not in page.read_text()
+    model.report(page, by="patient")
+    assert "Person1" in page.read_text()

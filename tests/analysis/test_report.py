@@ -102,7 +102,7 @@ def test_markup_in_any_text_stays_text(tmp_path, visit):
     lda_cluster.split(records, tmp_path / "corpus", tokenised=True)
     model = lda_cluster.train(tmp_path / "corpus", tmp_path / "run", topics=1, nodes=1, launcher="local")
     model.label({0: markup})
-    model.report(tmp_path / "report.html", title=markup)
+    model.report(tmp_path / "report.html", title=markup, by=markup)
     page = visit(tmp_path / "report.html")
     for selector in ("#title", "#name", "#list", "#facet", "#documents p >> nth=0", "#documents p >> nth=1"):
         expect(page.locator(selector)).to_contain_text(markup)

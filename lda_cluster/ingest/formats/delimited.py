@@ -26,35 +26,42 @@ def recognises(source: Source, options: ReadOptions) -> bool:
         len(cells) > 1 and not any(map(is_sentence, cells)) and names_text(cells, options) for cells in headings
     ):
         return False
-    named, agreement, _, _ = max(_fit(source, separator, options) for separator in SEPARATORS)
+    named, agreement, *_ = max(_fit(source, separator, options) for separator in SEPARATORS)
     return named and agreement > 0.8
 
 
-def _fit(source: Source, separator: str, options: ReadOptions) -> tuple[bool, float, int, str]:
-    """Whether this separator shows a header that names the text, the share of rows as wide as it, and its width."""
+def _fit(source: Source, separator: str, options: ReadOptions) -> tuple[bool, float, int, int, str]:
+    """Whether this separator shows a header that names the text, the share of rows as wide as it, how near the
+    top it is, and its width.
+    """
     lines = source.head.split("\n", FIRST_ROWS)[:FIRST_ROWS]
     rows = [cells for cells in csv.reader(lines, delimiter=separator, skipinitialspace=True) if filled(cells)]
     if not rows:
-        return False, 0, 0, separator
-    header, *below = rows[find_header(rows, options) :]
+        return False, 0, 0, 0, separator
+    top = find_header(rows, options)
+    header, *below = rows[top:]
     if len(source.start) >= HEAD_BYTES:
         below = below[:-1]  # cut short
     matching = sum(len(cells) >= len(header) and not filled(cells[len(header) :]) for cells in below)
     agreement = (matching + 1) / (len(below) + 1) if len(header) > 1 else 0
-    return names_text(header, options), agreement, len(header), separator
+    return names_text(header, options), agreement, -top, len(header), separator
 
 
 def read(source: Source, options: ReadOptions) -> Iterator[Batch]:
-    named, agreement, _, separator = max(_fit(source, separator, options) for separator in SEPARATORS)
+    named, agreement, *_, separator = max(_fit(source, separator, options) for separator in SEPARATORS)
     if agreement < 0.6 and not (named and agreement):
         separator = "\t" if source.suffix in (".tsv", ".tab") else ","
-        if _fit(source, separator, options)[2] == 1:
+        if _fit(source, separator, options)[3] == 1:
             separator = NO_SEPARATOR
     return table_batches(source, _rows(source, separator), options)
 
 
 def _quoted(cell: re.Match[str]) -> str:
     return '"' + cell[0].replace('"', '""') + '"'
+
+
+def _holds_a_row(cell: str, width: int) -> bool:
+    return width > 1 and any(line.count("\t") == width - 1 and line[:1] > " " for line in cell.split("\n")[1:])
 
 
 def _rows(source: Source, separator: str) -> Iterator[Row]:
@@ -66,6 +73,8 @@ def _rows(source: Source, separator: str) -> Iterator[Row]:
     line = 1
     try:
         for cells in reader:
+            if separator == "\t" and reader.line_num > line and any(_holds_a_row(cell, len(cells)) for cell in cells):
+                raise source.error(line, "a quote here takes the next rows into its cell. Remove it, or save as CSV")
             if line > 1 or "".join(cells)[:5] not in ("sep=", "sep=,", "sep=;"):  # Excel's hint
                 yield line, cells
             line = reader.line_num + 1

@@ -8,10 +8,11 @@ from itertools import islice
 from typing import Any
 
 from lda_cluster.ingest.batch import Batch
-from lda_cluster.ingest.columns import names_text, object_batches
+from lda_cluster.ingest.columns import BODIES, names_text, object_batches, plain_name
 from lda_cluster.ingest.formats.json_lines import DECODER, TOO_DEEP, as_object
 from lda_cluster.ingest.options import ReadOptions
 from lda_cluster.ingest.source import RECORD_LIMIT, TOO_LONG, Source
+from lda_cluster.ingest.tables import is_sentence
 
 BLANK = re.compile(r"[\s\ufeff]*")
 BATCH_OBJECTS = 1000
@@ -113,7 +114,11 @@ def _unwrap(source: Source, value: Any, options: ReadOptions) -> list[Any]:
     lists = [
         name for name, part in value.items() if isinstance(part, list) and part and isinstance(part[0], dict | str)
     ]
-    if len(lists) == 1 and not any(isinstance(part, str) and len(part) > 200 for part in parts):
+    texts = {name: part for name, part in value.items() if isinstance(part, str)}
+    # Beside a text, a list of short strings holds its tags or authors.
+    if len(lists) == 1 and isinstance(value[lists[0]][0], str) and not any(map(is_sentence, map(str, value[lists[0]]))):
+        lists = [] if any(map(is_sentence, texts.values())) or BODIES[1] & set(map(plain_name, texts)) else lists
+    if len(lists) == 1 and not any(len(text) > 200 for text in texts.values()):
         source.note(f"documents from the list {lists[0]!r}")
         return list(value[lists[0]])
     if len(value) > 20 and all(isinstance(part, str) for part in parts):

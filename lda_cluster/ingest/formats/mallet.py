@@ -30,8 +30,9 @@ def read(source: Source, options: ReadOptions) -> Iterator[Batch]:
 
 
 def _records(source: Source, *, numbered: bool) -> Iterator[Record]:
+    tabbed = all(line.count("\t") >= 2 for line in source.head.split("\n", 20)[:20][:-1] if line.strip())
     for number, line in enumerate(source.lines(), 1):
-        if match := TABBED.match(line) or SPACED.match(line):
+        if match := (tabbed and TABBED.match(line)) or SPACED.match(line):
             yield "" if numbered else match[1].strip(), match[3], {"label": match[2]}
         elif line.strip():
             raise source.error(number, "expected a name, a label and the text")

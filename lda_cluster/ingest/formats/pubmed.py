@@ -29,7 +29,7 @@ def read(source: Source, options: ReadOptions) -> Iterator[Batch]:
             for _, element in parser.read_events():
                 if element.tag.startswith("Delete"):
                     batch, records = batch_of(records, revises=True), []
-                    batch.deleted = [(pmid.text or "").strip() for pmid in element.iter("PMID")]
+                    batch.deleted = list(map(_id, element.iter("PMID")))
                     yield batch
                 else:
                     records.append(_record(source, element))
@@ -52,6 +52,12 @@ def _text(element: Any) -> str:
     return ("".join(element.itertext()) if len(element) else element.text or "").strip()
 
 
+def _id(pmid: Any) -> str:
+    """Each version of an article is a record of its own, which is revised and deleted apart from the others."""
+    version = "1" if pmid is None else pmid.get("Version", "1")
+    return _text(pmid) if version == "1" else f"{_text(pmid)}.{version}"
+
+
 def _child(element: Any, *path: str) -> Any:
     """As `element.find`, at a fraction of its cost."""
     for tag in path:
@@ -67,7 +73,7 @@ def _record(source: Source, element: Any) -> Record:
     else:
         citation = work = _child(element, "BookDocument")
         venue, date = _child(work, "Book", "BookTitle"), _child(work, "Book", "PubDate")
-    if not (pmid := _text(_child(citation, "PMID"))):
+    if not (pmid := _id(_child(citation, "PMID"))):
         raise source.error(element.sourceline, "this record has no PMID")
     title = _text(_child(work, "ArticleTitle")) or (_text(venue) if citation is work else "")
     abstract = _child(work, "Abstract")

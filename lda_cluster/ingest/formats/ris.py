@@ -10,7 +10,7 @@ from lda_cluster.ingest.source import Source
 
 STYLE = Style(
     name="RIS",
-    tag=re.compile(r"([A-Z][A-Z0-9])(?:\s\s[-\u2013]|\s[-\u2013]\s)"),
+    tag=re.compile(r"([A-Z][A-Z0-9])(?:\s\s[-\u2013]|(?P<loose>\s[-\u2013]\s))"),
     width=5,
     indents=False,
     first="TY",

@@ -20,7 +20,7 @@ def recognises(source: Source, options: ReadOptions) -> bool:
 
 
 def read(source: Source, options: ReadOptions) -> Iterator[Batch]:
-    return read_svmlight(source, options, first_id=None)
+    return read_svmlight(source, options, first_id=1 if options.format else None)
 
 
 def _split_line(line: str) -> tuple[str, str] | None:
@@ -37,7 +37,7 @@ def read_svmlight(source: Source, options: ReadOptions, first_id: int | None) ->
     """Each block is rewritten as LDA-C, line for line."""
     words: dict[str, int] = {}
     vocabulary: list[str] | None = None
-    named = None
+    named, guessed, highest = None, first_id is None, -1
 
     def word_id(match: re.Match[str]) -> str:
         return f"{words.setdefault(match[1], len(words))}:"
@@ -50,7 +50,7 @@ def read_svmlight(source: Source, options: ReadOptions, first_id: int | None) ->
             first_names = NAME.findall(start[:2000])
             named = 2 * sum(name.isdigit() for name in first_names) < len(first_names)
             vocabulary = [] if named else load_vocabulary(options, source)
-            first_id = 0 if named or first_id == 0 or " 0:" in start else 1
+            first_id = 0 if named or first_id == 0 or (guessed and " 0:" in start) else 1
             source.note("SVMlight with " + ("words in place of ids" if named else f"word ids from {first_id}"))
         if named and vocabulary is not None:
             pairs = [text and NAME.sub(word_id, text) for text in pairs]
@@ -62,4 +62,7 @@ def read_svmlight(source: Source, options: ReadOptions, first_id: int | None) ->
             line = block.first_line + data.count(b"\n", 0, zero)
             raise source.error(line, "word ids seemed to start at 1, but here is a 0. Give --format svmlight-0")
         batch = read_pairs(source, replace(block, data=data), vocabulary, FORM, first_id or 0)
+        highest = max(highest, batch.bags.words.max(initial=-1) if batch.bags else -1)
         yield replace(batch, columns={"label": [line[0] for line in lines if line]})
+    if guessed and first_id and highest + 1 < len(vocabulary or ()):
+        raise source.error(None, "word ids may start at 1 or at 0. Give --format svmlight or --format svmlight-0")

@@ -38,8 +38,8 @@ def read_tagged(source: Source, style: Style, options: ReadOptions) -> Iterator[
     def record(fields: Fields) -> Record:
         def value(tags: tuple[str, ...]) -> str:
             for tag in tags:
-                if tag in fields:
-                    return " ".join(map(str.strip, fields[tag])).strip()
+                if tag in fields and (text := " ".join(map(str.strip, fields[tag])).strip()):
+                    return text
             return ""
 
         named.difference_update(fields)
@@ -70,7 +70,10 @@ def _records(source: Source, style: Style, wanted: set[str]) -> Iterator[Fields]
         if tag is None:
             line = line.lstrip("\ufeff")  # as where files were joined
             if match := style.tag.fullmatch(line[:width].ljust(width)):
-                tag = tags[line[:width]] = match[1]
+                # Where the proper form is in use, a line such as "HR - 1.4" is wrapped text.
+                proper = any(seen[2:4] == "  " for seen in tags)
+                if not (match.lastgroup == "loose" and proper) or match[1] in (*wanted, style.first, style.last):
+                    tag = tags[line[:width]] = match[1]
         if tag == style.first:
             if fields is not None:
                 if style.last:

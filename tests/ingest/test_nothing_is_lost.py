@@ -1,0 +1,79 @@
+"""Files that are easily misread: each gives all of its documents, or a question."""
+
+import tarfile
+
+import pytest
+
+from lda_cluster.ingest.source import HEAD_BYTES
+from tests.ingest.test_bibliographies import article, pubmed
+
+
+def numbered(word, count, start=1):
+    return "id,text\n" + "".join(f"{number},{word}\n" for number in range(start, start + count))
+
+
+@pytest.mark.parametrize(("first", "second", "start"), [(20, 80, 1), (80, 5, 0)])
+def test_files_that_number_their_rows_do_not_replace_each_other(refusal, corpus_of, save, first, second, start):
+    files = [save("a.csv", numbered("ion", first, start)), save("b.csv", numbered("gate", second, start))]
+    assert "--duplicates keep" in refusal(files)
+    assert corpus_of(files, duplicates="keep").account.documents == first + second
+
+
+def test_a_later_export_of_the_same_rows_revises(corpus_of, save):
+    later = numbered("ion", 30).replace("\n7,ion", "\n7,gate")
+    found = corpus_of([save("a.csv", numbered("ion", 20)), save("b.csv", later)])
+    assert (found.account.documents, found.bags[6]) == (30, {"gate": 1})
+
+
+def test_deleting_an_old_version_leaves_the_new_one(corpus_of, save):
+    second = article(1, "gate").replace('Version="1"', "").replace("<PMID", '<PMID Version="2"')
+    files = [save("a.xml", pubmed(article(1, "ion"), second)), save("b.xml", pubmed(deleted=[1]))]
+    found = corpus_of(files)
+    assert (found.ids, found.bags) == (["1.2"], [{"gate": 1}])
+
+
+def test_a_tar_is_read_in_order_of_name(corpus_of, save):
+    path = save("all.tgz", "")
+    with tarfile.open(path, "w:gz") as archive:
+        archive.add(save("b.xml", pubmed(deleted=[1])), "b.xml")
+        archive.add(save("a.xml", pubmed(article(1, "ion"), article(2, "gate"))), "a.xml")
+    assert corpus_of(path).ids == ["2"]
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "bags"),
+    [
+        ("a.json", '{"review": "Battery died", "tags": ["phone", "power"]}', [{"battery": 1, "died": 1}]),
+        ("a.ris", "TY  - JOUR\nAB  - \nN2  - ion\nER  - \n", [{"ion": 1}]),
+        ("a.ris", "TY  - JOUR\nAB  - ion\nHR - 1.4 gate\nbone\nER  - \n", [{"ion": 1, "hr": 1, "gate": 1, "bone": 1}]),
+        ("a.mallet", "1 x ion\n2 x gate\tbone\tskin\n", [{"ion": 1}, {"gate": 1, "bone": 1, "skin": 1}]),
+        ("a.txt", " " * (HEAD_BYTES - 4) + "café\n", [{"café": 1}]),
+    ],
+    ids=["tags", "empty tag", "wrapped line", "tabs in text", "split character"],
+)
+def test_all_text_is_kept(corpus_of, save, name, content, bags):
+    assert corpus_of(save(name, content), stem="none").bags == bags
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "message"),
+    [
+        ("a.tsv", 'id\ttext\n1\t"Great phone\n2\tbattery died\n3\tthe screen is 15"\n', "line 2: a quote"),
+        ("a.csv", "1,pos,Great phone\n2,neg,The battery died in two days\n", "a header or a document"),
+    ],
+)
+def test_a_doubtful_row_is_asked_about(refusal, save, name, content, message):
+    assert message in refusal(save(name, content))
+
+
+def test_the_first_word_id_is_asked_for_where_either_fits(refusal, corpus_of, save):
+    path, vocab = save("a.svm", "0 1:3 2:1\n"), save("words", "ion\ngate\nbone\n")
+    assert "svmlight-0" in refusal(path, vocab=vocab)
+    assert corpus_of(path, vocab=vocab, format="svmlight").bags == [{"ion": 3, "gate": 1}]
+    assert corpus_of(path, vocab=vocab, format="svmlight-0").bags == [{"gate": 3, "bone": 1}]
+
+
+def test_a_pattern_passes_over_checksums(corpus_of, save):
+    path = save("a.txt", "ion\n")
+    path.with_name("a.txt.md5").write_text("d41d8cd9 a.txt\n")
+    assert corpus_of(path.with_name("*")).account.documents == 1
