@@ -13,7 +13,9 @@ Result = TypeVar("Result")
 
 def available_cores() -> int:
     """The cores that this process may use, which under a scheduler is fewer than the machine has."""
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    # Slurm binds a job to its cores only where the site has set that up.
+    return min(cores, int(os.environ.get("SLURM_CPUS_ON_NODE") or cores))
 
 
 @cache

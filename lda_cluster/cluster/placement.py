@@ -91,6 +91,8 @@ def open_mapper(
     if resolved.nodes and resolved.nodes < (placement.nodes or 0):
         message = "No hosts are given, so this machine runs %s, one for each core, in place of %s."
         log.info(message, count_workers(resolved.nodes), placement.nodes)
+    if placement.hosts and resolved.launcher != "ssh":
+        log.warning("The %s launcher does not use --hosts. To use them, give --launcher ssh.", resolved.launcher)
     where = str(corpus.folder), corpus.fingerprint, corpus.holdout, str(state_folder.resolve())
     with start_crew(resolved, scratch, Job(placement.worker_timeout, *where)) as crew:
         agreed = crew.agree_on_instruction_set(instruction_set, usable_instruction_sets())

@@ -3,6 +3,7 @@
 import os
 import re
 import shlex
+import signal
 import subprocess
 import sys
 import time
@@ -39,6 +40,12 @@ def _run(*command: str, script: str = "") -> subprocess.CompletedProcess[str]:
         raise InputError(f"There is no {command[0]} here. Run this on a login node of the Slurm cluster.") from error
 
 
+def living_nodes() -> int:
+    """Of the job that this process is in. Its environment still counts the nodes that have failed."""
+    answer = _run("squeue", "--noheader", "--jobs", os.environ.get("SLURM_JOB_ID", "0"), "--format=%D").stdout.split()
+    return int(answer[0]) if answer and answer[0].isdecimal() else allocated_nodes()
+
+
 def _relay(path: Path, offset: int) -> int:
     """Copy what is new in the job's log to stderr."""
     with suppress(FileNotFoundError), path.open("rb") as file:
@@ -47,12 +54,12 @@ def _relay(path: Path, offset: int) -> int:
     return offset
 
 
-def _wait(job: str, log_path: Path) -> tuple[str, int]:
+def _wait(job: str, cluster: list[str], log_path: Path) -> tuple[str, int]:
     """The job's final state and exit status."""
     started, offset = time.monotonic(), 0
     while True:
         time.sleep(min(LONGEST_PAUSE, 1 + (time.monotonic() - started) / 20))
-        answer = _run("scontrol", "show", "job", job)
+        answer = _run("scontrol", *cluster, "show", "job", job)
         offset = _relay(log_path, offset)
         found = re.search(r"^ *JobState=(\w+).*? ExitCode=(\d+):", answer.stdout, re.DOTALL | re.MULTILINE)
         if found and found[1] in FINAL_STATES:
@@ -81,15 +88,19 @@ def submit_to_slurm(placement: Placement, out: Path, detach: bool = False) -> st
     answer = _run("sbatch", *options, script=f"#!/bin/sh\nexec {command}\n")
     if answer.returncode:
         raise LdaClusterError(f"Slurm refused the job: {' '.join(answer.stderr.split())}")
-    job = answer.stdout.strip().partition(";")[0]
+    job, _, elsewhere = answer.stdout.strip().partition(";")
+    cluster = [f"--clusters={elsewhere}"] if elsewhere else []
     log_path, output = Path(f"{stem}-{job}.log"), Path(f"{stem}-{job}.out")
     log.info("Submitted Slurm job %s. Its log is %s.", job, log_path)
+    if not placement.threads and not placement.slurm_options:
+        log.info("Slurm may grant only one core on each node. --threads asks for more.")
     if detach:
         return job
     try:
-        state, status = _wait(job, log_path)
-    except BaseException:
-        _run("scancel", job)
+        state, status = _wait(job, cluster, log_path)
+    except BaseException as error:
+        if getattr(error, "code", None) != 128 + signal.SIGHUP:  # a lost terminal is no wish to stop
+            _run("scancel", *cluster, job)
         raise
     if state != "COMPLETED":
         failure = LdaClusterError(f"Slurm job {job} ended as {state}; see {log_path}. The same command resumes it.")

@@ -8,10 +8,11 @@ from lda_cluster.methods.lda_samplers import burn_in_stage, first_stages
 from lda_cluster.methods.sampling import shared_out, why_not_sampled
 from lda_cluster.methods.settings import Settings
 from lda_cluster.methods.stage import Method, Stage, chosen
-from lda_cluster.methods.warm_up import loose_eta
+from lda_cluster.methods.warm_up import loose_eta, tokens_per_cell
 from lda_cluster.store.corpus import Corpus
 
 CHEAP_TOKENS = 5_000_000
+MOST_CARE = 5
 
 
 def plan(settings: Settings, corpus: Corpus, n_topics: int) -> list[Stage]:
@@ -19,10 +20,13 @@ def plan(settings: Settings, corpus: Corpus, n_topics: int) -> list[Stage]:
     tunes_em = settings.inner_iterations or settings.inner_tolerance is not None or settings.inner_bound_tolerance
     if tunes_em or settings.warmup == 0 or why_not_sampled(settings, corpus):
         return vem.plan(settings, corpus, n_topics)
-    # Where passes are cheap, more of them are worth the wait.
-    cap, care = chosen(settings.iterations, 500), min(6, math.ceil(CHEAP_TOKENS / corpus.manifest.tokens))
+    # More passes are worth the wait where they are cheap, and where thin counts make the sampler mix slowly.
+    cheapness = min(MOST_CARE, math.ceil(CHEAP_TOKENS / corpus.manifest.tokens))
+    thickness = math.sqrt(tokens_per_cell(corpus, n_topics))
+    cap, care = chosen(settings.iterations, 500), max(cheapness, min(MOST_CARE, round(1.8 / thickness)))
     stages, burn_in = first_stages(settings, corpus, n_topics, cap), burn_in_stage(settings, cap, 2e-3 / care)
-    wishes = [0 if settings.init else 4 + 4 * care, None, 5 * care]
+    # Long loosening starves small topics.
+    wishes = [0 if settings.init else math.ceil((4 + 4 * cheapness) * min(1, 1.5 * thickness)), None, 5 * care]
     loosening, burning, averaging = shared_out(cap - sum(stage.iterations for stage in stages), wishes)
     return [
         *stages,

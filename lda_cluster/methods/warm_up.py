@@ -114,13 +114,16 @@ def fits_warm_up(corpus: Corpus) -> int:
     return min(2000, 2**27 // corpus.manifest.words)
 
 
-def loose_eta(settings: Settings, corpus: Corpus, n_topics: int, most: float = 0.2, slope: float = 0.25) -> float:
+def tokens_per_cell(corpus: Corpus, n_topics: int) -> float:
+    return corpus.manifest.tokens / (n_topics * corpus.manifest.words)
+
+
+def loose_eta(settings: Settings, corpus: Corpus, n_topics: int, most: float = 0.2, slope: float = 0.15) -> float:
     """Heavier smoothing for the start, so that rare words do not stick to the first topic that they meet.
 
     It holds under --eta 0 too, since a mini-batch lacks most words.
     """
-    tokens_per_cell = corpus.manifest.tokens / (n_topics * corpus.manifest.words)
-    return max(settings.eta, 0.01, min(most, slope * math.sqrt(tokens_per_cell)))
+    return max(settings.eta, 0.01, min(most, slope * math.sqrt(tokens_per_cell(corpus, n_topics))))
 
 
 def _least_tokens(corpus: Corpus) -> float:

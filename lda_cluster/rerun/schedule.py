@@ -13,6 +13,14 @@ from lda_cluster.errors import InputError
 
 NIGHTLY = "17 3 * * *"
 CRON_PATH = ["/usr/bin", "/bin"]
+# By launcher or batch system, the program that it runs; and by program, how the variables that it reads begin.
+PROGRAMS = {"ssh": "ssh", "slurm": "sbatch", "pbs": "qsub", "sge": "qsub", "lsf": "bsub", "htcondor": "condor_submit"}
+SETTINGS = {
+    "sbatch": ("SLURM_CONF", "SBATCH_"),
+    "qsub": ("SGE_ROOT", "SGE_CELL", "PBS_CONF_FILE", "PBS_DEFAULT"),
+    "bsub": ("LSF_ENVDIR", "LSF_SERVERDIR"),
+    "condor_submit": ("CONDOR_CONFIG",),
+}
 
 
 def _command(arguments: list[str], environment: dict[str, str]) -> str:
@@ -24,18 +32,23 @@ def _command(arguments: list[str], environment: dict[str, str]) -> str:
 
 
 def crontab(arguments: list[str], placement: Placement) -> str:
-    launcher, environment = placement.resolved().launcher, {}
-    needed = "sbatch" if launcher == "slurm" or placement.dask_jobqueue else "ssh" if launcher == "ssh" else None
+    needed = PROGRAMS.get(placement.dask_jobqueue or str(placement.resolved().launcher))
+    prefixes = ("LD_LIBRARY_PATH", *SETTINGS.get(needed or "", ()))  # a Python from a module needs the first
+    environment = {name: value for name, value in sorted(os.environ.items()) if name.startswith(prefixes)}
     if needed and (found := shutil.which(needed)) and str(Path(found).parent) not in CRON_PATH:
         environment["PATH"] = ":".join([str(Path(found).parent), *CRON_PATH])
-    if needed == "sbatch" and "SLURM_CONF" in os.environ:
-        environment["SLURM_CONF"] = os.environ["SLURM_CONF"]
     # cron ends a command at a bare %.
     return f"{NIGHTLY} {_command(arguments, environment)}".replace("%", r"\%")
 
 
 def scrontab(arguments: list[str], placement: Placement, output: Path) -> str:
+    if placement.hosts and placement.launcher is None:
+        raise InputError("Inside a Slurm job the hosts would go unused. Give `launcher: ssh` or `launcher: slurm`.")
     nodes = placement.nodes if placement.launcher in (None, "slurm") else 1
     options = allocation_options(replace(placement, nodes=nodes or 1))
     options += [f"--output={str(output).replace('%', '%%')}", "--open-mode=append"]
-    return "\n".join([*(f"#SCRON {shlex.quote(option)}" for option in options), f"{NIGHTLY} {_command(arguments, {})}"])
+    # scrontab knows no quotes, and reads each line apart, so a value stays beside its option.
+    if spaced := [option for option in options if len(option.split()) != 1]:
+        raise InputError(f"scrontab cannot hold an option with a space in it: {spaced[0]!r}.")
+    lines = "".join(f"\n#SCRON {word}" if word.startswith("-") else f" {word}" for word in options)
+    return f"{lines.strip()}\n{NIGHTLY} {_command(arguments, {})}"

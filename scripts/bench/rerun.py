@@ -1,6 +1,6 @@
-"""Replays a month of updates, and times a rerun beside a full split and train.
+"""Replays a month of updates.
 
-python -m scripts.bench.rerun replay|scale abstracts.jsonl.gz [--method M] [--work FOLDER]
+python -m scripts.bench.rerun abstracts.jsonl.gz [--method M] [--work FOLDER]
 
 The file's objects have `id`, `text` and `label`. With --work, an interrupted benchmark carries on where it stopped.
 """
@@ -107,36 +107,8 @@ def replay(records, work, options):
     print(f"the theme is topic {host} ({'old' if host in first.topic_ids else 'new'}): {' '.join(words)}")
 
 
-def scale(records, work, options):
-    """Copies of the documents under new ids, in files of 50,000, and then 1% more each night."""
-
-    def write(name, first, count):
-        with xopen(work / "input" / f"{name}.jsonl.gz", "w") as file:
-            for number in range(first, first + count):
-                file.write(json.dumps({"id": number, "text": records[number % len(records)]["text"]}) + "\n")
-
-    home, size = Home(work / "home"), options.documents
-    if not home.numbers():
-        for first in range(0, size, 50_000):
-            write(f"base-{first:09}", first, min(50_000, size - first))
-        print(f"first version: {ldacluster(work, 'rerun')[0]:.2f} s", flush=True)
-    for _ in range(options.nights):
-        night = max(home.numbers())
-        write(f"update-{night:03}", size + (night - 1) * size // 100, size // 100)
-        seconds, result = ldacluster(work, "rerun")
-        idle = statistics.median(ldacluster(work, "rerun")[0] for _ in range(3))
-        for folder in ("corpus", "run"):
-            shutil.rmtree(work / folder, ignore_errors=True)
-        split, train = ldacluster(work, "split", "--out", "corpus")[0], ldacluster(work, "train")[0]
-        print(
-            f"{result['documents']:,} documents: rerun {seconds:.2f} s (held out {result['gate']['worsening']:+.2%}), "
-            f"split {split:.2f} s + train {train:.2f} s, ratio {seconds / (split + train):.2f}; idle {idle:.2f} s"
-        )
-
-
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("benchmark", choices=["replay", "scale"])
     parser.add_argument("source", type=Path)
     parser.add_argument("--work", type=Path)
     parser.add_argument("--method", default="auto")
@@ -144,15 +116,13 @@ def main():
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--theme", default="migraine|triptan", help="a pattern that starts with one of its words")
     parser.add_argument("--scratch-runs", type=int, default=3)
-    parser.add_argument("--documents", type=int, default=500_000)
-    parser.add_argument("--nights", type=int, default=3)
     options = parser.parse_args()
     with xopen(options.source, encoding="utf-8") as file:
         records = list(map(json.loads, file))
     with tempfile.TemporaryDirectory() as scratch:
         work = options.work or Path(scratch)
         configure(work, options)
-        {"replay": replay, "scale": scale}[options.benchmark](records, work, options)
+        replay(records, work, options)
 
 
 if __name__ == "__main__":

@@ -73,6 +73,11 @@ def test_the_launcher_that_is_chosen(monkeypatch, given, allocation, decided):
     assert (resolved.launcher, resolved.nodes) == decided
 
 
+def test_only_the_cores_that_slurm_granted_are_used(monkeypatch):
+    monkeypatch.setenv("SLURM_CPUS_ON_NODE", "1")
+    assert available_cores() == 1
+
+
 def test_a_model_beyond_the_memory_limit_is_refused_before_launch(ldacluster, tmp_path):
     write_corpus(tmp_path / "corpus", sparse.eye(20, 500_000))
     command = "train corpus --out run --method vem --topics 10000 --nodes 2 --launcher local"

@@ -1,6 +1,7 @@
 """On the test cluster of scripts/rig.py."""
 
 import json
+import shlex
 import shutil
 
 import pytest
@@ -69,6 +70,16 @@ def test_a_slurm_job_survives_a_failed_node_and_a_requeue(rig, train, expected, 
     wait_until((tmp_path / "run/model.bin").exists, "the model", 200)
     assert "Resuming after" in log.read_text()
     assert (tmp_path / "run/model.bin").read_bytes() == expected(*settings)
+
+
+def test_a_job_that_has_lost_a_node_and_its_environment_still_starts_workers(rig, train, expected, tmp_path):
+    rig.start_slurm()
+    last = '"$(scontrol show hostnames | tail -1)"'
+    down, command = f"scontrol update nodename={last} state=down reason=test", shlex.join(map(str, train(*SETTINGS)))
+    options = ["--nodes=3", "--ntasks-per-node=2", "--no-kill", f"--export=NONE,SLURM_CONF={rig.folder}/slurm.conf"]
+    rig.run("sbatch", "--wait", *options, f"--output={tmp_path}/log", f"--wrap={down} && {command}", status=None)
+    assert "3 workers at work" in (tmp_path / "log").read_text()
+    assert (tmp_path / "run/model.bin").read_bytes() == expected()
 
 
 def test_slurms_refusal_is_passed_on(rig, train):

@@ -65,6 +65,14 @@ def test_the_users_ssh_config(sshd, ldacluster, tmp_path):
     assert "--ssh-client system" in far["problem"]
 
 
+def test_included_files_comments_key_aliases_and_stale_keys(sshd, ldacluster, tmp_path):
+    stale, key = ((sshd.folder / name).read_text() for name in ("key.pub", "host_key.pub"))
+    (tmp_path / ".ssh/known_hosts").write_text(f"lab {stale}lab {key}")
+    (tmp_path / ".ssh/lab.conf").write_text("Host near\n HostName 127.0.0.3\n HostKeyAlias lab\nHost other\n Port 1\n")
+    (tmp_path / ".ssh/config").write_text(f"Include *.conf\nPort {sshd.port} # ours\nIdentityFile {sshd.folder}/key\n")
+    assert "yes, in" in ldacluster("doctor", "--hosts", "near").stdout
+
+
 def test_the_agent(sshd, ldacluster, tmp_path_factory):
     socket = tmp_path_factory.mktemp("a") / "s"
     command = ["doctor", "--hosts", "127.0.0.2", "--ssh-port", sshd.port, "--known-hosts", sshd.folder / "known_hosts"]

@@ -167,6 +167,16 @@ def test_four_readers_each_see_one_whole_model_while_versions_are_published(site
     assert set().union(*(reader.result() for reader in readers)) <= whole
 
 
+def test_the_crontab_line_carries_what_the_batch_system_needs(empty):
+    empty.configure(dask_jobqueue="sge", nodes=2)
+    (empty.folder / "qsub").touch(0o755)
+    empty.environment |= {"PATH": str(empty.folder), "SGE_ROOT": "/opt/sge", "SECRET": "x"}
+    assert (
+        f"* SGE_ROOT=/opt/sge PATH={empty.folder}:/usr/bin:/bin {sys.executable} "
+        in empty.cron("--print-crontab").stdout
+    )
+
+
 def test_the_examples_in_configs_work(empty):
     configs = Path(__file__).parents[2] / "configs"
     shutil.copy(configs / "nightly.yaml", empty.config)

@@ -32,13 +32,17 @@ def test_cron_runs_the_printed_line(rig, tmp_path):
 def test_the_printed_entries_reach_slurm(rig, tmp_path):
     rig.start_slurm()
     site = Site(tmp_path)
-    site.configure(launcher="slurm", nodes=3)
+    site.configure(launcher="slurm", nodes=3, slurm_options="-p p --exclude=n[1-2]")
     site.write("a", documents(400))
     command = rig.run(*site.command, "--print-crontab").stdout.strip().split(" ", 5)[5]
     result = rig.run("sh", "-c", f"{command} --json", env=site.environment)
     assert (json.loads(result.stdout)["status"], result.stderr) == ("published", "")
 
-    # scrontab makes a batch job of the command, with the #SCRON lines as its options.
+    (tmp_path / "table").write_text(rig.run(*site.command, "--print-scrontab").stdout)
+    rig.run("scrontab", tmp_path / "table")
+    assert rig.run("squeue", "--noheader", "--format=%j %D %x").stdout == "ldacluster 3 n[1-2]\n"
+    rig.run("scrontab", "-r")
+    # That job would wait for the night, so the same one is submitted now.
     site.write("b", documents(60, first=400))
     *options, entry = rig.run(*site.command, "--print-scrontab").stdout.replace("#SCRON", "#SBATCH").splitlines()
     (tmp_path / "job").write_text("\n".join(["#!/bin/sh", *options, entry.split(" ", 5)[5], ""]))

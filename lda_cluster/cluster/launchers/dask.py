@@ -13,6 +13,7 @@ from lda_cluster.cluster.placement import Placement
 from lda_cluster.errors import InputError, LdaClusterError
 
 try:
+    import dask
     import distributed
 except ImportError as error:
     raise InputError("The dask launcher needs Dask. Install it with: pip install distributed dask-jobqueue") from error
@@ -78,12 +79,14 @@ class DaskLauncher(Launcher):
             raise InputError("--dask-jobqueue needs: pip install distributed dask-jobqueue") from error
 
         kind = getattr(dask_jobqueue, CLUSTERS[str(self.placement.dask_jobqueue)])
+        # Given as an argument, these replace the site's own.
+        site = dask.config.get(f"jobqueue.{kind.config_name}.scheduler-options", None) or {}
         # Without keys of its own, the scheduler would run code for anybody on the network.
         cluster = kind(
             processes=1,
             security=True,
             shared_temp_directory=str(self.folder),
-            scheduler_options={"dashboard": False, "dashboard_address": "127.0.0.1:0"},
+            scheduler_options=site | {"dashboard": False, "dashboard_address": "127.0.0.1:0"},
         )
         # It leaves its key files to the garbage collector, which comes after their folder is gone and complains.
         for name, file in vars(cluster).items():

@@ -9,7 +9,7 @@ from pathlib import Path
 from lda_cluster.cluster.launchers import Launcher
 from lda_cluster.cluster.launchers.processes import LINES_KEPT, end, in_background, last_words, spawn
 from lda_cluster.cluster.placement import Placement, allocated_nodes
-from lda_cluster.cluster.submit import allocation_options
+from lda_cluster.cluster.submit import allocation_options, living_nodes
 
 # srun stays quiet about a single task for too long, so each has a shell that tells where it is and how it ended.
 TASK = 'echo "node $SLURMD_NODENAME"; "$@" --name "$SLURM_PROCID" 2>&1; echo "status $?"'
@@ -27,17 +27,18 @@ class SlurmLauncher(Launcher):
         if self.queued:
             options, share = allocation_options(self.placement), 1
         else:
-            nodes = min(tasks, allocated_nodes())
+            nodes = min(tasks, allocated_nodes(), living_nodes())
             share = -(-tasks // nodes)
             options = ["--no-kill", "--overlap", f"--nodes={nodes}", f"--ntasks-per-node={share}"]
             if share > 1:
                 options.append("--overcommit")
-            # srun does not take this over from the job.
-            if cores := os.environ.get("SLURM_CPUS_PER_TASK"):
-                options.append(f"--cpus-per-task={cores}")
+            # However the job was cut into tasks, a worker gets its node's cores. They are listed as "72(x2),36".
+            if cores := re.findall(r"(?:^|,)(\d+)", os.environ.get("SLURM_JOB_CPUS_PER_NODE", "")):
+                options.append(f"--cpus-per-task={max(1, min(map(int, cores)) // share)}")
         # Whatever the site has set, one task's end must not end the rest.
         options += [f"--ntasks={tasks}", "--kill-on-bad-exit=0", "--wait=0", "--label", "--cpu-bind=none"]
-        self._processes.append(spawn(["srun", *options, "sh", "-c", TASK, "sh", *command, "--share", str(share)]))
+        task = ["/bin/sh", "-c", TASK, "sh", *command, "--share", str(share)]
+        self._processes.append(spawn(["srun", *options, "--export=ALL", *task]))
         in_background(self._watch, self._processes[0])
 
     def _watch(self, process: subprocess.Popen[str]) -> None:

@@ -1,10 +1,12 @@
 """Logins by paramiko, with the user's ~/.ssh/config, agent and known hosts."""
 
+import glob
 import logging
+import re
 import shlex
 import socket
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from fnmatch import fnmatchcase
 from functools import partial
@@ -20,6 +22,7 @@ from lda_cluster.cluster.placement import Placement
 from lda_cluster.errors import InputError, LdaClusterError
 
 USE_SYSTEM = "--ssh-client system"
+INCLUDE_DEPTH = 16  # as in OpenSSH
 
 
 def _matches(name: str, pattern: str) -> bool:
@@ -44,14 +47,37 @@ def trusted_keys(name: str, files: list[Path]) -> list[paramiko.PKey]:
     return [key for key in found[""] if key not in found["@revoked"]]
 
 
+def config_lines(path: Path, depth: int = 0) -> Iterator[str]:
+    """paramiko knows neither Include nor comments at the end of a line."""
+    section = "Host *"
+    for line in path.read_text(errors="replace").splitlines() if path.is_file() and depth < INCLUDE_DEPTH else ():
+        line = line.strip() if '"' in line else re.sub(r"\s#.*", "", line).strip()
+        keyword, *rest = re.split(r"[\s=]+", line, maxsplit=1)
+        if keyword.lower() in ("host", "match"):
+            section = line
+        if keyword.lower() != "include":
+            yield line
+            continue
+        for pattern in shlex.split("".join(rest)):
+            for name in sorted(glob.glob(str(Path.home() / ".ssh" / Path(pattern).expanduser()))):  # noqa: PTH207
+                yield from config_lines(Path(name), depth + 1)
+                yield section
+
+
+class _Transport(paramiko.Transport):
+    def auth_interactive_dumb(self, *arguments: Any, **options: Any) -> list[str]:
+        """Asked for a second factor, paramiko would prompt on every thread and echo the answer."""
+        raise paramiko.AuthenticationException
+
+
 class ParamikoClient:
     def __init__(self, placement: Placement) -> None:
         logging.getLogger("paramiko").setLevel(logging.CRITICAL)  # it logs a traceback for each dropped login
         self.placement = placement
         path = Path.home() / ".ssh/config"
         try:
-            self._config = paramiko.SSHConfig.from_text(path.read_text(errors="replace") if path.is_file() else "")
-        except paramiko.SSHException as error:
+            self._config = paramiko.SSHConfig.from_text("\n".join(config_lines(path)))
+        except (paramiko.SSHException, ValueError) as error:
             raise InputError(f"Cannot read {path}: {error}. Try {USE_SYSTEM}.") from error
         self._clients: list[paramiko.SSHClient] = []
 
@@ -70,9 +96,12 @@ class ParamikoClient:
             raise LdaClusterError(f"The login failed: {error or 'the connection closed'}.") from error
         return partial(_await_end, channel)
 
-    def _connect(self, client: paramiko.SSHClient, host: str) -> None:
+    def _connect(self, client: paramiko.SSHClient, host: str, shown: paramiko.PKey | None = None) -> None:
         user, _, alias = host.rpartition("@")
-        config: dict[str, Any] = self._config.lookup(alias)
+        try:
+            config: dict[str, Any] = self._config.lookup(alias)
+        except (KeyError, paramiko.SSHException) as error:
+            raise LdaClusterError(f"paramiko cannot follow ~/.ssh/config ({error}). Use {USE_SYSTEM}.") from error
         if any(config.get(key) not in (None, "none") for key in ("proxyjump", "proxycommand")):
             raise LdaClusterError(f"~/.ssh/config reaches it through a jump host. Use {USE_SYSTEM}.")
         address, port = config["hostname"].lower(), self.placement.ssh_port or int(config.get("port", 22))
@@ -80,8 +109,9 @@ class ParamikoClient:
         listed = config.get("userknownhostsfile", "~/.ssh/known_hosts").split() + ["/etc/ssh/ssh_known_hosts"]  # noqa: RUF005
         files = [self.placement.known_hosts] if self.placement.known_hosts else [Path(p).expanduser() for p in listed]
         known_as = address if port == 22 else f"[{address}]:{port}"
-        trusted = trusted_keys(known_as, files)
-        for key in trusted:
+        trusted = trusted_keys(config.get("hostkeyalias", known_as), files)
+        # paramiko holds one key of each type, the last that it is given. Any that is listed is good.
+        for key in [shown] if shown else reversed(trusted):
             client.get_host_keys().add(known_as, key.get_name(), key)
         try:
             connection = socket.create_connection((address, port), LOGIN_SECONDS)
@@ -92,6 +122,8 @@ class ParamikoClient:
         connection.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         if not trusted:
             connection.close()
+            if files[0] == Path("/dev/null") or "hostkeyalias" in config:
+                raise LdaClusterError(f"Its host key is unknown. Give --known-hosts FILE, or use {USE_SYSTEM}.")
             trust = f"ssh-keyscan -p {port} {shlex.quote(address)} >> {shlex.quote(str(files[0]))}"
             raise LdaClusterError(f"Its host key is unknown. If you trust this network, run: {trust}")
         try:
@@ -102,9 +134,12 @@ class ParamikoClient:
                 key_filename=[str(key) for key in keys if key.is_file()],
                 sock=connection,
                 timeout=LOGIN_SECONDS,
+                transport_factory=_Transport,
             )
         except paramiko.BadHostKeyException as error:
             client.close()
+            if error.key in trusted and not shown:
+                return self._connect(client, host, error.key)
             raise LdaClusterError(
                 f"Its host key is not the one in {files[0]}. Ask the administrator why before you replace it."
             ) from error

@@ -15,6 +15,7 @@ LOGGED_IN = "ldacluster: logged in"
 class SystemClient:
     def __init__(self, placement: Placement) -> None:
         self._command = ["ssh", "-T", "-o", "BatchMode=yes", "-o", f"ConnectTimeout={LOGIN_SECONDS}"]
+        self._command += ["-o", "RemoteCommand=none"]  # one in the user's config would forbid ours
         if placement.ssh_port:
             self._command += ["-p", str(placement.ssh_port)]
         for option, path in (("IdentityFile", placement.ssh_key), ("UserKnownHostsFile", placement.known_hosts)):
