@@ -104,7 +104,7 @@ def plot(results: dict[str, dict[str, list[dict]]], path: Path) -> None:
     import matplotlib.pyplot as plt
 
     figure, (panels,) = plt.subplots(
-        1, len(results), figsize=(4.2 * len(results), 3.6), layout="constrained", squeeze=False
+        1, len(results), figsize=(4.2 * len(results), 3.6), layout="constrained", squeeze=False, sharex=True
     )
     for panel, (case, curves) in zip(panels, results.items(), strict=True):
         for name, points in curves.items():

@@ -38,13 +38,10 @@ def test_the_printed_entries_reach_slurm(rig, tmp_path):
     result = rig.run("sh", "-c", f"{command} --json", env=site.environment)
     assert (json.loads(result.stdout)["status"], result.stderr) == ("published", "")
 
-    (tmp_path / "table").write_text(rig.run(*site.command, "--print-scrontab").stdout)
-    rig.run("scrontab", tmp_path / "table")
-    assert rig.run("squeue", "--noheader", "--format=%j %D %x").stdout == "ldacluster 3 n[1-2]\n"
-    rig.run("scrontab", "-r")
-    # That job would wait for the night, so the same one is submitted now.
+    # scrontab, which Debian lacks, makes a batch job of the command, with each #SCRON line as whole options.
     site.write("b", documents(60, first=400))
     *options, entry = rig.run(*site.command, "--print-scrontab").stdout.replace("#SCRON", "#SBATCH").splitlines()
+    assert {"#SBATCH -p p", "#SBATCH --exclude=n[1-2]"} <= set(options)
     (tmp_path / "job").write_text("\n".join(["#!/bin/sh", *options, entry.split(" ", 5)[5], ""]))
     rig.run("sbatch", "--wait", tmp_path / "job")
     assert site.home.numbers() == [1, 2]

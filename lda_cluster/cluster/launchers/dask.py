@@ -80,7 +80,7 @@ class DaskLauncher(Launcher):
 
         kind = getattr(dask_jobqueue, CLUSTERS[str(self.placement.dask_jobqueue)])
         # Given as an argument, these replace the site's own.
-        site = dask.config.get(f"jobqueue.{kind.config_name}.scheduler-options", None) or {}
+        site = dask.config.get(f"jobqueue.{self.placement.dask_jobqueue}.scheduler-options", None) or {}
         # Without keys of its own, the scheduler would run code for anybody on the network.
         cluster = kind(
             processes=1,
