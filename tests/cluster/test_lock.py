@@ -65,7 +65,9 @@ def test_a_stalled_holder_on_another_machine_loses_the_lock_and_stops(
         assert live_holder(tmp_path).endswith("on elsewhere")
 
 
-@pytest.mark.parametrize("content", ["", '{"host": "n', json.dumps(lock._identity() | {"started": 1})])
+@pytest.mark.parametrize(
+    "content", ["", '{"host": "n', json.dumps(lock._identity() | {"started": 1})], ids=["empty", "torn", "reused"]
+)
 def test_a_torn_lock_or_a_reused_process_id_does_not_block(tmp_path, monkeypatch, content):
     monkeypatch.setattr(lock, "STALE_SECONDS", 0.1)
     (tmp_path / ".lock-7").write_text(content)
