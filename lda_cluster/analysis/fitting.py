@@ -80,7 +80,8 @@ class Fitter:
         if not hasattr(self._own, "workspace"):
             self._own.workspace = Workspace(self._instruction_set, 1)
         offsets, rows, counts = documents.entries()
-        used, words = np.unique(np.append(rows, 0), return_inverse=True)  # row 0 keeps the table from being empty
+        # Row 0 keeps the table from being empty.
+        used, words = np.unique(np.pad(rows, (0, 1)), return_inverse=True)
         packed = replace(documents, starts=offsets[:-1], stops=offsets[1:], counts=counts)
         packed = replace(packed, words=words.astype(np.int32), word_rows=np.arange(len(used), dtype=np.int32))
         return self._run(Infer(self.step, self.model.restricted_to(used), self._own.workspace), packed)

@@ -1,5 +1,6 @@
 import logging
 import sys
+import warnings
 from dataclasses import fields
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -77,6 +78,7 @@ def rerun(
     if not watched:
         log.handlers = [logging.NullHandler()]
         log.setLevel(logging.INFO)
+        warnings.showwarning = lambda message, *where: log.warning("%s", message)  # cron would mail each night's
     if (result := rerunning.rerun(home, job, lambda: _submitted(home, job))) is None:
         return
     show(result, _describe(home, result) if watched else "", summary=True)
