@@ -16,6 +16,7 @@ X86_SETS = {
 INSTRUCTION_SETS = X86_SETS if platform.machine() in ("x86_64", "AMD64") else {"baseline": []}
 # No -ffast-math: the order of float operations is part of a run's result.
 FLAGS = ["-O3", "-g0", "-fno-math-errno", "-fno-trapping-math", "-fno-wrapv", "-fno-strict-aliasing"]
+FLAGS += ["-Wno-sign-compare", "-Wno-discarded-qualifiers"]  # of the C that Cython writes
 # The vector kernels count on inlining to turn loops of constant length into registers.
 ALWAYS_INLINE = "-DCYTHON_INLINE=inline __attribute__((always_inline))"
 DIRECTIVES = {"language_level": 3, "boundscheck": False, "wraparound": False, "cdivision": True}

@@ -134,7 +134,7 @@ class ParamikoClient:
                 key_filename=[str(key) for key in keys if key.is_file()],
                 sock=connection,
                 timeout=LOGIN_SECONDS,
-                transport_factory=_Transport,
+                transport_factory=_Transport,  # type: ignore[arg-type]  # the stubs name options that are gone
             )
         except paramiko.BadHostKeyException as error:
             client.close()
