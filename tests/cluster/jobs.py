@@ -53,7 +53,7 @@ class Job:
     def finish(self, status=0):
         """What it wrote to stderr."""
         errors = self.process.communicate(timeout=60)[1]
-        assert self.process.returncode == status, errors
+        assert self.process.returncode == status, f"status {self.process.returncode}: {errors}"
         assert "Traceback" not in errors
         await_gone(self.workers)
         return errors
