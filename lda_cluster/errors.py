@@ -27,3 +27,10 @@ class RefusedError(LdaClusterError):
     """A new model is worse than the published one."""
 
     exit_status = 3
+
+
+def cause_of(error: OSError | MemoryError) -> str:
+    """What the user is told of a failure of the machine."""
+    if isinstance(error, MemoryError):
+        return "Out of memory. Use fewer topics or words, or a larger machine."
+    return f"{error.filename}: {error.strerror}." if error.filename else str(error)

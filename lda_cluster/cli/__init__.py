@@ -10,7 +10,7 @@ from types import FrameType
 
 import click
 
-from lda_cluster.errors import LdaClusterError
+from lda_cluster.errors import LdaClusterError, cause_of
 from lda_cluster.version import VERSION
 
 
@@ -53,10 +53,8 @@ def main() -> None:
         cli(prog_name="ldacluster")
     except LdaClusterError as error:
         _fail(str(error), error.exit_status)
-    except OSError as error:
-        _fail(f"{error.filename}: {error.strerror}." if error.filename else str(error), 1)
-    except MemoryError:
-        _fail("Out of memory. Use fewer topics or words, or a larger machine.", 1)
+    except (OSError, MemoryError) as error:
+        _fail(cause_of(error), 1)
 
 
 def _fail(message: str, status: int) -> None:

@@ -33,11 +33,7 @@ def read_batches(inputs: Inputs, options: ReadOptions) -> Iterator[Batch]:
         inputs = chain(first, items)
         if not (first and isinstance(first[0], os.PathLike)):
             return _numbered(read_memory(inputs, options), "", first=0)
-    return read_files(find_files(inputs), options)
-
-
-def read_files(files: Iterable[InputFile], options: ReadOptions) -> Iterator[Batch]:
-    return batched(contents(files, options))
+    return batched(contents(find_files(inputs), options))
 
 
 def batched(items: Iterable[Any]) -> Iterator[Batch]:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from logging.handlers import RotatingFileHandler
 
-from lda_cluster.errors import LdaClusterError
+from lda_cluster.errors import LdaClusterError, cause_of
 from lda_cluster.progress import log
 from lda_cluster.store.home import Home
 from lda_cluster.store.lock import locked
@@ -25,10 +25,8 @@ class _LogFile(RotatingFileHandler):
 def _explained(error: Exception, home: Home) -> LdaClusterError:
     if isinstance(error, LdaClusterError):
         kind, cause = type(error), str(error)
-    elif isinstance(error, OSError):
-        kind, cause = LdaClusterError, f"{error.filename}: {error.strerror}." if error.filename else f"{error}."
-    elif isinstance(error, MemoryError):
-        kind, cause = LdaClusterError, "Out of memory. Use fewer topics or words, or a larger machine."
+    elif isinstance(error, OSError | MemoryError):
+        kind, cause = LdaClusterError, cause_of(error).removesuffix(".") + "."
     else:
         kind, cause = LdaClusterError, f"Unexpected {error!r}. Please report it."
     journal.error("%s", cause, exc_info=not isinstance(error, LdaClusterError))

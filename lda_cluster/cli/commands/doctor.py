@@ -22,16 +22,14 @@ def _with_train_section(placement: Placement) -> Placement:
     """What the config says for `train` holds here too, unless it is overridden."""
     from dataclasses import replace
 
-    from lda_cluster.cli.config import section_defaults
+    from lda_cluster.cli.config import section_values
 
     context = click.get_current_context()
-    values = section_defaults(context.meta["config"], "train") if context.meta["config"] else {}
+    values = section_values(context.meta["config"], "train") if context.meta["config"] else {}
     inherited = {
-        name: parameter.type_cast_value(context, values[name])
-        for parameter in context.command.params
-        if (name := str(parameter.name)) in values
-        and hasattr(placement, name)
-        and context.get_parameter_source(name) == click.core.ParameterSource.DEFAULT
+        name: value
+        for name, value in values.items()
+        if hasattr(placement, name) and context.get_parameter_source(name) == click.core.ParameterSource.DEFAULT
     }
     return replace(placement, **inherited)
 
