@@ -1,21 +1,35 @@
-PYTHON ?= python3
 VENV ?= .venv
 BIN = $(VENV)/bin
+PEERS = .venv-peers
+# PYTHON=/path/to/python chooses an interpreter.
+FIND_PYTHON = $(if $(PYTHON),echo '$(PYTHON)',scripts/find-python.sh $(shell cat .python-version))
+SOURCES = pyproject.toml setup.py $(shell find workers -type f)
 
-.PHONY: setup demo test lint bench clean
+.PHONY: setup peers demo test lint bench clean
 
-$(VENV)/installed: pyproject.toml
-	$(PYTHON) -m venv $(VENV)
-	$(BIN)/pip install --quiet --editable '.[dask,demo,dev]'
-	touch $@
+$(VENV)/created: .python-version
+	@python=$$($(FIND_PYTHON)) && "$$python" -m venv --clear $(VENV)
+	@touch $@
 
-$(VENV)/built: $(VENV)/installed setup.py $(shell find workers -type f)
-	$(BIN)/python setup.py --quiet build_ext --inplace
-	touch $@
+$(VENV)/for-demo: $(VENV)/created $(SOURCES)
+	$(BIN)/pip install --quiet --editable '.[demo]'
+	@touch $@
 
-setup: $(VENV)/built
+$(VENV)/for-tests: $(VENV)/created $(SOURCES)
+	$(BIN)/pip install --quiet --editable '.[chinese,dask,demo,sklearn]' --group dev
+	@touch $(VENV)/for-demo $@
 
-demo: setup
+# gensim has no build for the project's Python.
+$(PEERS)/installed: pyproject.toml | $(VENV)/created
+	@python=$$(scripts/find-python.sh 3.13 3.12 3.11) && "$$python" -m venv --clear $(PEERS)
+	$(BIN)/pip --python $(PEERS) install --quiet --group peers
+	@touch $@
+
+setup: $(VENV)/for-tests
+
+peers: $(PEERS)/installed
+
+demo: $(VENV)/for-demo
 	$(BIN)/ldacluster demo
 
 test: setup
@@ -27,9 +41,9 @@ lint: setup
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 
-bench: setup
-	$(BIN)/pip install --quiet gensim tomotopy
+bench: setup peers
+	$(BIN)/pip install --quiet tomotopy
 	$(BIN)/python -m scripts.bench.quality $(CASES)
 
 clean:
-	rm -rf $(VENV) build *.egg-info lda_cluster/kernels/*.so
+	rm -rf $(VENV) $(PEERS) build *.egg-info lda_cluster/kernels/*.so

@@ -48,5 +48,5 @@ def extensions() -> list[Extension]:
 
 setup(
     ext_modules=cythonize(extensions(), build_dir="build/c", include_path=["workers"], compiler_directives=DIRECTIVES),
-    options={"build_ext": {"parallel": os.cpu_count()}},
+    options={"build_ext": {"parallel": os.process_cpu_count()}},
 )
