@@ -3,8 +3,6 @@
 Each function imports what it needs when it is called: on a small job, imports are most of the time.
 """
 
-from __future__ import annotations
-
 import os
 from collections.abc import Mapping
 from dataclasses import fields, replace

@@ -22,7 +22,7 @@ try:
     from sklearn.utils import check_random_state
     from sklearn.utils.validation import check_is_fitted, check_non_negative, validate_data
 except ImportError as error:
-    raise ImportError("lda_cluster.LDA needs scikit-learn 1.6 or later: pip install scikit-learn") from error
+    raise ImportError("lda_cluster.LDA needs scikit-learn 1.10 or later: pip install scikit-learn") from error
 
 
 class LDA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
@@ -58,7 +58,7 @@ class LDA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
         tags.transformer_tags.preserves_dtype = ["float64", "float32"]
         return tags
 
-    def fit(self, X: Any, y: Any = None) -> "LDA":
+    def fit(self, X: Any, y: Any = None) -> LDA:
         counts, seed = self._counts(X, reset=True), self.random_state
         if not isinstance(seed, int | np.integer):
             seed = check_random_state(seed).randint(2**31 - 1)

@@ -5,15 +5,11 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from functools import cache
-from typing import TypeVar
-
-Item = TypeVar("Item")
-Result = TypeVar("Result")
 
 
 def available_cores() -> int:
     """The cores that this process may use, which under a scheduler is fewer than the machine has."""
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    cores = os.process_cpu_count() or 1
     # Slurm binds a job to its cores only where the site has set that up.
     return min(cores, int(os.environ.get("SLURM_CPUS_ON_NODE") or cores))
 
@@ -24,14 +20,16 @@ def _pool(threads: int, process_id: int) -> ThreadPoolExecutor:
     return ThreadPoolExecutor(threads, "ldacluster")
 
 
-def parallel_map(function: Callable[[Item], Result], items: Iterable[Item], threads: int) -> list[Result]:
+def parallel_map[Item, Result](function: Callable[[Item], Result], items: Iterable[Item], threads: int) -> list[Result]:
     """`function` of each item, in order. It must not itself call `parallel_map` with several threads."""
     if threads == 1:
         return [function(item) for item in items]
     return list(_pool(threads, os.getpid()).map(function, items))
 
 
-def map_ahead(function: Callable[[Item], Result], items: Iterable[Item], threads: int, ahead: int) -> Iterator[Result]:
+def map_ahead[Item, Result](
+    function: Callable[[Item], Result], items: Iterable[Item], threads: int, ahead: int
+) -> Iterator[Result]:
     """A lazy `map` whose threads work a bounded way ahead of the caller."""
     waiting: deque[Future[Result]] = deque()
     pool = ThreadPoolExecutor(threads)

@@ -137,7 +137,7 @@ def loopback_sshd(folder: Path) -> Iterator[SimpleNamespace]:
 class Rig:
     """A context manager. SSH is up from the start; call `start_slurm` and `mount` for the rest."""
 
-    def __enter__(self) -> "Rig":
+    def __enter__(self) -> Rig:
         self.folder = Path(tempfile.mkdtemp(prefix="rig-"))
         self.disk, self.shared, self.mounts = (self.folder / name for name in ("disk", "shared", "mounts"))
         self.environment = os.environ | {"PATH": PATH, "SLURM_CONF": str(self.folder / "slurm.conf")}

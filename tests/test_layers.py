@@ -6,7 +6,7 @@ from pathlib import Path
 import lda_cluster
 
 LAYERS = ["cli", "estimator", "api", "demo", "rerun", "analysis", "training", "cluster", "mapping", "methods", "ingest"]
-LAYERS += ["store", "kernels", "parallel", "progress", "errors", "version"]
+LAYERS += ["store", "kernels", "parallel", "progress", "paths", "errors", "version"]
 
 
 def test_no_module_imports_from_above():
@@ -20,3 +20,15 @@ def test_no_module_imports_from_above():
                     if package == "lda_cluster" and LAYERS.index(used) < LAYERS.index(layer):
                         upward.append(f"{path.relative_to(root)} imports {used}")
     assert not upward
+
+
+def test_no_module_takes_a_failed_stat_for_an_absent_file():
+    hiding = {"exists", "lexists", "is_file", "isfile", "is_dir", "isdir", "is_symlink", "islink", "glob", "rglob"}
+    found = [
+        f"{path.name}: {ast.unparse(node)}"
+        for path in Path(lda_cluster.__file__).parent.rglob("*.py")
+        for node in ast.walk(ast.parse(path.read_bytes()))
+        if isinstance(node, ast.Attribute) and node.attr in hiding
+    ]
+    # A tar entry is not on the disk, and OpenSSH itself passes over included files that it cannot find.
+    assert set(found) <= {"archives.py: tarfile.TarInfo.isfile", "ssh_paramiko.py: glob.glob", "files.py: glob.glob"}

@@ -18,7 +18,7 @@ PROFILE_WORDS = 100
 BLOCK_TOPICS = 500
 
 
-def profiles(ranked: TopicWords) -> "csr_matrix":
+def profiles(ranked: TopicWords) -> csr_matrix:
     """Topics × words, with rows of length 1, or 0 for an unused topic."""
     from scipy.sparse import csr_matrix
 
@@ -28,7 +28,7 @@ def profiles(ranked: TopicWords) -> "csr_matrix":
     return csr_matrix((values, np.concatenate(words), offsets), shape=(len(words), ranked.model.n_words))
 
 
-def nearest(vectors: "csr_matrix", count: int) -> tuple[np.ndarray, np.ndarray]:
+def nearest(vectors: csr_matrix, count: int) -> tuple[np.ndarray, np.ndarray]:
     """For each topic, the most similar others and their similarities, best first."""
     n_topics, by_word = vectors.shape[0], vectors.T.tocsr()
     count, topics, similarities = min(count, n_topics), [], []

@@ -38,7 +38,7 @@ class Evaluation:
 
 
 @contextmanager
-def _as_corpus(trained: TrainedModel, inputs: Any, reading: "ReadOptions | None") -> Iterator[Corpus]:
+def _as_corpus(trained: TrainedModel, inputs: Any, reading: ReadOptions | None) -> Iterator[Corpus]:
     if corpus := as_corpus(inputs):
         yield corpus
         return
@@ -51,7 +51,7 @@ def _as_corpus(trained: TrainedModel, inputs: Any, reading: "ReadOptions | None"
 def evaluate(
     run: Run,
     inputs: Any = None,
-    reading: "ReadOptions | None" = None,
+    reading: ReadOptions | None = None,
     top_words: int = TOP_WORDS,
     threads: int | None = None,
 ) -> Evaluation:

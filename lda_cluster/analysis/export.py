@@ -68,7 +68,7 @@ def _write_mallet(run: Run, trained: TrainedModel, folder: Path) -> None:
     model, ranked, ids = trained.model, TopicWords(trained.model), trained.topic_ids.tolist()
     words = np.array(list(map(_field, trained.spellings.tolist())), object)
     keys = ("".join(words[ranked.top(topic, KEY_WORDS)[0]] + " ") for topic in range(model.n_topics))
-    _write_lines(folder / "topic-keys.txt", map("{}\t{:.5g}\t{}".format, ids, model.alpha, keys))
+    _write_lines(folder / "topic-keys.txt", map("{}\t{:.5g}\t{}".format, ids, model.alpha, keys, strict=True))
     _write_lines(folder / "topic_ids.txt", ids)
 
     if model.n_topics * model.n_words > MAX_WEIGHT_LINES:
@@ -79,7 +79,7 @@ def _write_mallet(run: Run, trained: TrainedModel, folder: Path) -> None:
         def weights(topic: int) -> str:
             rows, tokens = ranked.of(topic)
             lines = unseen.copy()
-            lines[rows] = list(map("{}\t{!r}".format, words[rows], (tokens + model.eta).tolist()))
+            lines[rows] = list(map("{}\t{!r}".format, words[rows], (tokens + model.eta).tolist(), strict=True))
             return f"{ids[topic]}\t" + f"\n{ids[topic]}\t".join(lines)
 
         _write_lines(folder / "topic-word-weights.txt", map(weights, range(model.n_topics)))

@@ -41,7 +41,7 @@ class Facet:
     name: str
     kind: str  # "date" or "category"
     labels: list[str]
-    members: "csc_matrix"  # labels × documents
+    members: csc_matrix  # labels × documents
 
 
 def parse_date(text: str) -> Date | None:

@@ -4,7 +4,6 @@ import threading
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from functools import cached_property
-from typing import TypeVar
 
 import numpy as np
 
@@ -17,9 +16,6 @@ from lda_cluster.parallel import available_cores, map_ahead
 from lda_cluster.store.documents import Documents
 from lda_cluster.store.model import Model
 
-Item = TypeVar("Item")
-Result = TypeVar("Result")
-
 MAX_SWEEPS = 100
 CHUNK_DOCUMENTS = 2048
 CHUNK_CELLS = 1 << 20  # documents × topics
@@ -29,7 +25,9 @@ WHOLE_TABLE_CELLS = 1 << 27
 PART_TABLE_CELLS = 1 << 23
 
 
-def ordered_map(function: Callable[[Item], Result], items: Iterable[Item], threads: int | None) -> Iterator[Result]:
+def ordered_map[Item, Result](
+    function: Callable[[Item], Result], items: Iterable[Item], threads: int | None
+) -> Iterator[Result]:
     """A lazy `map`, on all cores by default."""
     threads = threads or available_cores()
     return map(function, items) if threads == 1 else map_ahead(function, items, threads, CHUNKS_AHEAD * threads)

@@ -47,7 +47,7 @@ class Inference:
         self,
         trained: TrainedModel,
         inputs: Any,
-        reading: "ReadOptions | None" = None,
+        reading: ReadOptions | None = None,
         placement: Placement | None = None,
         step: Step | None = None,
         scratch: Path | None = None,
@@ -101,7 +101,7 @@ class Inference:
             with closing(self._map_windows(view, rows, folder)) as batches:
                 yield from self._in_input_order(view, batches)
 
-    def _map_windows(self, corpus: Corpus, rows: np.ndarray, folder: Path) -> Generator[Inferred, None, None]:
+    def _map_windows(self, corpus: Corpus, rows: np.ndarray, folder: Path) -> Generator[Inferred]:
         model = self.trained.model.restricted_to(rows[rows >= 0])
         size = max(1, WINDOW_CELLS // model.n_topics)
         with open_mapper(corpus, self.placement, folder / "exchange", folder) as mapper:

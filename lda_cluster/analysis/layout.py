@@ -13,7 +13,7 @@ NEIGHBOURS = 10
 STEPS = 200
 
 
-def lay_out(vectors: "csr_matrix") -> np.ndarray:
+def lay_out(vectors: csr_matrix) -> np.ndarray:
     """Topics × 2, within ±1, by t-SNE (van der Maaten and Hinton 2008). Time grows with the square of the topics.
 
     Its affinities come from each topic's nearest others, and its start is fixed, so a model has one map.

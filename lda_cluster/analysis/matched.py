@@ -11,6 +11,7 @@ import numpy as np
 from lda_cluster.analysis.fitting import chunks
 from lda_cluster.errors import InputError
 from lda_cluster.methods.hashing import scramble, stream
+from lda_cluster.paths import is_file
 from lda_cluster.progress import log
 from lda_cluster.store.corpus import MANIFEST, Corpus, Part, Span
 from lda_cluster.store.documents import Documents
@@ -31,7 +32,7 @@ def as_corpus(inputs: Any) -> Corpus | None:
     if isinstance(inputs, Corpus):
         return inputs
     paths = paths_in(inputs)
-    corpora = [path for path in paths if (path / MANIFEST).is_file()]
+    corpora = [path for path in paths if is_file(path / MANIFEST)]
     if corpora and len(paths) > 1:
         raise InputError(f"{corpora[0]} is a corpus, and must be the only input.")
     return Corpus(corpora[0]) if corpora else None

@@ -15,6 +15,7 @@ from lda_cluster.cluster.placement import Placement
 from lda_cluster.errors import InputError
 from lda_cluster.methods.registry import method_of
 from lda_cluster.methods.settings import Settings
+from lda_cluster.paths import exists, is_file, is_folder, listed
 from lda_cluster.progress import log
 from lda_cluster.store.corpus import Corpus
 from lda_cluster.store.files import atomic_file, read_json, write_json
@@ -132,13 +133,13 @@ def _with_holdout(settings: Settings, folder: Path) -> Settings:
 def _check_folder(out: Path, shared: dict[str, object]) -> None:
     """Runs are only comparable, and only resumed, if all but their topics and seeds agree."""
     advice = "Choose another --out, or remove it."
-    if (out / RECORD).is_file():
+    if is_file(out / RECORD):
         recorded = read_json(out / RECORD, KIND, VERSION)["shared"]
         if changed := [name for name, value in shared.items() if recorded.get(name) != value]:
             what = "another corpus" if "corpus" in changed else f"another --{changed[0].replace('_', '-')}"
-            if any(out.glob("*/run.json")):
+            if any(exists(Run(folder).info_path) for folder in listed(out)):
                 raise InputError(f"{out} holds a sweep with {what}. {advice}")
-    elif out.exists() and (not out.is_dir() or any(not path.name.startswith(".") for path in out.iterdir())):
+    elif exists(out) and (not is_folder(out) or any(not path.name.startswith(".") for path in out.iterdir())):
         raise InputError(f"{out} already exists and is not a sweep. {advice}")
 
 

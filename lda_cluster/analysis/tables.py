@@ -12,6 +12,7 @@ import numpy as np
 from lda_cluster.analysis.infer import Inference, Inferred, joined
 from lda_cluster.analysis.matched import paths_in
 from lda_cluster.errors import InputError
+from lda_cluster.paths import exists
 from lda_cluster.progress import log, progress
 from lda_cluster.store.files import atomic_file
 from lda_cluster.store.trained import TrainedModel
@@ -119,7 +120,7 @@ def write_table(inference: Inference, out: Path) -> TableAccount:
     """Write `out`, whole or not at all, in the format that its name ends with."""
     if out.suffix.lower() not in WRITERS:
         raise InputError(f"--out must end in one of {', '.join(WRITERS)}, and is {out}.")
-    for path in paths_in(inference.inputs) if out.exists() else ():
+    for path in paths_in(inference.inputs) if exists(out) else ():
         if out.resolve().is_relative_to(path.resolve()) or fnmatchcase(str(out.resolve()), str(path.resolve())):
             raise InputError(f"{out} is part of the input, and would be lost. Choose another --out.")
     account = TableAccount()

@@ -8,6 +8,7 @@ from typing import Any
 import click
 
 from lda_cluster.errors import InputError
+from lda_cluster.paths import is_file
 
 DEFAULT_NAME = "ldacluster.yaml"
 # Keys that may also stand at the top, and the parameters that they fill.
@@ -68,7 +69,7 @@ def _convert(value: Any, parameter: click.Parameter, folder: Path, where: str) -
             raise InputError(f"{where} must be a value or a list of values.")
         if isinstance(parameter.type, click.Path) and text != "-":
             return str(folder / Path(text).expanduser())
-        if isinstance(parameter.type, WordOrPath) and len(text) < 256 and (folder / Path(text).expanduser()).is_file():
+        if isinstance(parameter.type, WordOrPath) and len(text) < 256 and is_file(folder / Path(text).expanduser()):
             return str(folder / Path(text).expanduser())
         return text
 
@@ -133,7 +134,7 @@ def section_values(path: Path, name: str) -> dict[str, Any]:
 
 
 def apply_config(context: click.Context, parameter: click.Parameter, path: Path | None) -> None:
-    if path is None and Path(DEFAULT_NAME).is_file():
+    if path is None and is_file(DEFAULT_NAME):
         path = Path(DEFAULT_NAME)
     context.meta["config"] = path
     if path is not None and not context.resilient_parsing:

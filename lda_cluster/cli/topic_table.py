@@ -16,7 +16,7 @@ def named(label: str | None, words: Sequence[str]) -> str:
     return printable((f"[{label}] " if label else "") + (" ".join(words) or "(unused)"))
 
 
-def topic_table(groups: Mapping[str, Sequence["Topic"]], notes: Mapping[int, Sequence[str]] | None = None) -> str:
+def topic_table(groups: Mapping[str, Sequence[Topic]], notes: Mapping[int, Sequence[str]] | None = None) -> str:
     """`groups` holds the topics under each heading, and `notes` the lines to put below a topic, by its id."""
     lines = [f"{'Topic':>5}  {'Tokens':>11}  {'Share':>6}  Words"]
     for heading, topics in groups.items():

@@ -10,6 +10,7 @@ from lda_cluster.cluster.crew import Crew, start_crew
 from lda_cluster.cluster.gather import polling
 from lda_cluster.cluster.placement import Placement
 from lda_cluster.errors import InputError
+from lda_cluster.paths import is_folder
 from lda_cluster.store.exchange import Job, Order
 from lda_cluster.store.model import Model
 from lda_cluster.store.rows import Rows
@@ -48,7 +49,7 @@ def _finding(crew: Crew, name: str, seconds: float | None) -> dict[str, Any]:
 
 def examine(placement: Placement, folder: Path) -> list[dict[str, Any]]:
     """A finding for each worker. Without nodes or hosts, for one on this machine."""
-    if not folder.is_dir():
+    if not is_folder(folder):
         raise InputError(f"There is no folder {folder}.")
     placement = placement.resolved()
     if placement.launcher is None:

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from lda_cluster.cluster.placement import MAX_NODES
 from lda_cluster.errors import InputError
+from lda_cluster.paths import is_file
 
 ITEM = re.compile(r"(?:\[[^\]\n]*\]|[^\s,])+")
 RANGE = re.compile(r"\[(\d{1,9}(?:-\d{1,9})?(?:, ?\d{1,9}(?:-\d{1,9})?)*)\]")
@@ -48,7 +49,7 @@ def parse_hosts(hosts: str | None) -> list[str]:
     if not hosts:
         raise InputError("The ssh launcher needs --hosts: a list such as node[01-90], or a file of names.")
     lines = {"--hosts": hosts}
-    if "/" in hosts or (len(hosts) < 256 and Path(hosts).is_file()):
+    if "/" in hosts or (len(hosts) < 256 and is_file(hosts)):
         try:
             text = Path(hosts).expanduser().read_text("utf-8-sig", "replace")
         except OSError as error:

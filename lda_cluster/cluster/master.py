@@ -124,7 +124,7 @@ class Master:
             raise StateLostError
         try:
             message = self.exchange.read_trouble(self._number, worker, trouble)
-        except (DamagedFileError, OSError):
+        except DamagedFileError, OSError:
             message = "It failed, and its report cannot be read."
         self._count_error(f"On {self.crew.host(worker)}: {message}")
         if trouble == "failed":

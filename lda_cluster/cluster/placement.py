@@ -35,7 +35,7 @@ class Placement:
     dask_scheduler: str | None = None
     dask_jobqueue: str | None = None
 
-    def resolved(self) -> "Placement":
+    def resolved(self) -> Placement:
         """With `launcher` and `nodes` decided. Both are None for threads in this process."""
         launcher, nodes = self.launcher, self.nodes
         allocated = allocated_nodes()
@@ -70,8 +70,8 @@ def allocated_nodes() -> int:
 
 @contextmanager
 def open_mapper(
-    corpus: "Corpus", placement: Placement, scratch: Path, state_folder: Path, instruction_set: str | None = None
-) -> Iterator["Mapper"]:
+    corpus: Corpus, placement: Placement, scratch: Path, state_folder: Path, instruction_set: str | None = None
+) -> Iterator[Mapper]:
     """Threads, or a master with its workers. Without `instruction_set`, the best that all of them have."""
     from lda_cluster.kernels import choose_instruction_set, usable_instruction_sets
 

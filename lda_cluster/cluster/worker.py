@@ -16,6 +16,7 @@ from lda_cluster.kernels import usable_instruction_sets
 from lda_cluster.mapping.engine import Engine
 from lda_cluster.mapping.mapper import StateLostError
 from lda_cluster.methods.step import Step
+from lda_cluster.paths import is_folder
 from lda_cluster.store.corpus import Corpus
 from lda_cluster.store.exchange import ATTEMPT_PREFIX, Exchange, Hello, Job, Order, Result, attempts
 from lda_cluster.store.statistics import Statistics
@@ -100,7 +101,7 @@ class Worker:
     def _open_corpus(job: Job) -> Corpus | None:
         if job.corpus is None:
             return None
-        if not Path(job.corpus).is_dir():
+        if not is_folder(job.corpus):
             raise LdaClusterError(f"It cannot see {job.corpus}. The corpus must be on a disk that all hosts share.")
         corpus = Corpus(Path(job.corpus), job.holdout)
         if corpus.fingerprint != job.fingerprint:

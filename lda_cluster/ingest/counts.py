@@ -11,6 +11,7 @@ from lda_cluster.ingest.batch import BATCH_DOCUMENTS, Bags, Batch
 from lda_cluster.ingest.options import ReadOptions
 from lda_cluster.ingest.source import Block, Source, read_lines
 from lda_cluster.kernels.numbers import parse_lines
+from lda_cluster.paths import is_file
 
 WORD_LIMIT = 1 << 24
 COUNT_LIMIT = 1 << 24  # whole numbers up to here are exact in float32
@@ -25,8 +26,8 @@ def load_vocabulary(options: ReadOptions, source: Source | None = None) -> list[
         path = Path(source.plain_name)
         names = [f"{path.name}.vocab", f"{path.stem}.vocab", f"{path.stem}.tokens"]
         names += [path.name.replace("docword", "vocab")] * ("docword" in path.name) + ["vocab.txt"]
-        beside = (path.with_name(name) for name in names if Path(source.name).is_file())
-        if given := next(filter(Path.is_file, beside), None):
+        beside = (path.with_name(name) for name in names if is_file(source.name))
+        if given := next(filter(is_file, beside), None):
             source.note(f"words from {given}. To change that, give --vocab FILE or --vocab none")
     if not isinstance(given, str | Path):
         return None if given is None else [str(word) for word in given]

@@ -35,7 +35,7 @@ class Records:
     id_of: Callable[[int], str]  # for messages
 
     @classmethod
-    def of(cls, spool: Spool) -> "Records":
+    def of(cls, spool: Spool) -> Records:
         arrays = spool.id_hashes.view(), spool.content_hashes.view(), spool.files.view()
         return cls(*arrays, spool.withdrawn, lambda row: spool.ids(np.array([row]))[0])
 

@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from lda_cluster.errors import InputError
+from lda_cluster.paths import exists, is_file, is_folder
 from lda_cluster.progress import log
 
 # What downloads and desktops leave beside the documents.
@@ -48,14 +49,14 @@ def _walk(folder: Path) -> Iterator[InputFile]:
 
 
 def _expand(given: Path, alone: bool) -> list[InputFile]:
-    if given.is_dir():
+    if is_folder(given):
         return list(_walk(given))
-    if given.exists() or str(given) == "-":
+    if exists(given) or str(given) == "-":
         return [InputFile(given, "" if alone else given.name)]
     if not glob.has_magic(str(given)):
         raise InputError(f"{given} does not exist.")
     matches = sorted(glob.glob(str(given.expanduser()), recursive=True))  # noqa: PTH207 (Path.glob takes no absolute pattern)
-    return [InputFile(path, path.name) for path in map(Path, matches) if path.is_file() and not is_litter(path.name)]
+    return [InputFile(path, path.name) for path in map(Path, matches) if is_file(path) and not is_litter(path.name)]
 
 
 def find_files(inputs: Iterable[str | os.PathLike[str]], *, allow_empty: bool = False) -> list[InputFile]:

@@ -9,6 +9,7 @@ from lda_cluster.ingest import languages
 from lda_cluster.ingest.options import TextOptions, Words
 from lda_cluster.ingest.source import read_lines
 from lda_cluster.ingest.tokens import token_frequencies
+from lda_cluster.paths import exists, is_file
 from lda_cluster.progress import log
 
 VERSION = 1
@@ -36,7 +37,7 @@ class Preprocessing:
         return [id_ for id_, term in enumerate(terms) if term.lower() in stopwords] if stopwords else []
 
     @classmethod
-    def from_dict(cls, recorded: dict[str, Any]) -> "Preprocessing":
+    def from_dict(cls, recorded: dict[str, Any]) -> Preprocessing:
         if recorded.get("version", VERSION) > VERSION:
             raise InputError("This corpus or model was made by a newer ldacluster. Upgrade it.")
         return cls(**recorded)
@@ -57,7 +58,7 @@ def choose_preprocessing(options: TextOptions, sample: list[str]) -> Preprocessi
     """Without phrases. What the options leave open follows the language of the sample."""
     stem = options.stem and languages.require_language(options.stem, "--stem", languages.STEMMED)
     listed: str | None = None
-    if isinstance(options.stopwords, str) and not Path(options.stopwords).exists():
+    if isinstance(options.stopwords, str) and not exists(options.stopwords):
         listed = languages.require_language(
             options.stopwords, "There is no such file, and --stopwords", languages.LISTED
         )
@@ -88,7 +89,7 @@ def choose_preprocessing(options: TextOptions, sample: list[str]) -> Preprocessi
     else:
         stopwords = _user_words(options.stopwords, options.tokenised)
     extra = options.extra_stopwords
-    if isinstance(extra, str) and not Path(extra).is_file() and not Path(extra).suffix and "/" not in extra:
+    if isinstance(extra, str) and not is_file(extra) and not Path(extra).suffix and "/" not in extra:
         named_lists = [word for word in extra.split(",") if word in languages.LISTED]
         stopwords.update(*map(languages.stop_list, named_lists))
         extra = [word for word in extra.split(",") if word not in named_lists]

@@ -24,7 +24,7 @@ def cut_rows(spool: Spool, rows: np.ndarray, pieces: int | None = None) -> list[
     steps = np.arange(pieces + 1)
     edges = np.searchsorted(costs, costs[-1] * steps // pieces, "right")
     edges = (np.maximum.accumulate((edges - steps).clip(0, len(rows) - pieces)) + steps).tolist()
-    return list(map(slice, edges[:-1], edges[1:]))
+    return list(map(slice, edges[:-1], edges[1:], strict=True))
 
 
 def read_bags(spool: Spool, rows: np.ndarray) -> Iterator[Bags]:

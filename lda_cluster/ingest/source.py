@@ -19,6 +19,7 @@ from xopen import xopen
 
 from lda_cluster.errors import InputError
 from lda_cluster.ingest.batch import BATCH_BYTES
+from lda_cluster.paths import is_file
 from lda_cluster.progress import log
 
 RECORD_LIMIT = 64 << 20
@@ -95,7 +96,7 @@ class Source(Origin):
 
     def seekable(self) -> BinaryIO:
         """The bytes, for a format that is not read from start to end."""
-        if self.name == self.plain_name and Path(self.name).is_file():
+        if self.name == self.plain_name and is_file(self.name):
             return Path(self.name).open("rb")
         return io.BytesIO(b"".join(self._chunks()))
 

@@ -24,7 +24,7 @@ class Histogram:
     n_topics: int
 
     @classmethod
-    def of(cls, table: Rows) -> "Histogram":
+    def of(cls, table: Rows) -> Histogram:
         """From the number of documents with exactly each count (the row) in each topic."""
         counts, topics = table.row_indices(), table.topics.astype(np.int64)
         largest = np.zeros(table.width, np.int64)

@@ -18,7 +18,7 @@ METHODS = {
 }
 
 
-def method_of(settings: "Settings") -> "Method":
+def method_of(settings: Settings) -> Method:
     if settings.method not in METHODS:
         raise InputError(f"--method must be one of {', '.join(METHODS)}, not {settings.method!r}.")
     return resolve_name(f"{__package__}.{METHODS[settings.method]}")

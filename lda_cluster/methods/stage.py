@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Protocol, TypeVar
+from typing import Protocol
 
 import numpy as np
 
@@ -13,8 +13,6 @@ from lda_cluster.store.chain import Chain
 from lda_cluster.store.corpus import Corpus
 from lda_cluster.store.model import Model
 from lda_cluster.store.statistics import Statistics
-
-Value = TypeVar("Value")
 
 
 @dataclass(frozen=True)
@@ -60,5 +58,5 @@ class Method:
     learns_topics: bool = False  # then --alpha is the total, and --topics only a start
 
 
-def chosen(value: Value | None, default: Value) -> Value:
+def chosen[Value](value: Value | None, default: Value) -> Value:
     return default if value is None else value

@@ -75,7 +75,7 @@ def _vocabulary(intake: Intake, changes: Changes, pruning: Pruning) -> Vocabular
         lost_documents, lost_tokens = word_frequencies(gone, known)
         # A word keeps its spelling unless it now arrives more often than it had ever been seen.
         respelled = {word: spellings[word] for word in np.flatnonzero(tokens[:known] > old.token_counts).tolist()}
-        spellings[:known] = map(respelled.get, range(known), old.spellings.tolist())
+        spellings[:known] = map(respelled.get, range(known), old.spellings.tolist(), strict=True)
         documents[:known] += old.document_counts - lost_documents
         tokens[:known] += old.token_counts - lost_tokens
         tokens[documents == 0] = 0  # fractional weights need not cancel

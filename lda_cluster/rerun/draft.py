@@ -118,4 +118,4 @@ def _respelled(old: TrainedModel, corpus: Corpus) -> TrainedModel:
     if old.preprocessing["stem"] == corpus.manifest.preprocessing["stem"]:
         return old
     terms = dict(zip(corpus.vocabulary.spellings.tolist(), corpus.vocabulary.terms.tolist(), strict=True))
-    return replace(old, terms=Texts.of(map(terms.get, old.spellings.tolist(), old.terms.tolist())))
+    return replace(old, terms=Texts.of(map(terms.get, old.spellings.tolist(), old.terms.tolist(), strict=True)))

@@ -11,6 +11,7 @@ from lda_cluster.cluster.placement import Placement
 from lda_cluster.errors import InputError
 from lda_cluster.ingest.files import InputFile, find_files
 from lda_cluster.methods.settings import Settings
+from lda_cluster.paths import is_file
 from lda_cluster.store.ledger import Stamp
 
 UNFINISHED_SUFFIXES = (".part", ".partial", ".crdownload", ".download", ".filepart", ".tmp")
@@ -37,7 +38,7 @@ class Job:
         """All that decides a version apart from its input, as the ledger gives it back."""
         words = {name: value for name, value in self.split.items() if name not in KEEPS_DOCUMENTS}
         for name in MAY_NAME_A_FILE:
-            if name in words and (path := Path(words[name])).is_absolute() and path.is_file():
+            if name in words and (path := Path(words[name])).is_absolute() and is_file(path):
                 words[name] = xxh3_64_hexdigest(path.read_bytes())
         selection = {name: value for name, value in self.split.items() if name in KEEPS_DOCUMENTS}
         train = {name: value for name, value in asdict(self.settings).items() if name != "init"}

@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from logging.handlers import RotatingFileHandler
 
 from lda_cluster.errors import LdaClusterError, cause_of
+from lda_cluster.paths import is_link
 from lda_cluster.progress import log
 from lda_cluster.store.home import Home
 from lda_cluster.store.lock import locked
@@ -31,7 +32,7 @@ def _explained(error: Exception, home: Home) -> LdaClusterError:
         kind, cause = LdaClusterError, f"Unexpected {error!r}. Please report it."
     journal.error("%s", cause, exc_info=not isinstance(error, LdaClusterError))
     version = home.link.resolve().name.lstrip("0")
-    state = f"{home.link} is version {version}." if home.link.is_symlink() else "Nothing is published."
+    state = f"{home.link} is version {version}." if is_link(home.link) else "Nothing is published."
     return kind(f"{cause} {state} The log is {home.log_path}.")
 
 

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 from lda_cluster.errors import InputError
+from lda_cluster.paths import exists, is_folder, is_link
 from lda_cluster.rerun.job import Job
 from lda_cluster.rerun.journal import holding, journal
 from lda_cluster.store.corpus import Manifest
@@ -57,7 +58,7 @@ def _settle(home: Home, job: Job, report: dict[str, Any]) -> dict[str, Any]:
 
 def _write_outputs(version: Version, job: Job) -> None:
     """Those that the version lacks."""
-    tables = [path for path in map(version.table_path, job.tables) if not path.exists()]
+    tables = [path for path in map(version.table_path, job.tables) if not exists(path)]
     if tables:
         from lda_cluster.analysis.infer import Inference
         from lda_cluster.analysis.tables import write_table
@@ -66,7 +67,7 @@ def _write_outputs(version: Version, job: Job) -> None:
         placement = Placement(job.placement.threads)
         for path in tables:
             write_table(Inference(version.model(), version.corpus(), placement=placement, scratch=path.parent), path)
-    if job.report is not None and not version.report_path.exists():
+    if job.report is not None and not exists(version.report_path):
         from lda_cluster.analysis.report import ReportOptions, write_report
 
         write_report(version, version.report_path, ReportOptions(**job.report))
@@ -76,7 +77,7 @@ def _copy_labels(source: Version, target: Version) -> None:
     """For the topics that both have."""
     theirs, ours = source.model(), target.model()
     shared = set(theirs.topic_ids.tolist()) & set(ours.topic_ids.tolist())
-    if source.labels_path.exists():
+    if exists(source.labels_path):
         seeded = set(ours.seeded.values()) - set(theirs.seeded.values())
         own = {id_: label for id_, label in ours.labels.items() if id_ not in shared or id_ in seeded}
         target.write_labels({id_: label for id_, label in theirs.labels.items() if id_ in shared} | own)
@@ -87,7 +88,7 @@ def roll_back(home: Home, number: int | None = None) -> int:
     if not home.numbers():
         raise InputError(f"{home.folder} has no versions to roll back to.")
     with holding(home):
-        numbers, current = home.numbers(), Version(home.link) if home.link.is_symlink() and home.link.is_dir() else None
+        numbers, current = home.numbers(), Version(home.link) if is_link(home.link) and is_folder(home.link) else None
         if number is None:
             number = max((n for n in numbers if current is None or n < current.number), default=None)
         if number is None or number not in numbers:

@@ -9,6 +9,7 @@ from xxhash import xxh3_64_hexdigest
 from lda_cluster.methods.registry import method_of
 from lda_cluster.methods.sampling import AVERAGE_UNIT
 from lda_cluster.methods.settings import Settings
+from lda_cluster.paths import exists, listed
 from lda_cluster.rerun.job import Job
 from lda_cluster.rerun.start import retire_strays
 from lda_cluster.store.corpus import Corpus
@@ -88,11 +89,11 @@ def retrain(
         path = home.work / "start.bin"
         start.write(path)
         named = path.with_name(f"start-{xxh3_64_hexdigest(path.read_bytes())}.bin")
-        for stale in home.work.glob("start-*.bin"):
+        for stale in listed(home.work, "start-*.bin"):
             stale.unlink()
         settings = replace(settings, init=str(path.replace(named)))
     run = Run(home.training)
-    left = run.info() if run.info_path.exists() else None
+    left = run.info() if exists(run.info_path) else None
     if left is None or (left.corpus_fingerprint, left.settings) != (corpus.fingerprint, asdict(settings)):
         home.discard(run.folder)
     trained = train(corpus.folder, run.folder, settings, job.placement, job.checkpoint_seconds).model()

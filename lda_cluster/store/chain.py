@@ -17,7 +17,7 @@ class Chain:
     summed: Rows | None = None  # the samples' counts, added up for their average
 
     @classmethod
-    def starting_from(cls, model: Model) -> "Chain":
+    def starting_from(cls, model: Model) -> Chain:
         return cls(model, np.arange(model.n_topics))
 
     def to_arrays(self) -> dict[str, np.ndarray]:
@@ -26,7 +26,7 @@ class Chain:
         return arrays | ({} if self.summed is None else self.summed.to_arrays("summed"))
 
     @classmethod
-    def from_bundle(cls, bundle: Bundle) -> "Chain":
+    def from_bundle(cls, bundle: Bundle) -> Chain:
         return cls(
             Model.from_bundle(bundle, "model"),
             bundle.array("origins"),

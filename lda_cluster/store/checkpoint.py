@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from lda_cluster.errors import DamagedFileError
+from lda_cluster.paths import listed
 from lda_cluster.progress import log
 from lda_cluster.store import assignments
 from lda_cluster.store.bundle import Bundle, write_bundle
@@ -41,7 +42,7 @@ class Checkpoints:
 
     def latest(self) -> tuple[Checkpoint, list[dict[str, Any]]] | None:
         """The newest one that is whole."""
-        for path in sorted(self.folder.glob(f"{KIND}-*.bin"), reverse=True):
+        for path in reversed(listed(self.folder, f"{KIND}-*.bin")):
             try:
                 checkpoint, trace = self._read(path)
             except (DamagedFileError, FileNotFoundError) as error:

@@ -12,6 +12,7 @@ import numpy as np
 from xxhash import xxh3_128_hexdigest
 
 from lda_cluster.errors import InputError
+from lda_cluster.paths import is_file
 from lda_cluster.store.bundle import Bundle, write_bundle
 from lda_cluster.store.documents import Documents
 from lda_cluster.store.files import read_json, write_json
@@ -46,8 +47,8 @@ class Manifest:
         write_json(folder / MANIFEST, KIND, VERSION, asdict(self))
 
     @classmethod
-    def read(cls, folder: Path) -> "Manifest":
-        if not (folder / MANIFEST).is_file():
+    def read(cls, folder: Path) -> Manifest:
+        if not is_file(folder / MANIFEST):
             raise InputError(f"{folder} is not a corpus. Make one with: ldacluster split INPUT --out CORPUS")
         content = read_json(folder / MANIFEST, KIND, VERSION)
         return cls([ShardInfo(**info) for info in content.pop("shards")], **content)

@@ -23,7 +23,7 @@ class Documents:
     word_rows: np.ndarray  # int32: the model's row for each stored word id, or -1 for a word to pass over
 
     @classmethod
-    def from_csr(cls, matrix: Any) -> "Documents":
+    def from_csr(cls, matrix: Any) -> Documents:
         """From a SciPy CSR matrix without duplicate entries, whose columns are the model's words."""
         offsets = matrix.indptr.astype(np.int64)
         return cls(
@@ -38,7 +38,7 @@ class Documents:
     def __len__(self) -> int:
         return len(self.keys)
 
-    def select(self, which: np.ndarray | slice) -> "Documents":
+    def select(self, which: np.ndarray | slice) -> Documents:
         return replace(self, keys=self.keys[which], starts=self.starts[which], stops=self.stops[which])
 
     def entries(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
@@ -48,7 +48,7 @@ class Documents:
         kept = np.flatnonzero(rows >= 0)
         return np.searchsorted(kept, offsets), rows[kept], self.counts[positions[kept]]
 
-    def to_csr(self, n_words: int) -> "csr_matrix":
+    def to_csr(self, n_words: int) -> csr_matrix:
         from scipy.sparse import csr_matrix
 
         offsets, rows, counts = self.entries()

@@ -13,6 +13,7 @@ from typing import Any, Literal
 import numpy as np
 
 from lda_cluster.errors import DamagedFileError
+from lda_cluster.paths import is_file, is_folder
 from lda_cluster.store.bundle import Bundle, write_bundle
 from lda_cluster.store.corpus import Span
 from lda_cluster.store.files import read_json, write_json
@@ -102,8 +103,8 @@ def _names(folder: Path) -> list[str]:
     return [name for name in os.listdir(folder) if not name.startswith(".")]  # noqa: PTH208
 
 
-def attempts(scratch: Path) -> list["Exchange"]:
-    names = _names(scratch) if scratch.is_dir() else []
+def attempts(scratch: Path) -> list[Exchange]:
+    names = _names(scratch) if is_folder(scratch) else []
     return [Exchange(scratch / name) for name in names if name.startswith(ATTEMPT_PREFIX)]
 
 
@@ -112,7 +113,7 @@ def write_roster(scratch: Path, workers: list[dict[str, Any]]) -> None:
 
 
 def read_roster(scratch: Path) -> list[dict[str, Any]]:
-    return read_json(scratch / ROSTER, "roster", VERSION)["workers"] if (scratch / ROSTER).is_file() else []
+    return read_json(scratch / ROSTER, "roster", VERSION)["workers"] if is_file(scratch / ROSTER) else []
 
 
 class Exchange:
@@ -124,7 +125,7 @@ class Exchange:
         self.orders, self.results = folder / "orders", folder / "results"
 
     @classmethod
-    def create(cls, scratch: Path, job: Job) -> "Exchange":
+    def create(cls, scratch: Path, job: Job) -> Exchange:
         """The caller must be the only master of `scratch`: what others left there is removed."""
         for earlier in attempts(scratch):
             earlier.remove()

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any, BinaryIO
 
 from lda_cluster.errors import DamagedFileError, InputError, LdaClusterError
+from lda_cluster.paths import exists, is_folder
 
 PARTIAL_SUFFIX = ".partial"
 
@@ -22,7 +23,7 @@ def _rename(source: Path, target: Path) -> None:
         source.replace(target)
     except FileNotFoundError:
         # NFS can repeat a rename whose reply was lost, and then reports that the source is gone.
-        if not target.exists():
+        if not exists(target):
             raise
 
 
@@ -49,7 +50,7 @@ def atomic_file(path: Path, *, durable: bool = True) -> Iterator[BinaryIO]:
 
 
 def require_unused(path: Path) -> None:
-    if path.exists() and not (path.is_dir() and not any(path.iterdir())):
+    if exists(path) and not (is_folder(path) and not any(path.iterdir())):
         raise InputError(f"{path} already exists and is not an empty folder. Choose another --out, or remove it.")
 
 

@@ -5,6 +5,7 @@ import shutil
 from pathlib import Path
 
 from lda_cluster.errors import InputError
+from lda_cluster.paths import exists, is_file, is_folder, is_link, listed
 from lda_cluster.store.files import PARTIAL_SUFFIX, read_json, write_json
 from lda_cluster.store.run import Run
 
@@ -47,14 +48,14 @@ class Home:
 
     def check(self) -> None:
         """Things in a home get deleted, so no other folder is taken for one."""
-        names = [path.name for path in self.folder.iterdir()] if self.folder.is_dir() else []
+        names = [path.name for path in self.folder.iterdir()] if is_folder(self.folder) else []
         foreign = any(not name.startswith(".") for name in names) and self.info_path.name not in names
-        if foreign or self.folder.is_file():
+        if foreign or is_file(self.folder):
             raise InputError(f"{self.folder} already exists and was not made by rerun. Choose another --out.")
 
     def create(self) -> None:
         self.folder.mkdir(parents=True, exist_ok=True)
-        if not self.info_path.exists():
+        if not exists(self.info_path):
             self._write_counters(1, 0)
 
     def counters(self) -> tuple[int, int]:
@@ -66,15 +67,15 @@ class Home:
         write_json(self.info_path, KIND, VERSION, {"next_version": version, "next_topic_id": topic_id})
 
     def numbers(self) -> list[int]:
-        return sorted(int(path.name) for path in self.versions.glob("*") if path.name.isdecimal())
+        return sorted(int(path.name) for path in listed(self.versions, "*") if path.name.isdecimal())
 
     def version(self, number: int) -> Version:
         return Version(self.versions / f"{number:06}")
 
     def current(self) -> Version | None:
-        if self.link.is_symlink() and self.link.is_dir():
+        if is_link(self.link) and is_folder(self.link):
             return Version(self.link)
-        if self.link.is_symlink() or self.link.exists():
+        if is_link(self.link) or exists(self.link):
             raise InputError(f"{self.link} is no longer a link to a version. Restore one with --rollback-to NUMBER.")
         return None
 
@@ -92,7 +93,7 @@ class Home:
             _sync(folder)
         link.unlink(missing_ok=True)
         link.symlink_to(version.folder.relative_to(self.folder))
-        if not self.link.is_symlink():  # a copy of the home may have followed the link
+        if not is_link(self.link):  # a copy of the home may have followed the link
             self.discard(self.link)
         link.replace(self.link)
         _sync(self.folder)
@@ -104,7 +105,7 @@ class Home:
 
     def discard(self, folder: Path) -> None:
         """It is renamed first, so that it is never seen half removed."""
-        if folder.exists():
+        if exists(folder):
             self._bin.mkdir(exist_ok=True)
             folder.rename(self._bin / os.urandom(6).hex())
         shutil.rmtree(self._bin, ignore_errors=True)  # NFS keeps what is still open, until next time
@@ -117,8 +118,8 @@ class Home:
             self.discard(self.version(number).folder)
         for folder in (self.refused, self.work):
             self.discard(folder)
-        for pattern in (".home.json", "current/.ledger", "current/.documents", "current/.report"):
-            for partial in self.folder.glob(f"{pattern}*{PARTIAL_SUFFIX}"):  # left by a rerun that was killed
+        for folder in (self.folder, self.link):
+            for partial in listed(folder, f".*{PARTIAL_SUFFIX}"):  # left by a rerun that was killed
                 partial.unlink()
 
 

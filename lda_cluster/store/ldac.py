@@ -6,12 +6,13 @@ from pathlib import Path
 import numpy as np
 
 from lda_cluster.errors import InputError
+from lda_cluster.paths import is_file
 
 LOG_OF_ZERO = -100.0
 
 
 def is_ldac_model(prefix: Path) -> bool:
-    return Path(f"{prefix}.beta").is_file()
+    return is_file(f"{prefix}.beta")
 
 
 def read_ldac_model(prefix: Path) -> tuple[np.ndarray, float]:

@@ -48,7 +48,7 @@ class Ledger:
         write_bundle(path, KIND, VERSION, {"recipe": self.recipe, "files": files}, self.lines._asdict())
 
     @classmethod
-    def read(cls, path: Path, *, lines: bool = True) -> "Ledger":
+    def read(cls, path: Path, *, lines: bool = True) -> Ledger:
         bundle = Bundle(path, KIND, VERSION, mapped=not lines)
         entries = [Entry(Stamp(*stamp), *rest) for stamp, *rest in bundle.meta["files"]]
         return cls(bundle.meta["recipe"], entries, Lines(*map(bundle.array, Lines._fields if lines else ())))

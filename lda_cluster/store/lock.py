@@ -19,6 +19,7 @@ from typing import Any
 import psutil
 
 from lda_cluster.errors import LockedError
+from lda_cluster.paths import exists, listed
 from lda_cluster.progress import log
 
 PREFIX = ".lock-"
@@ -28,7 +29,7 @@ STALE_SECONDS = 20.0
 
 def _locks(folder: Path) -> list[Path]:
     """Oldest first."""
-    numbers = (path.name.removeprefix(PREFIX) for path in folder.glob(f"{PREFIX}*"))
+    numbers = (path.name.removeprefix(PREFIX) for path in listed(folder, f"{PREFIX}*"))
     return [folder / f"{PREFIX}{number}" for number in sorted(map(int, filter(str.isdecimal, numbers)))]
 
 
@@ -37,7 +38,7 @@ def _identity() -> dict[str, Any]:
     namespace = Path("/proc/self/ns/pid")
     return {
         "host": socket.gethostname(),
-        "namespace": namespace.stat().st_ino if namespace.exists() else 0,
+        "namespace": namespace.stat().st_ino if exists(namespace) else 0,
         "process": os.getpid(),
         "started": psutil.Process().create_time(),
     }

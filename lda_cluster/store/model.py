@@ -21,7 +21,7 @@ class Model:
     eta: float  # the topics' prior on each word
 
     @classmethod
-    def of(cls, rows: Rows, unit: float, alpha: np.ndarray, eta: float) -> "Model":
+    def of(cls, rows: Rows, unit: float, alpha: np.ndarray, eta: float) -> Model:
         return cls(rows, rows.column_sums(), len(rows), unit, alpha, eta)
 
     @property
@@ -46,7 +46,7 @@ class Model:
         dense[topics, self.rows.row_indices()] += self.rows.counts * self.unit * inverse_mass[topics]
         return dense
 
-    def restricted_to(self, words: np.ndarray) -> "Model":
+    def restricted_to(self, words: np.ndarray) -> Model:
         """Only these words' rows, with their probabilities unchanged."""
         return replace(self, rows=self.rows.take(words))
 
@@ -55,7 +55,7 @@ class Model:
         return self.rows.to_arrays(f"{name}.rows") | {f"{name}.{key}": np.asarray(getattr(self, key)) for key in fields}
 
     @classmethod
-    def from_bundle(cls, bundle: Bundle, name: str, rows: Rows | None = None) -> "Model":
+    def from_bundle(cls, bundle: Bundle, name: str, rows: Rows | None = None) -> Model:
         """`rows` stands in for the stored ones, for a reader that loads only some."""
         scalars: dict[str, Any] = {key: bundle.array(f"{name}.{key}").item() for key in ("n_words", "unit", "eta")}
         return cls(

@@ -26,24 +26,24 @@ class Rows:
     width: int  # topics in all
 
     @classmethod
-    def empty(cls, length: int, width: int) -> "Rows":
+    def empty(cls, length: int, width: int) -> Rows:
         return cls(np.zeros(length + 1, np.int64), np.empty(0, np.uint16), np.empty(0, np.int64), width)
 
     @classmethod
-    def from_dense(cls, counts: np.ndarray) -> "Rows":
+    def from_dense(cls, counts: np.ndarray) -> Rows:
         rows, topics = np.nonzero(counts)
         offsets = np.searchsorted(rows, np.arange(len(counts) + 1))
         return cls(offsets, topics.astype(np.uint16), counts[rows, topics].astype(np.int64), counts.shape[1])
 
     @classmethod
-    def from_entries(cls, rows: np.ndarray, topics: np.ndarray, counts: np.ndarray, shape: tuple[int, int]) -> "Rows":
+    def from_entries(cls, rows: np.ndarray, topics: np.ndarray, counts: np.ndarray, shape: tuple[int, int]) -> Rows:
         """From entries in any order. Repeats are added."""
         tally = sparse.Tally(*shape, dense_cells=0)
         tally.add(rows.astype(np.int64), topics.astype(np.int64), counts.astype(np.int64))
         return cls(*sparse.drain([tally], 0, tally.blocks), shape[1])
 
     @classmethod
-    def stacked(cls, parts: Sequence[tuple[np.ndarray, np.ndarray, np.ndarray]], width: int) -> "Rows":
+    def stacked(cls, parts: Sequence[tuple[np.ndarray, np.ndarray, np.ndarray]], width: int) -> Rows:
         """From the (offsets, topics, counts) of consecutive blocks of rows."""
         if len(parts) == 1:
             return cls(*parts[0], width)
@@ -67,11 +67,11 @@ class Rows:
     def column_sums(self) -> np.ndarray:
         return sparse.column_sums(self)
 
-    def take(self, rows: np.ndarray) -> "Rows":
+    def take(self, rows: np.ndarray) -> Rows:
         """The given rows, in that order. -1 gives an empty row."""
         return Rows(*sparse.take(self, np.ascontiguousarray(rows, np.int64)), self.width)
 
-    def placed_at(self, rows: np.ndarray, length: int) -> "Rows":
+    def placed_at(self, rows: np.ndarray, length: int) -> Rows:
         """The reverse of `take`, for rising `rows`."""
         offsets = np.zeros(length + 1, np.int64)
         offsets[1:][rows] = np.diff(self.offsets)
@@ -93,7 +93,7 @@ class Rows:
         return {f"{name}.{key}": array for key, array in (narrow | {"width": np.array(self.width)}).items()}
 
     @classmethod
-    def from_bundle(cls, bundle: Bundle, name: str) -> "Rows":
+    def from_bundle(cls, bundle: Bundle, name: str) -> Rows:
         lengths = bundle.array(f"{name}.lengths")
         offsets = np.zeros(len(lengths) + 1, np.int64)
         np.cumsum(lengths, dtype=np.int64, out=offsets[1:])

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from lda_cluster.errors import InputError
+from lda_cluster.paths import is_file, listed
 from lda_cluster.store.corpus import MANIFEST, Corpus
 from lda_cluster.store.files import read_json, write_json
 from lda_cluster.store.trained import TrainedModel
@@ -35,10 +36,10 @@ class Run:
 
     def holds_only_scratch(self) -> bool:
         """True of a new folder, and of one whose first process died before it wrote its settings."""
-        if self.checkpoints.exists() and any(self.checkpoints.iterdir()):
+        if listed(self.checkpoints):
             return False
         scratch = (".lock-", ".run.json.", ".nfs", ".fuse")
-        locked = any(self.folder.glob(".lock-*"))
+        locked = listed(self.folder, ".lock-*")
         return all(
             path.name.startswith(scratch) or (locked and path in (self.checkpoints, self.exchange))
             for path in self.folder.iterdir()
@@ -50,7 +51,7 @@ class Run:
         write_json(self.info_path, "run", VERSION, asdict(info))
 
     def info(self) -> RunInfo:
-        if not self.info_path.is_file():
+        if not is_file(self.info_path):
             raise InputError(f"{self.folder} is not a run. Make one with: ldacluster train CORPUS --out RUN")
         return RunInfo(**read_json(self.info_path, "run", VERSION))
 
@@ -58,7 +59,7 @@ class Run:
         """The corpus that the run was trained on, with the same documents held out."""
         info = self.info()
         for folder in (self.folder / info.corpus_from_run, Path(info.corpus)):
-            if (folder / MANIFEST).is_file():
+            if is_file(folder / MANIFEST):
                 corpus = Corpus(folder, info.settings["holdout"])
                 if corpus.fingerprint == info.corpus_fingerprint:
                     return corpus
@@ -66,11 +67,11 @@ class Run:
 
     def model(self) -> TrainedModel:
         """The final model, with the user's labels over those that it was trained with."""
-        if not self.model_path.is_file():
+        if not is_file(self.model_path):
             self.info()
             raise InputError(f"{self.folder} has no model yet. Wait for its train command, or repeat it to resume.")
         model = TrainedModel.read(self.model_path)
-        if not self.labels_path.is_file():
+        if not is_file(self.labels_path):
             return model
         labels = read_json(self.labels_path, "labels", VERSION)["labels"]
         return replace(model, labels={int(topic_id): label for topic_id, label in labels.items()})
@@ -84,6 +85,6 @@ class Run:
 
     def progress(self) -> dict[str, Any]:
         """`finished`, `iterations` and more, as docs/formats.md lists them."""
-        if not self.progress_path.is_file():
+        if not is_file(self.progress_path):
             return {"finished": False, "iterations": []}
         return read_json(self.progress_path, "progress", VERSION)

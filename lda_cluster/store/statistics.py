@@ -24,7 +24,7 @@ class Statistics:
         return arrays | {f"per_document/{name}": values for name, values in self.per_document.items()}
 
     @classmethod
-    def from_bundle(cls, bundle: Bundle) -> "Statistics":
+    def from_bundle(cls, bundle: Bundle) -> Statistics:
         tables = {name.partition(".")[0] for name in bundle.names("tables/")}
         return cls(
             {name: Rows.from_bundle(bundle, f"tables/{name}") for name in tables},

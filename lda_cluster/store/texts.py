@@ -14,7 +14,7 @@ class Texts:
     utf8: np.ndarray  # uint8
 
     @classmethod
-    def of(cls, strings: Iterable[str]) -> "Texts":
+    def of(cls, strings: Iterable[str]) -> Texts:
         return cls(*spans.pack(list(strings)))
 
     def __len__(self) -> int:
@@ -26,7 +26,7 @@ class Texts:
     def tolist(self) -> list[str]:
         return spans.unpack(self.offsets, self.utf8)
 
-    def take(self, indices: np.ndarray) -> "Texts":
+    def take(self, indices: np.ndarray) -> Texts:
         return Texts(*spans.gather(self.utf8, self.offsets[:-1][indices], self.offsets[1:][indices]))
 
 

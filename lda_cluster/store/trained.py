@@ -31,7 +31,7 @@ class TrainedModel:
         write_bundle(path, KIND, VERSION, meta, {**self.model.to_arrays("model"), **arrays})
 
     @classmethod
-    def read(cls, path: Path) -> "TrainedModel":
+    def read(cls, path: Path) -> TrainedModel:
         bundle = Bundle(path, KIND, VERSION)
         return cls(
             model=Model.from_bundle(bundle, "model"),

@@ -36,7 +36,7 @@ class Vocabulary:
         return write_bundle(path, KIND, VERSION, {}, {name: getattr(self, name) for name in names})
 
     @classmethod
-    def read(cls, path: Path) -> "Vocabulary":
+    def read(cls, path: Path) -> Vocabulary:
         bundle = Bundle(path, KIND, VERSION)
         return cls(
             bundle.texts("terms"),

@@ -57,7 +57,7 @@ class Loop:
                         self.checkpoints.save(now, trace)
                         last_saved, saved_iterations = time.monotonic(), now.iterations
                     self.on_iteration(trace)
-        except (KeyboardInterrupt, SystemExit, LdaClusterError):
+        except KeyboardInterrupt, SystemExit, LdaClusterError:
             if now.iterations > saved_iterations and not now.chain.has_assignments:
                 with suppress(LdaClusterError):  # the first error is the one to tell
                     self.checkpoints.save(now, trace[: now.iterations])

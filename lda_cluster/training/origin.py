@@ -12,6 +12,7 @@ from lda_cluster.methods.regroup import keep
 from lda_cluster.methods.settings import Settings
 from lda_cluster.methods.stage import chosen
 from lda_cluster.methods.start import random_start, starting_alpha
+from lda_cluster.paths import exists, is_folder
 from lda_cluster.store.chain import Chain
 from lda_cluster.store.corpus import Corpus
 from lda_cluster.store.ldac import is_ldac_model, read_ldac_model
@@ -66,9 +67,9 @@ def load_for(corpus: Corpus, path: Path, settings: Settings) -> TrainedModel:
     """A run, a model file or an lda-c prefix, with its rows moved to the corpus's words."""
     if is_ldac_model(path):
         return _named(_from_ldac(corpus, path), corpus, settings)
-    if not path.exists():
+    if not exists(path):
         raise InputError(f"There is no run at {path}, and no lda-c model at {path}.beta.")
-    old = Run(path).model() if path.is_dir() else TrainedModel.read(path)
+    old = Run(path).model() if is_folder(path) else TrainedModel.read(path)
     return in_words_of(corpus, old, settings, str(path))
 
 

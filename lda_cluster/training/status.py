@@ -5,6 +5,7 @@ from pathlib import Path
 from statistics import fmean
 from typing import Any
 
+from lda_cluster.paths import exists
 from lda_cluster.store.exchange import read_roster
 from lda_cluster.store.lock import live_holder
 from lda_cluster.store.run import Run
@@ -21,7 +22,7 @@ def run_status(folder: Path) -> dict[str, Any]:
         run.info()  # refuses a folder that is not a run
     progress = run.progress()
     iterations, planned = progress["iterations"], progress.get("planned_iterations")
-    state = "finished" if run.model_path.exists() else "running" if master else "stopped"
+    state = "finished" if exists(run.model_path) else "running" if master else "stopped"
     costs: Counter[str] = Counter()
     for record in iterations:
         costs.update(record["costs"])

@@ -11,6 +11,7 @@ from lda_cluster.cluster.placement import Placement, open_mapper
 from lda_cluster.errors import InputError
 from lda_cluster.methods.registry import method_of
 from lda_cluster.methods.settings import Settings
+from lda_cluster.paths import exists, is_folder
 from lda_cluster.progress import log, progress
 from lda_cluster.store.chain import Chain
 from lda_cluster.store.checkpoint import Checkpoints
@@ -43,7 +44,7 @@ def train(
     if settings.init is not None:
         settings = replace(settings, init=str(Path(settings.init).resolve()))
     _check_folder(run, corpus, settings)
-    if run.model_path.exists():
+    if exists(run.model_path):
         log.info("%s is already trained.", out)
         return run
     if not corpus.has_training_words():
@@ -58,9 +59,9 @@ def train(
 
     with _holding(run):
         _check_folder(run, corpus, settings)  # another process may have got there first
-        if run.model_path.exists():
+        if exists(run.model_path):
             return run
-        resumed_set = run.info().instruction_set if run.info_path.exists() else None
+        resumed_set = run.info().instruction_set if exists(run.info_path) else None
         checkpoints, planned = Checkpoints(run.checkpoints), sum(stage.iterations for stage in stages)
         with open_mapper(corpus, placement, run.exchange, run.checkpoints, resumed_set) as mapper:
             if resumed_set is None:
@@ -83,8 +84,8 @@ def train(
 
 def _check_folder(run: Run, corpus: Corpus, settings: Settings) -> None:
     advice = "Choose another --out, or remove it."
-    if not run.info_path.exists():
-        if run.folder.exists() and (not run.folder.is_dir() or not run.holds_only_scratch()):
+    if not exists(run.info_path):
+        if exists(run.folder) and (not is_folder(run.folder) or not run.holds_only_scratch()):
             raise InputError(f"{run.folder} already exists and is not a run. {advice}")
         return
     info = run.info()
@@ -106,13 +107,13 @@ def _shown(value: object) -> str:
 @contextmanager
 def _holding(run: Run) -> Iterator[None]:
     """Lock the run. If it fails before it has started, nothing is left."""
-    existed = run.folder.exists()
+    existed = exists(run.folder)
     try:
         with locked(run.folder):
             try:
                 yield
             finally:
-                if not run.info_path.exists():
+                if not exists(run.info_path):
                     for scratch in (run.checkpoints, run.exchange):
                         shutil.rmtree(scratch, ignore_errors=True)
     finally:

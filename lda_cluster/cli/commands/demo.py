@@ -4,6 +4,7 @@ from pathlib import Path
 import click
 
 from lda_cluster.cli.common import PATH, command, quoted, show
+from lda_cluster.paths import exists
 
 
 @command
@@ -23,7 +24,7 @@ def demo(out: Path) -> None:
     from lda_cluster.methods.settings import Settings
     from lda_cluster.training.train import train
 
-    if not (out / "corpus").exists():
+    if not exists(out / "corpus"):
         split(list(passages()), out / "corpus")
     run = train(out / "corpus", out / "run", Settings(topics=20), Placement(nodes=2, launcher="local"))
     topics = describe(run.model())

@@ -37,7 +37,7 @@ def evaluate(run: Path, inputs: tuple[Path, ...], **options: Any) -> None:
     show(asdict(result), _describe(result))
 
 
-def _describe(result: "Evaluation") -> str:
+def _describe(result: Evaluation) -> str:
     rows = [
         (
             topic.id,

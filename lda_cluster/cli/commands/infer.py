@@ -24,7 +24,7 @@ if TYPE_CHECKING:
     help="Leave a document at this mean change in γ.  [default: 0.001, or 0.1 / K if that is less]",
 )
 @placement_options
-def infer(run: Path, inputs: tuple[Path, ...], out: Path, placement: "Placement", **options: Any) -> None:
+def infer(run: Path, inputs: tuple[Path, ...], out: Path, placement: Placement, **options: Any) -> None:
     """Write each document's topic proportions.
 
     New text gets the model's own preprocessing. With no input, the documents are those of the run's corpus.

@@ -10,6 +10,7 @@ import click
 from lda_cluster.cli.common import PATH, command, show
 from lda_cluster.cli.config import section_values
 from lda_cluster.errors import InputError, RefusedError
+from lda_cluster.paths import listed
 
 if TYPE_CHECKING:
     from lda_cluster.rerun.job import Job
@@ -92,7 +93,7 @@ def rerun(
         )
 
 
-def _job(config: Path, home: "Home", report: bool, **options: Any) -> "Job":
+def _job(config: Path, home: Home, report: bool, **options: Any) -> Job:
     from lda_cluster.cli.training import settings_of
     from lda_cluster.cluster.placement import Placement
     from lda_cluster.rerun.job import Job
@@ -110,7 +111,7 @@ def _job(config: Path, home: "Home", report: bool, **options: Any) -> "Job":
     return Job(list(inputs), split, settings_of(train), placement, **options)
 
 
-def _entry(config: Path, home: "Home", job: "Job", *, slurm: bool) -> str:
+def _entry(config: Path, home: Home, job: Job, *, slurm: bool) -> str:
     from lda_cluster.rerun import schedule
 
     context = click.get_current_context()
@@ -129,7 +130,7 @@ def _entry(config: Path, home: "Home", job: "Job", *, slurm: bool) -> str:
     return schedule.crontab(arguments, job.placement)
 
 
-def _submitted(home: "Home", job: "Job") -> bool:
+def _submitted(home: Home, job: Job) -> bool:
     """Whether a Slurm job has done the work. A second lock keeps other reruns away while it queues."""
     from lda_cluster.cluster.placement import allocated_nodes
     from lda_cluster.cluster.submit import submit_to_slurm
@@ -138,12 +139,12 @@ def _submitted(home: "Home", job: "Job") -> bool:
     if job.placement.resolved().launcher != "slurm" or allocated_nodes():
         return False
     with locked(home.slurm):
-        for old in sorted(home.slurm.glob("job.*"), key=lambda path: path.stat().st_mtime)[:-SLURM_LOGS_KEPT]:
+        for old in sorted(listed(home.slurm, "job.*"), key=lambda path: path.stat().st_mtime)[:-SLURM_LOGS_KEPT]:
             old.unlink()
         return submit_to_slurm(job.placement, home.slurm / "job") is not None
 
 
-def _describe(home: "Home", result: dict[str, Any]) -> str:
+def _describe(home: Home, result: dict[str, Any]) -> str:
     if result["status"] == "unchanged":
         return f"Nothing has changed: {home.link} is version {result['version']}."
     from lda_cluster.rerun.summary import as_text

@@ -77,7 +77,7 @@ def split(inputs: tuple[Path, ...], out: Path, **options: Any) -> None:
     show({"corpus": str(out)} | asdict(account), _describe(account, out), summary=True)
 
 
-def _describe(account: "Account", out: Path) -> str:
+def _describe(account: Account, out: Path) -> str:
     deleted = f", {account.deleted:,} deleted" if account.deleted else ""
     commonest = ", ".join("".join(filter(str.isprintable, word)) for word in account.commonest)
     return (

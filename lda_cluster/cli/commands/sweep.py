@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 @click.option("--out", type=PATH, default="sweep", metavar="DIR", help="The folder for the runs, table and plot.")
 @settings_options(without=("topics", "init"))
 @placement_options
-def sweep(corpus: Path, counts: str, seeds: int, out: Path, settings: "Settings", placement: "Placement") -> None:
+def sweep(corpus: Path, counts: str, seeds: int, out: Path, settings: Settings, placement: Placement) -> None:
     """Compare numbers of topics, and recommend one.
 
     The same command resumes, and one with more numbers or seeds trains only those. Unless --holdout is given, a

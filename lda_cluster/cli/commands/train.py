@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 @click.option("--checkpoint-seconds", type=click.FloatRange(0), default=15.0, help="How often progress is saved.")
 @click.option("--detach", is_flag=True, help="Do not wait for a job that is submitted to Slurm.")
 def train(
-    corpus: Path, out: Path, settings: "Settings", placement: "Placement", checkpoint_seconds: float, detach: bool
+    corpus: Path, out: Path, settings: Settings, placement: Placement, checkpoint_seconds: float, detach: bool
 ) -> None:
     """Train a topic model. The same command resumes an interrupted run.
 

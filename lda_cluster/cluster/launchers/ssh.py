@@ -15,6 +15,7 @@ from lda_cluster.cluster.launchers import Launcher
 from lda_cluster.cluster.launchers.processes import in_background
 from lda_cluster.cluster.placement import Placement
 from lda_cluster.errors import InputError, LdaClusterError
+from lda_cluster.paths import exists
 
 # By default sshd starts to drop logins when ten are under way, and many hosts may stand behind one sshd.
 LOGINS_AT_ONCE = 8
@@ -40,7 +41,7 @@ class SshLauncher(Launcher):
         super().__init__(placement, folder)
         self.hosts = dict(zip(self.names, cycle(parse_hosts(placement.hosts))))
         for option, path in (("--ssh-key", placement.ssh_key), ("--known-hosts", placement.known_hosts)):
-            if path and not path.exists():
+            if path and not exists(path):
                 raise InputError(f"{option}: there is no file {path}.")
         self._client: Client
         if placement.ssh_client == "system":

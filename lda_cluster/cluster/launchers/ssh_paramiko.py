@@ -20,6 +20,7 @@ from lda_cluster.cluster.launchers.processes import LINES_KEPT, last_words
 from lda_cluster.cluster.launchers.ssh import LOGIN_SECONDS, DroppedError
 from lda_cluster.cluster.placement import Placement
 from lda_cluster.errors import InputError, LdaClusterError
+from lda_cluster.paths import is_file
 
 USE_SYSTEM = "--ssh-client system"
 INCLUDE_DEPTH = 16  # as in OpenSSH
@@ -34,7 +35,7 @@ def _matches(name: str, pattern: str) -> bool:
 def trusted_keys(name: str, files: list[Path]) -> list[paramiko.PKey]:
     """A host's keys in known_hosts files. paramiko's own reader fails on markers and ignores patterns."""
     found: dict[str, list[paramiko.PKey]] = {"": [], "@revoked": []}
-    for line in (line for path in files if path.is_file() for line in path.read_text(errors="replace").splitlines()):
+    for line in (line for path in files if is_file(path) for line in path.read_text(errors="replace").splitlines()):
         fields = line.split()
         marker = fields.pop(0) if line.lstrip().startswith("@") else ""
         if len(fields) < 3 or fields[0].startswith("#") or marker not in found:
@@ -50,7 +51,7 @@ def trusted_keys(name: str, files: list[Path]) -> list[paramiko.PKey]:
 def config_lines(path: Path, depth: int = 0) -> Iterator[str]:
     """paramiko knows neither Include nor comments at the end of a line."""
     section = "Host *"
-    for line in path.read_text(errors="replace").splitlines() if path.is_file() and depth < INCLUDE_DEPTH else ():
+    for line in path.read_text(errors="replace").splitlines() if is_file(path) and depth < INCLUDE_DEPTH else ():
         line = line.strip() if '"' in line else re.sub(r"\s#.*", "", line).strip()
         keyword, *rest = re.split(r"[\s=]+", line, maxsplit=1)
         if keyword.lower() in ("host", "match"):
@@ -131,7 +132,7 @@ class ParamikoClient:
                 address,
                 port,
                 user or config.get("user"),
-                key_filename=[str(key) for key in keys if key.is_file()],
+                key_filename=[str(key) for key in keys if is_file(key)],
                 sock=connection,
                 timeout=LOGIN_SECONDS,
                 transport_factory=_Transport,  # type: ignore[arg-type]  # the stubs name options that are gone

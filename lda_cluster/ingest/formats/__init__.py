@@ -41,11 +41,11 @@ def _module(name: str) -> ModuleType:
     return import_module(f"{__name__}.{MODULES[name]}")
 
 
-def recognise(source: "Source", options: "ReadOptions") -> str:
+def recognise(source: Source, options: ReadOptions) -> str:
     return next(name for name in MODULES if _module(name).recognises(source, options))
 
 
-def reader(name: str) -> "Callable[[Source, ReadOptions], Iterator[Batch]]":
+def reader(name: str) -> Callable[[Source, ReadOptions], Iterator[Batch]]:
     if name not in MODULES:
         raise InputError(f"Unknown format {name!r}. The formats are: {', '.join(NAMES)}.")
     return _module(name).read

@@ -33,7 +33,7 @@ def _objects(source: Source, block: Block) -> list[dict[str, Any]]:
         objects = list(map(orjson.loads, io.BytesIO(block.data)))
         if {type(value) for item in objects for value in item.values()} <= {str, int, bool, type(None)}:
             return objects
-    except (orjson.JSONDecodeError, AttributeError):
+    except orjson.JSONDecodeError, AttributeError:
         pass
     numbered = enumerate(source.decode(block), block.first_line)
     return [_object(source, number, line.lstrip("\ufeff")) for number, line in numbered if line.strip()]
