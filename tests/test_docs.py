@@ -14,6 +14,7 @@ import pytest
 import lda_cluster
 from lda_cluster.cli import cli
 from lda_cluster.version import VERSION
+from tests.peers import ask_peers
 from tests.rerun.sites import documents, pubmed
 
 ROOT = Path(__file__).parents[1]
@@ -65,7 +66,7 @@ def test_examples(page, files, tmp_path, monkeypatch, request):
     for kind, block in BLOCK.findall(page.read_text("utf-8")):
         if kind == "yaml":
             Path(re.match(r"# (\w+\.yaml)", block)[1]).write_text(block)
-        elif kind == "python":
+        elif kind == "python" and "pyLDAvis" not in block:
             for made in ("corpus", "run") if "lda_cluster.split(" in block else ():
                 shutil.rmtree(made)
             exec(block, names)
@@ -75,6 +76,19 @@ def test_examples(page, files, tmp_path, monkeypatch, request):
                 run_line(line, request)
                 ran += 1
     assert ran or page.stem == "performance"
+
+
+def page_saved_by(block):
+    from pathlib import Path
+
+    exec(block, {})
+    yield Path("ldavis.html").read_text()
+
+
+def test_the_pyldavis_example(files, tmp_path, monkeypatch):
+    monkeypatch.chdir(shutil.copytree(files / "ldavis", tmp_path / "ldavis").parent)
+    (block,) = (block for page in PAGES for _, block in BLOCK.findall(page.read_text("utf-8")) if "pyLDAvis" in block)
+    assert "insulin" in ask_peers(page_saved_by, block)
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)

@@ -10,6 +10,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 from statistics import median
@@ -20,6 +21,7 @@ from scipy import sparse, special
 import lda_cluster
 from lda_cluster.analysis.coherence import coherence
 from lda_cluster.analysis.words import TopicWords
+from scripts.bench.peers import in_peers_python
 
 
 def timed(function, repeats):
@@ -65,10 +67,24 @@ def infer(model, options):
     print(f"TopicModel.transform: {ours:.3f} s, {theirs / ours:.1f} times faster; mean total variation {distance:.3f}")
 
 
-def npmi(model, options):
+def gensim_npmi(topics: list[list[str]], texts: list[list[str]], threads: int, repeats: int) -> Iterator[tuple]:
+    """The seconds that each repeat takes, and each topic's NPMI."""
+    import time
+
     from gensim.corpora import Dictionary
     from gensim.models import CoherenceModel
 
+    # One window to a document, so that it counts what we do.
+    settings = {"coherence": "c_npmi", "window_size": max(map(len, texts)) + 1, "processes": threads}
+    dictionary = Dictionary(texts)
+    for _ in range(repeats):
+        started = time.perf_counter()
+        peer = CoherenceModel(topics=topics, texts=texts, dictionary=dictionary, topn=10, **settings)
+        values = peer.get_coherence_per_topic()
+        yield time.perf_counter() - started, values
+
+
+def npmi(model, options):
     def score():
         corpus, ranked = model.run.corpus(), TopicWords(model.trained.model)
         tops = [ranked.top(topic, 10)[0] for topic in range(len(model.topic_ids))]
@@ -78,11 +94,9 @@ def npmi(model, options):
     print(f"ldacluster, opening the corpus and ranking words included: {ours:.4f} s, NPMI {value:.6f}")
     counts = counts_of(model, "training")
     texts = [list(map(str, row.tolist())) for row in np.split(counts.indices, counts.indptr[1:-1])]
-    # One window to a document, so that it counts what we do.
-    settings = {"coherence": "c_npmi", "window_size": max(map(len, texts)) + 1, "processes": options.threads}
-    topics, dictionary = [list(map(str, words.tolist())) for words in tops], Dictionary(texts)
-    peer = partial(CoherenceModel, topics=topics, texts=texts, dictionary=dictionary, topn=10, **settings)
-    theirs, value = timed(lambda: peer().get_coherence(), options.repeats)
+    topics = [list(map(str, words.tolist())) for words in tops]
+    times, values = zip(*in_peers_python(gensim_npmi, topics, texts, options.threads, options.repeats), strict=True)
+    theirs, value = median(times), np.mean(values[-1])
     print(f"gensim: {theirs:.3f} s, NPMI {value:.6f}; ldacluster is {theirs / ours:.0f} times faster")
     line = [Path(sys.executable).with_name("ldacluster"), "evaluate", options.run, "--threads", str(options.threads)]
     whole, _ = timed(partial(subprocess.run, line, check=True, capture_output=True), options.repeats)

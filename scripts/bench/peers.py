@@ -3,20 +3,58 @@
 All get the same priors: α sums to 5 and η is 0.01. MALLET_HOME, WARPLDA and LDA_C name what is not a Python package.
 """
 
+import inspect
 import os
+import pickle
 import re
 import subprocess
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from itertools import islice
 from pathlib import Path
+from typing import Any
 
 import numpy as np
-from scipy import sparse
 
 from scripts.bench.data import Task
 
 THREADS, ALPHA_SUM, ETA = 2, 5.0, 0.01
 Curve = Iterator[tuple[int, float, np.ndarray]]
+# gensim and pyLDAvis have no build for the project's Python. `make peers` installs them for this one.
+PEERS_PYTHON = Path(__file__).parents[2] / ".venv-peers/bin/python"
+PEERS_PROGRAM = """
+from __future__ import annotations
+import pickle, sys
+requests, replies, sys.stdout = sys.stdin.buffer, sys.stdout.buffer, sys.stderr
+{source}
+for result in {name}(*pickle.load(requests)):
+    pickle.dump(result, replies)
+    replies.flush()
+    if not requests.read(1):
+        break
+"""
+MOST_STEPS = 100  # they add up to over 100,000 passes, which no time limit allows
+
+
+def in_peers_python(function: Callable[..., Iterator[Any]], *arguments: Any) -> Iterator[Any]:
+    """What a generator function yields when it runs there. It pauses between results, as it would here.
+
+    Only its source is sent, so it must import what it uses. Arguments and results are built-in types or NumPy's.
+    """
+    if not PEERS_PYTHON.exists():
+        raise SystemExit(f"There is no {PEERS_PYTHON}. Run: make peers")
+    program = PEERS_PROGRAM.format(source=inspect.getsource(function), name=function.__name__)
+    with subprocess.Popen(
+        [PEERS_PYTHON, "-I", "-c", program], stdin=subprocess.PIPE, stdout=subprocess.PIPE
+    ) as process:
+        pickle.dump(arguments, process.stdin)
+        process.stdin.flush()
+        while process.stdout.peek(1):
+            yield pickle.load(process.stdout)
+            process.stdin.write(b"\n")
+            process.stdin.flush()
+    if process.returncode:
+        raise subprocess.CalledProcessError(process.returncode, function.__name__)
 
 
 def steps(first: int) -> Iterator[tuple[int, int]]:
@@ -114,15 +152,29 @@ def scikit_learn(task: Task, n_topics: int) -> Curve:
     return _timed_steps(1, lambda more: [model.partial_fit(task.train) for _ in range(more)], lambda: model.components_)
 
 
-def gensim(task: Task, n_topics: int) -> Curve:
+def _gensim_curve(arrays: tuple, shape: tuple, plan: list[tuple[int, int]], settings: dict) -> Curve:
+    import time
+
     from gensim.matutils import Sparse2Corpus
     from gensim.models import LdaMulticore
+    from scipy.sparse import csr_matrix
 
-    documents = list(Sparse2Corpus(sparse.csc_matrix(task.train.T)))
-    words = {word: str(word) for word in range(task.train.shape[1])}
+    documents = list(Sparse2Corpus(csr_matrix(arrays, shape).T))
+    model = LdaMulticore(id2word={word: str(word) for word in range(shape[1])}, **settings)
+    seconds = 0.0
+    for more, done in plan:
+        started = time.perf_counter()
+        for _ in range(more):
+            model.update(documents)
+        seconds += time.perf_counter() - started
+        yield done, seconds, model.get_topics()
+
+
+def gensim(task: Task, n_topics: int) -> Curve:
     priors = {"alpha": [ALPHA_SUM / n_topics] * n_topics, "eta": ETA}
-    model = LdaMulticore(None, n_topics, words, workers=THREADS, eval_every=0, random_state=0, **priors)
-    return _timed_steps(1, lambda more: [model.update(documents) for _ in range(more)], model.get_topics)
+    settings = {"num_topics": n_topics, "workers": THREADS, "eval_every": 0, "random_state": 0, **priors}
+    arrays = task.train.data, task.train.indices, task.train.indptr
+    return in_peers_python(_gensim_curve, arrays, task.train.shape, list(islice(steps(1), MOST_STEPS)), settings)
 
 
 def lda_c_iteration(task: Task, n_topics: int, sample: int) -> float:

@@ -11,8 +11,10 @@ from lda_cluster.analysis.align import match
 from lda_cluster.analysis.coherence import coherence
 from lda_cluster.analysis.perplexity import complete_corpus
 from lda_cluster.kernels import scores
+from scripts.bench.analysis import gensim_npmi
 from tests.analysis.runs import write_run
 from tests.corpora import planted, write_corpus
+from tests.peers import ask_peers
 
 
 @pytest.mark.parametrize("topics", [1, 3, 50])
@@ -73,10 +75,16 @@ def test_npmi_at_its_limits_and_with_absent_words(tmp_path):
     assert (result.npmi, result.absent_words) == (pytest.approx(1 / 3), ["d"])
 
 
-def test_npmi_matches_set_arithmetic_and_gensim(tmp_path):
+@pytest.fixture
+def scored(tmp_path):
+    """Counts, each topic's top words, and their NPMI."""
     matrix, truth = planted(documents=2500, length=25, eta=0.2)
     corpus, tops = write_corpus(tmp_path / "corpus", matrix, shards=2), list(np.argsort(-truth)[:, :10])
-    found = coherence(tops, corpus, corpus.vocabulary.word_rows).npmi
+    return matrix, tops, coherence(tops, corpus, corpus.vocabulary.word_rows).npmi
+
+
+def test_npmi_matches_set_arithmetic(scored):
+    matrix, tops, found = scored
     holding = [set(column.indices) for column in matrix.T.tocsr()]
 
     def npmi(a, b):
@@ -85,12 +93,12 @@ def test_npmi_matches_set_arithmetic_and_gensim(tmp_path):
 
     assert found == pytest.approx([np.mean([npmi(*pair) for pair in combinations(top, 2)]) for top in tops], abs=1e-12)
 
-    from gensim.corpora import Dictionary
-    from gensim.models import CoherenceModel
 
+def test_npmi_matches_gensim(scored):
+    matrix, tops, found = scored
     texts, topics = [list(map(str, row.indices)) for row in matrix], [list(map(str, top)) for top in tops]
-    options = {"dictionary": Dictionary(texts), "coherence": "c_npmi", "window_size": 100, "processes": 1}
-    assert found == pytest.approx(CoherenceModel(topics=topics, texts=texts, **options).get_coherence_per_topic(), 1e-6)
+    _, theirs = ask_peers(gensim_npmi, topics, texts, 1, 1)
+    assert found == pytest.approx(theirs, 1e-6)
 
 
 def test_poor_topics_are_flagged(tmp_path):

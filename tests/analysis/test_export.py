@@ -8,6 +8,7 @@ from lda_cluster import InputError
 from lda_cluster.store.ldac import read_ldac_model
 from tests.analysis.runs import write_run
 from tests.corpora import planted, write_corpus
+from tests.peers import ask_peers
 
 
 def lines(path):
@@ -65,29 +66,51 @@ def test_awkward_words_and_ids_keep_their_places(tmp_path):
     assert "<" not in json.dumps(json.loads((tmp_path / "ldavis/lda.json").read_text()))
 
 
-def test_pyldavis_loads_the_export_and_would_have_chosen_the_same_words(tmp_path):
-    import pandas as pd
-    import pyLDAvis
-
+@pytest.fixture
+def prepared(tmp_path):
+    """A model, its counts, and its export for LDAvis."""
     matrix, truth = planted(topics=3, words=300, eta=0.5)
     counts = truth * np.array([[1e5], [7e5], [2e5]]) + 1
     model = write_run(tmp_path / "run", write_corpus(tmp_path / "corpus", matrix).folder, counts, ids=[4, 7, 9])
     model.export("ldavis", tmp_path / "out")
-    data = json.loads((tmp_path / "out/lda.json").read_text())
+    return model, counts, json.loads((tmp_path / "out/lda.json").read_text())
+
+
+def test_ldavis_keeps_ids_and_sizes(prepared):
+    *_, data = prepared
+    assert data["mdsDat"]["topics"] == [4, 7, 9]
+    assert data["mdsDat"]["Freq"] == pytest.approx([10, 70, 20], abs=0.1)
+
+
+def pyldavis_views(data, inputs):
+    """Our export as pyLDAvis holds it, and its words beside those that pyLDAvis would choose."""
+    import pandas as pd
+    import pyLDAvis
+
+    def shown(view, topic, relevance):
+        return view.sorted_terms(topic, relevance)[:30].sort_values("Term").to_dict("list")
+
     tables = [pd.DataFrame(data[name]) for name in ("mdsDat", "tinfo", "token.table")]
     ours = pyLDAvis.PreparedData(*tables, data["R"], data["lambda.step"], data["plot.opts"], data["topic.order"])
-    assert json.loads(ours.to_json()) == data
-    assert ours.topic_coordinates.topics.tolist() == [4, 7, 9]
-    assert ours.topic_coordinates.Freq.tolist() == pytest.approx([10, 70, 20], abs=0.1)
-
-    inputs = model.topic_word(), np.eye(3), counts.sum(axis=1), model.vocabulary, counts.sum(axis=0)
     theirs = pyLDAvis.prepare(
         *inputs, sort_topics=False, n_jobs=1, lambda_step=0.1, mds=lambda topics: topics.values[:, :2]
     )
-    for number, topic_id in enumerate([4, 7, 9], 1):
-        for relevance in (0.1, 0.6, 1):
-            own, expected = ours.sorted_terms(topic_id, relevance)[:30], theirs.sorted_terms(number, relevance)[:30]
-            assert set(own.Term) == set(expected.Term)
-            for column in ("logprob", "loglift", "Freq", "Total"):
-                found, wanted = (table.sort_values("Term")[column].tolist() for table in (own, expected))
-                assert found == pytest.approx(wanted, abs=1e-4, rel=1e-3)
+    pairs = [
+        (shown(ours, topic_id, relevance), shown(theirs, number, relevance))
+        for number, topic_id in enumerate([4, 7, 9], 1)
+        for relevance in (0.1, 0.6, 1)
+    ]
+    yield ours.to_json(), ours.topic_coordinates.to_dict("list"), pairs
+
+
+def test_pyldavis_loads_the_export_and_would_have_chosen_the_same_words(prepared):
+    model, counts, data = prepared
+    inputs = model.topic_word(), np.eye(3), counts.sum(axis=1), model.vocabulary, counts.sum(axis=0)
+    loaded, coordinates, pairs = ask_peers(pyldavis_views, data, inputs)
+    assert json.loads(loaded) == data
+    assert coordinates["topics"] == [4, 7, 9]
+    assert coordinates["Freq"] == pytest.approx([10, 70, 20], abs=0.1)
+    for own, expected in pairs:
+        assert len(own["Term"]) == 30 and own["Term"] == expected["Term"]
+        for column in ("logprob", "loglift", "Freq", "Total"):
+            assert own[column] == pytest.approx(expected[column], abs=1e-4, rel=1e-3)
