@@ -1,9 +1,8 @@
 """Threads for kernels that release the GIL."""
 
 import os
-from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 
 
@@ -24,21 +23,22 @@ def parallel_map[Item, Result](function: Callable[[Item], Result], items: Iterab
     """`function` of each item, in order. It must not itself call `parallel_map` with several threads."""
     if threads == 1:
         return [function(item) for item in items]
-    return list(_pool(threads, os.getpid()).map(function, items))
+    pool = _pool(threads, os.getpid())
+    try:
+        return list(pool.map(function, items))
+    except KeyboardInterrupt, SystemExit:
+        # Interrupted as it starts a thread, a pool loses track of it, and Python would wait for it for ever at exit.
+        _pool.cache_clear()
+        pool.shutdown(wait=False, cancel_futures=True)
+        raise
 
 
 def map_ahead[Item, Result](
     function: Callable[[Item], Result], items: Iterable[Item], threads: int, ahead: int
 ) -> Iterator[Result]:
     """A lazy `map` whose threads work a bounded way ahead of the caller."""
-    waiting: deque[Future[Result]] = deque()
     pool = ThreadPoolExecutor(threads)
     try:
-        for item in items:
-            waiting.append(pool.submit(function, item))
-            if len(waiting) > ahead:
-                yield waiting.popleft().result()
-        while waiting:
-            yield waiting.popleft().result()
+        yield from pool.map(function, items, buffersize=ahead)
     finally:
         pool.shutdown(cancel_futures=True)

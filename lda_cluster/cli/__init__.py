@@ -3,14 +3,13 @@
 import importlib
 import os
 import pkgutil
-import signal
 import sys
 from pathlib import Path
-from types import FrameType
 
 import click
 
 from lda_cluster.errors import LdaClusterError, cause_of
+from lda_cluster.interrupts import ending_on_signals
 from lda_cluster.version import VERSION
 
 
@@ -39,18 +38,12 @@ def cli() -> None:
     """
 
 
-def _exit_on_signal(number: int, frame: FrameType | None) -> None:
-    raise SystemExit(128 + number)
-
-
 def main() -> None:
     # The kernels bring their own threads. A pool of idle BLAS threads only slows the start of every process.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
-        if signal.getsignal(number) != signal.SIG_IGN:  # as under nohup
-            signal.signal(number, _exit_on_signal)
     try:
-        cli(prog_name="ldacluster")
+        with ending_on_signals():
+            cli(prog_name="ldacluster")
     except LdaClusterError as error:
         _fail(str(error), error.exit_status)
     except (OSError, MemoryError) as error:
