@@ -12,7 +12,7 @@ import numpy as np
 from xxhash import xxh3_64_intdigest as checksum
 
 from lda_cluster.errors import DamagedFileError
-from lda_cluster.store.files import atomic_file, check_format, format_header
+from lda_cluster.store.files import check_format, format_header, stored_file
 from lda_cluster.store.texts import Texts
 
 MAGIC = b"LDACLSTR"
@@ -44,7 +44,7 @@ def write_bundle(
         size += len(payload) + _padding(len(payload))
     header = json.dumps(format_header(kind, version) | {"meta": meta, "arrays": index, "bytes": size}).encode()
     header += b" " * _padding(PREAMBLE.size + len(header))
-    with atomic_file(path, durable=durable) as file:
+    with stored_file(path, durable=durable) as file:
         file.write(PREAMBLE.pack(MAGIC, len(header), checksum(header)) + header)
         for payload in payloads:
             file.write(payload)

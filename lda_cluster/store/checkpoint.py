@@ -11,6 +11,8 @@ from lda_cluster.progress import log
 from lda_cluster.store import assignments
 from lda_cluster.store.bundle import Bundle, write_bundle
 from lda_cluster.store.chain import Chain
+from lda_cluster.store.lock import require_locks
+from lda_cluster.store.partial import SUFFIX, remove
 
 KIND, VERSION = "checkpoint", 1
 
@@ -27,6 +29,8 @@ class Checkpoints:
         self.folder = folder
         self._last_files: set[str] = set()
         folder.mkdir(exist_ok=True)
+        for partial in listed(folder, f".*{SUFFIX}"):  # so that a stalled predecessor cannot publish it
+            remove(partial)
 
     def save(self, checkpoint: Checkpoint, trace: list[dict[str, Any]]) -> None:
         """`trace` has one record for each iteration done."""
@@ -34,7 +38,9 @@ class Checkpoints:
         name = f"{KIND}-{checkpoint.iterations:010}-{os.urandom(4).hex()}.bin"
         write_bundle(self.folder / name, KIND, VERSION, meta, checkpoint.chain.to_arrays())
         files = {name, *checkpoint.state_files}
-        for path in self.folder.iterdir():
+        present = listed(self.folder)
+        require_locks(self.folder)  # after the listing, which therefore holds no file of a successor
+        for path in present:
             # NFS and FUSE hide a deleted file that is still open under a dotted name, and remove it themselves.
             if path.name not in files | self._last_files and not path.name.startswith((".nfs", ".fuse")):
                 path.unlink(missing_ok=True)

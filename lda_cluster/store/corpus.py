@@ -11,7 +11,7 @@ from typing import Any, Literal
 import numpy as np
 from xxhash import xxh3_128_hexdigest
 
-from lda_cluster.errors import InputError
+from lda_cluster.errors import DamagedFileError, InputError
 from lda_cluster.paths import is_file
 from lda_cluster.store.bundle import Bundle, write_bundle
 from lda_cluster.store.documents import Documents
@@ -51,7 +51,10 @@ class Manifest:
         if not is_file(folder / MANIFEST):
             raise InputError(f"{folder} is not a corpus. Make one with: ldacluster split INPUT --out CORPUS")
         content = read_json(folder / MANIFEST, KIND, VERSION)
-        return cls([ShardInfo(**info) for info in content.pop("shards")], **content)
+        try:
+            return cls([ShardInfo(**info) for info in content.pop("shards")], **content)
+        except (KeyError, TypeError) as error:
+            raise DamagedFileError(f"{folder / MANIFEST} is damaged: a field is missing or unknown.") from error
 
 
 def write_deletions(path: Path, keys: np.ndarray) -> None:
@@ -75,13 +78,17 @@ class Corpus:
 
     @cached_property
     def vocabulary(self) -> Vocabulary:
-        return Vocabulary.read(self.folder / self.manifest.vocabulary)
+        return Vocabulary.read(self.folder / self.manifest.vocabulary, self.manifest.vocabulary_checksum)
 
     @cached_property
     def deleted_keys(self) -> np.ndarray:
         if self.manifest.deletions is None:
             return np.empty(0, np.uint64)
-        return Bundle(self.folder / self.manifest.deletions, "deletions", VERSION).array("keys")
+        path = self.folder / self.manifest.deletions
+        keys = Bundle(path, "deletions", VERSION).array("keys")
+        if len(keys) != self.positions - self.manifest.documents:
+            raise DamagedFileError(f"{path} is damaged: it does not list this corpus's deleted documents.")
+        return keys
 
     @cached_property
     def fingerprint(self) -> str:

@@ -3,19 +3,19 @@
 import json
 import os
 import shutil
+import stat
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, BinaryIO
 
 from lda_cluster.errors import DamagedFileError, InputError, LdaClusterError
-from lda_cluster.paths import exists, is_folder
+from lda_cluster.paths import exists, is_folder, status_of
+from lda_cluster.store.lock import require_locks
+from lda_cluster.store.partial import SUFFIX as PARTIAL_SUFFIX
+from lda_cluster.store.partial import partial_name, partials_of, remove, writer_lives
 
-PARTIAL_SUFFIX = ".partial"
-
-
-def _partial_name(path: Path) -> Path:
-    return path.with_name(f".{path.name[:100]}.{os.urandom(6).hex()}{PARTIAL_SUFFIX}")
+__all__ = ["PARTIAL_SUFFIX"]
 
 
 def _rename(source: Path, target: Path) -> None:
@@ -31,22 +31,56 @@ def _cannot_write(path: Path, error: OSError) -> LdaClusterError:
     return LdaClusterError(f"Cannot write {path}: {error.strerror or error}.")
 
 
+def _keep_access(path: Path, partial: Path) -> None:
+    """Give the partial the owner, group, mode and access lists of what it is to replace, while it is still empty."""
+    if (old := status_of(path)) is None:
+        return
+    for owner in (-1, old.st_uid):
+        with suppress(OSError):  # only root may give a file away, and only a member to its group
+            os.chown(partial, owner, old.st_gid)
+    with suppress(PermissionError):  # some filesystems have no modes
+        shutil.copystat(path, partial)
+        if partial.stat().st_gid != old.st_gid:  # another group must not gain the first one's rights
+            partial.chmod(stat.S_IMODE(old.st_mode) & ~stat.S_IRWXG)
+
+
+def _remove_abandoned(path: Path, *, replaced: bool) -> None:
+    """Once `path` is replaced, a partial from another machine is of no use, whether its writer lives or not."""
+    with suppress(PermissionError):  # a folder may be written to and not listed
+        for partial in partials_of(path):
+            if (lives := writer_lives(partial)) is False or (replaced and lives is None):
+                remove(partial)
+
+
 @contextmanager
-def atomic_file(path: Path, *, durable: bool = True) -> Iterator[BinaryIO]:
+def stored_file(path: Path, *, durable: bool = True) -> Iterator[BinaryIO]:
     """Write under a hidden name, then rename. Scratch files that a crash may lose pass `durable=False`."""
-    partial = _partial_name(path)
+    partial = partial_name(path)
     try:
         with partial.open("xb") as file:
+            if durable:
+                _keep_access(path, partial)
             yield file
             if durable:
                 file.flush()
                 os.fsync(file.fileno())
+        require_locks(path)
         _rename(partial, path)
     except BaseException as error:
-        partial.unlink(missing_ok=True)
+        remove(partial)
         if isinstance(error, OSError) and error.filename in (None, str(partial)):
             raise _cannot_write(path, error) from error
         raise
+
+
+@contextmanager
+def atomic_file(path: Path) -> Iterator[BinaryIO]:
+    """The same for a file that the user names: a link is followed, and what a killed writer left is removed."""
+    path = path.resolve()
+    _remove_abandoned(path, replaced=False)
+    with stored_file(path) as file:
+        yield file
+    _remove_abandoned(path, replaced=True)
 
 
 def require_unused(path: Path) -> None:
@@ -55,26 +89,39 @@ def require_unused(path: Path) -> None:
 
 
 @contextmanager
+def scratch_folder(path: Path) -> Iterator[Path]:
+    """A hidden folder beside `path`, which is removed afterwards or, after a kill, the next time."""
+    path = path.resolve()
+    _remove_abandoned(path, replaced=False)
+    partial = partial_name(path)
+    try:
+        try:
+            partial.mkdir(parents=True)
+        except OSError as error:
+            raise _cannot_write(path, error) from error
+        yield partial
+    finally:
+        remove(partial)
+
+
+@contextmanager
 def atomic_folder(path: Path) -> Iterator[Path]:
     """Yield a hidden folder that becomes `path` on success. Nothing that exists is overwritten."""
     require_unused(path)
     path = path.resolve()
-    partial = _partial_name(path)
-    try:
-        partial.mkdir(parents=True)
-    except OSError as error:
-        raise _cannot_write(path, error) from error
-    try:
+    with scratch_folder(path) as partial:
+        _keep_access(path, partial)
         yield partial
         require_unused(path)
         _rename(partial, path)
-    finally:
-        shutil.rmtree(partial, ignore_errors=True)
+    _remove_abandoned(path, replaced=True)
 
 
 def check_format(path: Path, header: Any, kind: str, version: int) -> None:
     if not isinstance(header, dict) or header.get("format") != f"ldacluster-{kind}":
         raise DamagedFileError(f"{path} is not an ldacluster {kind} file.")
+    if not isinstance(header.get("version"), int):
+        raise DamagedFileError(f"{path} is damaged: it names no version.")
     if header["version"] > version:
         raise InputError(
             f"{path} has {kind} format {header['version']}, and this ldacluster reads up to {version}. Upgrade it."
@@ -86,7 +133,7 @@ def format_header(kind: str, version: int) -> dict[str, Any]:
 
 
 def write_json(path: Path, kind: str, version: int, content: dict[str, Any], *, durable: bool = True) -> None:
-    with atomic_file(path, durable=durable) as file:
+    with stored_file(path, durable=durable) as file:
         file.write(json.dumps(format_header(kind, version) | content, indent=1).encode())
 
 

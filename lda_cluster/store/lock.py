@@ -2,46 +2,43 @@
 
 The holder creates `.lock-N` exclusively and keeps rewriting a counter in it. A lock whose process is gone, or whose
 counter stands still, is taken over by creating `.lock-(N+1)`, which only one contender can do.
+
+A holder that was only stalled must write nothing when it wakes. So it checks its lock between writing a partial file
+and renaming it, and its successor begins by removing partial files: either the check or the rename fails.
 """
 
 import json
 import os
-import signal
 import socket
 import threading
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field
 from itertools import count
 from pathlib import Path
 from typing import Any
 
-import psutil
-
 from lda_cluster.errors import LockedError
-from lda_cluster.paths import exists, listed
-from lda_cluster.progress import log
+from lda_cluster.paths import listed
+from lda_cluster.store import partial
 
 PREFIX = ".lock-"
 RENEW_SECONDS = 1.0
 STALE_SECONDS = 20.0
 
 
-def _locks(folder: Path) -> list[Path]:
+def _locks(folder: Path, prefix: str) -> list[Path]:
     """Oldest first."""
-    numbers = (path.name.removeprefix(PREFIX) for path in listed(folder, f"{PREFIX}*"))
-    return [folder / f"{PREFIX}{number}" for number in sorted(map(int, filter(str.isdecimal, numbers)))]
+    numbers = (path.name.removeprefix(prefix) for path in listed(folder, f"{prefix}*"))
+    return [folder / f"{prefix}{number}" for number in sorted(map(int, filter(str.isdecimal, numbers)))]
 
 
 def _identity() -> dict[str, Any]:
-    # Containers may share a host name without seeing each other's processes.
-    namespace = Path("/proc/self/ns/pid")
-    return {
-        "host": socket.gethostname(),
-        "namespace": namespace.stat().st_ino if exists(namespace) else 0,
-        "process": os.getpid(),
-        "started": psutil.Process().create_time(),
-    }
+    import psutil
+
+    process = {"process": os.getpid(), "started": psutil.Process().create_time()}
+    return {"host": socket.gethostname(), "machine": partial.machine(), **process}
 
 
 def _read(path: Path) -> dict[str, Any] | None:
@@ -56,8 +53,9 @@ def _read(path: Path) -> dict[str, Any] | None:
 
 def _runs_here(holder: dict[str, Any]) -> bool | None:
     """Whether the holder is alive, if this machine can tell."""
-    own = _identity()
-    if any(holder.get(key) != own[key] for key in ("host", "namespace")):
+    import psutil
+
+    if holder.get("machine") != partial.machine():
         return None
     try:
         process = psutil.Process(holder["process"])
@@ -69,10 +67,10 @@ def _runs_here(holder: dict[str, Any]) -> bool | None:
         return None if psutil.pid_exists(holder["process"]) else False
 
 
-def _inspect(folder: Path, patience: float) -> tuple[str | None, dict[Path, dict[str, Any]]]:
+def _inspect(folder: Path, prefix: str, patience: float) -> tuple[str | None, dict[Path, dict[str, Any]]]:
     """The live holder, if there is one, and what each abandoned lock holds."""
     abandoned = {}
-    for path in _locks(folder):
+    for path in _locks(folder, prefix):
         deadline, first = time.monotonic() + patience, _read(path)
         while (holder := _read(path)) is not None:
             alive = _runs_here(holder)
@@ -87,65 +85,102 @@ def _inspect(folder: Path, patience: float) -> tuple[str | None, dict[Path, dict
 
 def live_holder(folder: Path, patience: float = STALE_SECONDS) -> str | None:
     """Who holds the folder's lock. A holder on another machine has `patience` seconds to show that it lives."""
-    return _inspect(folder, patience)[0]
+    return _inspect(folder, PREFIX, patience)[0]
 
 
-def _acquire(folder: Path) -> Path:
+@dataclass(frozen=True, eq=False)
+class _Lock:
+    path: Path
+    holder: dict[str, Any]
+    released: threading.Event = field(default_factory=threading.Event)
+    rewriting: threading.Lock = field(default_factory=threading.Lock)  # a read must not meet half of a renewal
+
+    def write(self, renewal: int) -> None:
+        with self.rewriting, self.path.open("r+") as file:
+            file.write(json.dumps(self.holder | {"renewal": renewal}))
+
+    def is_held(self) -> bool:
+        with self.rewriting:
+            return self.holder.items() <= (_read(self.path) or {}).items()
+
+    def require(self) -> None:
+        if not self.is_held():
+            raise LockedError(f"Another process took over {self.path.parent} while this one was stalled.")
+
+    def renew(self) -> None:
+        for renewal in count(1):
+            if self.released.wait(RENEW_SECONDS):
+                return
+            with suppress(OSError):  # a passing fault of the filesystem is no reason to stop
+                if not self.is_held():
+                    return
+                self.write(renewal)
+
+
+_held: list[_Lock] = []
+
+
+def require_locks(path: Path) -> None:
+    """Raise LockedError if this process has lost the lock of a folder that holds `path`."""
+    for lock in _held.copy():
+        if path.resolve().is_relative_to(lock.path.parent) and lock.holder["process"] == os.getpid():
+            lock.require()
+
+
+def _acquire(folder: Path, prefix: str, wait: float) -> _Lock:
+    deadline, identity = time.monotonic() + wait, _identity() | {"token": os.urandom(4).hex()}
     while True:
-        holder, abandoned = _inspect(folder, STALE_SECONDS)
-        if holder:
+        holder, abandoned = _inspect(folder, prefix, STALE_SECONDS)
+        if holder and time.monotonic() >= deadline:
             raise LockedError(f"{folder} is in use by {holder}. Wait for it to finish, or stop it.")
-        path = folder / f"{PREFIX}{max((int(old.name.removeprefix(PREFIX)) for old in abandoned), default=0) + 1}"
-        with suppress(FileExistsError):
-            path.touch(exist_ok=False)
-            # Names are used again, so an abandoned lock is known by its content.
-            if all(other == path or (other, _read(other)) in abandoned.items() for other in _locks(folder)):
-                for old in abandoned:
-                    old.unlink(missing_ok=True)
-                return path
-            path.unlink(missing_ok=True)
+        number = max((int(old.name.removeprefix(prefix)) for old in abandoned), default=0) + 1
+        lock = _Lock(folder / f"{prefix}{number}", identity)
+        if not holder and _take(lock, prefix, abandoned):
+            return lock
         time.sleep(RENEW_SECONDS / 10)
 
 
-def _write(path: Path, holder: dict[str, Any], renewal: int) -> None:
-    with path.open("r+") as file:
-        file.write(json.dumps(holder | {"renewal": renewal}))
-
-
-def _is_ours(path: Path, holder: dict[str, Any]) -> bool:
-    return holder.items() <= (_read(path) or {}).items()
-
-
-def _renew(path: Path, holder: dict[str, Any], released: threading.Event) -> None:
-    for renewal in count(1):
-        if released.wait(RENEW_SECONDS):
-            return
-        with suppress(OSError):  # a passing fault of the filesystem is no reason to stop
-            if _is_ours(path, holder):
-                _write(path, holder, renewal)
-            elif _locks(path.parent):
-                log.error("Another process took over %s while this one was stalled. Stopping.", path.parent)
-                os.kill(os.getpid(), signal.SIGTERM)
-                return
+def _take(lock: _Lock, prefix: str, abandoned: dict[Path, dict[str, Any]]) -> bool:
+    try:
+        lock.path.touch(exist_ok=False)
+    except FileExistsError:
+        return False
+    taken = False
+    try:
+        # Names are used again, so an abandoned lock is known by its content.
+        others = [other for other in _locks(lock.path.parent, prefix) if other != lock.path]
+        if all((other, _read(other)) in abandoned.items() for other in others):
+            lock.write(0)
+            for old in abandoned:
+                old.unlink(missing_ok=True)
+            taken = True
+    except OSError as error:
+        raise OSError(error.errno, error.strerror, str(lock.path)) from error
+    finally:
+        if not taken:
+            lock.path.unlink(missing_ok=True)
+    return taken
 
 
 @contextmanager
-def locked(folder: Path) -> Iterator[None]:
-    """Hold the folder, which is made if need be, or raise LockedError."""
+def locked(folder: Path, prefix: str = PREFIX, wait: float = 0.0) -> Iterator[None]:
+    """Hold the folder, which is made if need be. Raise LockedError if another still holds it after `wait` seconds."""
     folder.mkdir(parents=True, exist_ok=True)
-    holder, released = _identity(), threading.Event()
-    path = _acquire(folder)
+    lock = _acquire(folder.resolve(), prefix, wait)
+    renewer = threading.Thread(target=lock.renew, daemon=True)
     try:
-        _write(path, holder, 0)
-    except OSError as error:
-        path.unlink()
-        raise OSError(error.errno, error.strerror, str(path)) from error
-    renewer = threading.Thread(target=_renew, args=(path, holder, released), daemon=True)
-    renewer.start()
-    try:
+        _held.append(lock)
+        renewer.start()
+        for left in listed(folder, f".*{partial.SUFFIX}") if prefix == PREFIX else ():
+            partial.remove(left)
         yield
+    except Exception:
+        lock.require()  # a lost lock is the cause of whatever else went wrong
+        raise
     finally:
-        released.set()
-        renewer.join()
-        if _is_ours(path, holder):
-            path.unlink()
+        lock.released.set()
+        if renewer.is_alive():
+            renewer.join()
+        _held[:] = [other for other in _held if other is not lock]
+        if lock.is_held():
+            lock.path.unlink()

@@ -5,13 +5,19 @@ from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from lda_cluster.errors import InputError
+import numpy as np
+
+from lda_cluster.errors import DamagedFileError, InputError
 from lda_cluster.paths import is_file, listed
 from lda_cluster.store.corpus import MANIFEST, Corpus
 from lda_cluster.store.files import read_json, write_json
+from lda_cluster.store.lock import locked
 from lda_cluster.store.trained import TrainedModel
+from lda_cluster.version import VERSION as RELEASE
 
-VERSION = 1
+RUN_VERSION, VERSION = 2, 1  # of run.json, and of the labels and the progress
+# A change of labels takes milliseconds, so this is enough for hundreds at once, or to outlast a dead one's lock.
+LABELS_WAIT_SECONDS = 60.0
 
 
 @dataclass(frozen=True)
@@ -21,6 +27,10 @@ class RunInfo:
     corpus_from_run: str  # the same, relative to the run: still right when both are moved together
     corpus_fingerprint: str
     instruction_set: str
+    # What else decides the model's bits. Format 1 recorded none of it.
+    plan: list[dict[str, Any]] | None = None
+    release: str = "0.1.0"
+    numpy: str | None = None
 
 
 class Run:
@@ -45,15 +55,20 @@ class Run:
             for path in self.folder.iterdir()
         )
 
-    def write_info(self, settings: dict[str, Any], corpus: Corpus, instruction_set: str) -> None:
-        relative = os.path.relpath(corpus.folder, self.folder)
-        info = RunInfo(settings, str(corpus.folder), relative, corpus.fingerprint, instruction_set)
-        write_json(self.info_path, "run", VERSION, asdict(info))
+    def write_info(
+        self, settings: dict[str, Any], corpus: Corpus, instruction_set: str, plan: list[dict[str, Any]] | None = None
+    ) -> None:
+        place = str(corpus.folder), os.path.relpath(corpus.folder, self.folder)
+        info = RunInfo(settings, *place, corpus.fingerprint, instruction_set, plan, RELEASE, np.__version__)
+        write_json(self.info_path, "run", RUN_VERSION, asdict(info))
 
     def info(self) -> RunInfo:
         if not is_file(self.info_path):
             raise InputError(f"{self.folder} is not a run. Make one with: ldacluster train CORPUS --out RUN")
-        return RunInfo(**read_json(self.info_path, "run", VERSION))
+        try:
+            return RunInfo(**read_json(self.info_path, "run", RUN_VERSION))
+        except TypeError as error:
+            raise DamagedFileError(f"{self.info_path} is damaged: a field is missing or unknown.") from error
 
     def corpus(self) -> Corpus:
         """The corpus that the run was trained on, with the same documents held out."""
@@ -79,6 +94,12 @@ class Run:
     def write_labels(self, labels: dict[int, str]) -> None:
         """Replace all labels."""
         write_json(self.labels_path, "labels", VERSION, {"labels": labels})
+
+    def change_labels(self, changes: dict[int, str]) -> None:
+        """An empty label removes one. Changes that others make at the same time are kept."""
+        with locked(self.folder, ".labels-lock-", LABELS_WAIT_SECONDS):
+            merged = self.model().labels | changes
+            self.write_labels({topic_id: label for topic_id, label in sorted(merged.items()) if label})
 
     def write_progress(self, progress: dict[str, Any]) -> None:
         write_json(self.progress_path, "progress", VERSION, progress, durable=progress["finished"])

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
+from lda_cluster.errors import DamagedFileError
 from lda_cluster.store.bundle import Bundle, write_bundle
 from lda_cluster.store.texts import Texts
 
@@ -36,8 +37,11 @@ class Vocabulary:
         return write_bundle(path, KIND, VERSION, {}, {name: getattr(self, name) for name in names})
 
     @classmethod
-    def read(cls, path: Path) -> Vocabulary:
+    def read(cls, path: Path, checksum: int) -> Vocabulary:
+        """`checksum` is the one that the corpus lists."""
         bundle = Bundle(path, KIND, VERSION)
+        if bundle.checksum != checksum:
+            raise DamagedFileError(f"{path} is damaged: it is not the vocabulary that the corpus lists.")
         return cls(
             bundle.texts("terms"),
             bundle.texts("spellings"),

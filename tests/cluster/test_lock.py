@@ -1,4 +1,5 @@
 import json
+import signal
 import subprocess
 import sys
 import threading
@@ -12,11 +13,12 @@ from lda_cluster.store.lock import live_holder, locked
 
 HOLDER = """
 import pathlib, sys
-from lda_cluster.store import lock
+from lda_cluster.store import files, lock
 lock.RENEW_SECONDS = 0.05
 with lock.locked(pathlib.Path(sys.argv[1])):
     print(flush=True)
     sys.stdin.read()
+    files.write_json(pathlib.Path(sys.argv[1], "late.json"), "test", 1, {})
 """
 
 
@@ -53,15 +55,16 @@ def test_a_live_holder_on_another_machine_is_respected(tmp_path, holder, on_anot
         pass
 
 
-def test_a_stalled_holder_on_another_machine_loses_the_lock_and_stops(
+def test_a_stalled_holder_on_another_machine_loses_the_lock_and_writes_nothing(
     tmp_path, holder, on_another_machine, monkeypatch
 ):
     monkeypatch.setattr(lock, "STALE_SECONDS", 0.2)
-    holder.send_signal(lock.signal.SIGSTOP)
+    holder.send_signal(signal.SIGSTOP)
     time.sleep(0.05)
     with locked(tmp_path):
-        holder.send_signal(lock.signal.SIGCONT)
-        assert holder.wait(10) == -lock.signal.SIGTERM
+        holder.send_signal(signal.SIGCONT)
+        assert b"LockedError: Another process took over" in holder.communicate(timeout=30)[1]
+        assert [path.name for path in tmp_path.iterdir()] == [".lock-2"]
         assert live_holder(tmp_path).endswith("on elsewhere")
 
 

@@ -6,6 +6,9 @@ import subprocess
 
 import pytest
 
+from lda_cluster.store import lock
+from lda_cluster.store.checkpoint import Checkpoints
+from scripts.rig import wait_until
 from tests.cluster.jobs import ENDLESS, LDACLUSTER, LONG, SETTINGS, await_gone
 
 METHODS = ["vem", "polya-urn"]
@@ -92,3 +95,24 @@ def test_workers_that_something_else_starts(start, expected, tmp_path):
     assert "2 workers at work" in job.finish()
     assert job.model() == expected()
     assert [worker.wait(20) for worker in workers] == [0, 0]
+
+
+@pytest.mark.parametrize("placement", [["--threads", 1], [*LOCAL, 2]], ids=["threads", "workers"])
+def test_a_stalled_master_that_has_lost_its_lock_writes_nothing(start, tmp_path, monkeypatch, placement):
+    def snapshot():
+        files = [path for path in [*run.glob("*.json"), *run.glob("checkpoints/*")] if "assignments" not in path.name]
+        return {path: path.read_bytes() for path in files}
+
+    run, job = tmp_path / "run", start(*ENDLESS, "--method", "gibbs", "--checkpoint-seconds", 0, *placement)
+    wait_until(lambda: any(run.glob("checkpoints/checkpoint-*5-*")), "a checkpoint", pause=0.001)
+    job.process.send_signal(signal.SIGSTOP)
+    monkeypatch.setattr(lock.socket, "gethostname", lambda: "elsewhere")
+    monkeypatch.setattr(lock, "STALE_SECONDS", 0.2)
+    with lock.locked(run):
+        Checkpoints(run / "checkpoints")
+        (run / "checkpoints/checkpoint-0000000156-0.bin").write_text("the successor's")
+        before = snapshot()
+        job.process.send_signal(signal.SIGCONT)
+        assert "Another process took over" in job.finish(75)
+        assert snapshot().items() <= before.items()
+        assert (run / "checkpoints/checkpoint-0000000156-0.bin").exists()
