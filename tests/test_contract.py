@@ -92,7 +92,9 @@ def use(model, folder):
     """What must hold of any model."""
     np.testing.assert_allclose(model.topic_word().sum(axis=1), 1)
     np.testing.assert_allclose(model.transform().sum(axis=1), 1, rtol=1e-4)
-    assert model.evaluate().perplexity >= 1
+    word = model.vocabulary[0]  # of two uses, one is shown and the other is scored
+    chance = model.transform([word])[0] @ model.topic_word()[:, 0]
+    assert model.evaluate([f"{word} {word}"]).perplexity == pytest.approx(1 / chance, rel=1e-4)
     model.report(folder / "report.html")
     for format in ("npy", "lda-c", "mallet", "ldavis"):
         assert all((folder / format / name).stat().st_size for name in model.export(format, folder / format))
@@ -114,6 +116,9 @@ def test_one_enormous_document(tmp_path, method):
     assert lda_cluster.split(tmp_path / "book.txt", tmp_path / "corpus").documents == 1
     model = lda_cluster.train(tmp_path / "corpus", tmp_path / "run", method=method, topics=3, iterations=8)
     assert sum(topic.tokens for topic in model.topics()) == pytest.approx(1_000_000, rel=1e-3)
+    # One document's best model is its word frequencies: four themes of 30 words each.
+    shares = (weights := 1 / np.arange(3, 33)) / weights.sum()
+    assert model.evaluate().perplexity == pytest.approx(4 * np.exp(-shares @ np.log(shares)), rel=0.01)
     use(model, tmp_path)
 
 

@@ -62,6 +62,8 @@ INLINE uint64_t at_least(vf a, vf b) {
 
 INLINE vf where_at_least(vf a, vf b, vf yes, vf no) { return choose(a >= b, yes, no); }
 INLINE void store_whole(int32_t *out, vf x) { vi whole = __builtin_convertvector(x, vi); memcpy(out, &whole, sizeof whole); }
+/* For x from 0 up. From 2^23, every float is whole. */
+INLINE vf vfloor(vf x) { return choose(x < splat(0x1p23f), __builtin_convertvector(__builtin_convertvector(x, vi), vf), x); }
 INLINE vf load_counts(const int32_t *counts) { return __builtin_convertvector(*(const vi *)counts, vf); }
 
 INLINE float sum_lanes(vf x) {

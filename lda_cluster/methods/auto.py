@@ -13,12 +13,19 @@ from lda_cluster.store.corpus import Corpus
 
 CHEAP_TOKENS = 5_000_000
 MOST_CARE = 5
+# A sampler takes a document's tokens one after another, on one lane of one thread, where EM takes each distinct word
+# once. A document of this many tokens, and this share of the corpus, would take longer than all the others together.
+ENORMOUS_TOKENS, ENORMOUS_SHARE = 500_000, 0.1
+
+
+def _has_enormous_document(corpus: Corpus) -> bool:
+    return corpus.longest_document > max(ENORMOUS_TOKENS, ENORMOUS_SHARE * corpus.manifest.tokens)
 
 
 def plan(settings: Settings, corpus: Corpus, n_topics: int) -> list[Stage]:
     """EM finds the topics fastest, and averaged samples fit them best."""
     tunes_em = settings.inner_iterations or settings.inner_tolerance is not None or settings.inner_bound_tolerance
-    if tunes_em or settings.warmup == 0 or why_not_sampled(settings, corpus):
+    if tunes_em or settings.warmup == 0 or why_not_sampled(settings, corpus) or _has_enormous_document(corpus):
         return vem.plan(settings, corpus, n_topics)
     # More passes are worth the wait where they are cheap, and where thin counts make the sampler mix slowly.
     cheapness = min(MOST_CARE, math.ceil(CHEAP_TOKENS / corpus.manifest.tokens))

@@ -11,7 +11,7 @@ from lda_cluster.methods.alpha import LARGEST, SMALLEST
 from lda_cluster.methods.draws import draw_polya_urn
 from lda_cluster.methods.histogram import Histogram
 from lda_cluster.methods.lda_samplers import first_stages
-from lda_cluster.methods.merging import likelihood_costs
+from lda_cluster.methods.merging import MOST_COMPARED, likelihood_costs
 from lda_cluster.methods.regroup import keep, merge, split
 from lda_cluster.methods.sampling import Sampling, require_samplable, shared_out
 from lda_cluster.methods.settings import Settings
@@ -98,7 +98,7 @@ class Search:
             while (count := chain.model.n_topics) < wanted:
                 chain = split(chain, np.arange(min(count, wanted - count)), turn.seed + count)
             return chain, objective
-        merging = FIRST_MERGE <= age < ROUND - SETTLING
+        merging = FIRST_MERGE <= age < ROUND - SETTLING and n_topics <= MOST_COMPARED
         chain, objective, statistics = self.sampler.sample(chain, turn, pairs=merging)
         if merging:
             chain = merge(chain, likelihood_costs(chain.model, statistics), turn.pinned, n_topics, limit=0)

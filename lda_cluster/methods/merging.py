@@ -9,6 +9,8 @@ from lda_cluster.store.model import Model
 from lda_cluster.store.statistics import Statistics
 
 COMPARED_WORDS = 4000
+# Comparing all pairs of topics takes memory in their square: about 150 MB at this many. Beyond it, none are merged.
+MOST_COMPARED = 2000
 
 
 def likelihood_costs(model: Model, statistics: Statistics) -> np.ndarray:

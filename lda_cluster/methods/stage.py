@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Protocol
+from typing import Any, Protocol
 
 import numpy as np
 
@@ -60,3 +60,8 @@ class Method:
 
 def chosen[Value](value: Value | None, default: Value) -> Value:
     return default if value is None else value
+
+
+def describe(stage: Stage) -> dict[str, Any]:
+    """Its plain fields, for the run's record."""
+    return {name: value for name, value in vars(stage).items() if isinstance(value, str | int | float | dict)}

@@ -18,6 +18,12 @@ def starting_alpha(n_topics: int) -> float:
     return min(0.2, 1.5 / n_topics**0.5)
 
 
+def mean_weight(corpus: Corpus) -> float:
+    """Of a word in a document: 1 or more for counts, and far less for TF-IDF, which an unscaled α would outweigh."""
+    vocabulary = corpus.vocabulary
+    return float(corpus.manifest.tokens / vocabulary.document_counts[vocabulary.kept].sum())
+
+
 def random_start(corpus: Corpus, alpha: np.ndarray, seed: int) -> Model:
     """Topics that are all but uniform, so that the corpus and not chance decides how they part.
 

@@ -4,16 +4,24 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
+from lda_cluster.errors import InputError
 from lda_cluster.methods.alpha import newton_alpha
 from lda_cluster.methods.estep import SUM_UNIT, count_unit
 from lda_cluster.methods.settings import Settings
 from lda_cluster.methods.special import digamma
 from lda_cluster.methods.stage import Method, Stage, Turn, chosen
+from lda_cluster.methods.start import mean_weight
 from lda_cluster.methods.step import Step
-from lda_cluster.methods.warm_up import warm_up
+from lda_cluster.methods.warm_up import loose_eta, tokens_per_cell, warm_up
 from lda_cluster.store.chain import Chain
 from lda_cluster.store.corpus import Corpus
 from lda_cluster.store.model import Model
+
+# Among thousands of topics, γ's mean change is small while most of a short document's tokens are still moving. So by
+# default a document has settled only when less than this share of them moves.
+TOKEN_TOLERANCE = 0.01
+# The mean weight of a word in a topic, as a share of η. On TF-IDF, topics were distinct at 0.21 and not at 0.09.
+LEAST_WEIGHT_BESIDE_ETA = 0.2
 
 
 @dataclass(frozen=True)
@@ -50,10 +58,22 @@ def estep_options(settings: Settings, corpus: Corpus) -> dict[str, Any]:
         # Without smoothing, a topic dropped from a document could lose a word for good.
         "drop_below": min(tolerance, 0.01) if settings.eta else 0.0,
         "unit": count_unit(corpus, settings.eta),
-    }
+        "keep_totals": True,
+    } | ({"token_tolerance": TOKEN_TOLERANCE} if settings.inner_tolerance is None else {})
+
+
+def _require_enough_weight(settings: Settings, corpus: Corpus, n_topics: int) -> None:
+    weight, smoothing = mean_weight(corpus), loose_eta(settings, corpus, n_topics)
+    if weight < 1 and tokens_per_cell(corpus, n_topics) < LEAST_WEIGHT_BESIDE_ETA * smoothing:
+        raise InputError(
+            f"The words of this corpus weigh {weight:.2g} on average, and LDA takes a weight for a number of tokens. "
+            f"At this scale, smoothing would make {n_topics:,} topics all alike. Give word counts, or multiply the "
+            f"weights by about {2 / weight:,.0f}."
+        )
 
 
 def plan(settings: Settings, corpus: Corpus, n_topics: int) -> list[Stage]:
+    _require_enough_weight(settings, corpus, n_topics)
     cap, tolerance = chosen(settings.iterations, 200), chosen(settings.tolerance, 1e-4)
     first = warm_up(settings, corpus, n_topics, cap)
     options, alpha_mode = estep_options(settings, corpus), chosen(settings.alpha_mode, "symmetric")

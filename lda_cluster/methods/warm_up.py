@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from lda_cluster.methods.estep import SUM_UNIT, count_unit
-from lda_cluster.methods.merging import ward_costs
+from lda_cluster.methods.merging import MOST_COMPARED, ward_costs
 from lda_cluster.methods.regroup import keep, merge, split
 from lda_cluster.methods.settings import Settings
 from lda_cluster.methods.stage import Turn, chosen
@@ -16,7 +16,7 @@ from lda_cluster.methods.step import Step
 from lda_cluster.store.chain import Chain
 from lda_cluster.store.corpus import Corpus
 from lda_cluster.store.model import Model
-from lda_cluster.store.rows import add_rows
+from lda_cluster.store.rows import MAX_TOPICS, add_rows
 
 DOCUMENTS_PER_TOPIC = 110  # in a mini-batch: with fewer, its noise outweighs the extra steps
 LARGEST_BATCH = 20_000  # documents, unless that would make more than MOST_BATCHES
@@ -78,7 +78,7 @@ class WarmUp:
         return chain, bound * SUM_UNIT
 
     def _split(self, chain: Chain, sizes: np.ndarray, turn: Turn) -> Chain:
-        wanted = self.topics + min(math.ceil(self.topics * SPARE), self.topics // 2)
+        wanted = self.topics + min(math.ceil(self.topics * SPARE), self.topics // 2, MAX_TOPICS - self.topics)
         while len(sizes) < wanted:
             largest = np.argsort(-sizes, kind="stable")[: min(wanted - len(sizes), (len(sizes) + 1) // 2)]
             chain = split(chain, largest, turn.seed + len(sizes))
@@ -89,9 +89,10 @@ class WarmUp:
     def _merge_back(self, chain: Chain, sizes: np.ndarray, turn: Turn) -> Chain:
         chain, alpha = _scaled(chain, sizes), chain.model.alpha[: self.topics]
         ranked = np.lexsort((-sizes, ~np.isin(np.arange(len(sizes)), turn.pinned)))
-        kept = np.sort(ranked[: self.topics + MOST_MERGED])
+        kept = np.sort(ranked[: self.topics + MOST_MERGED * (self.topics <= MOST_COMPARED)])
         chain, pinned = keep(chain, kept), np.searchsorted(kept, turn.pinned)
-        chain = merge(chain, ward_costs(chain.model, sizes[kept]), pinned, len(kept) - self.topics)
+        if len(kept) > self.topics:
+            chain = merge(chain, ward_costs(chain.model, sizes[kept]), pinned, len(kept) - self.topics)
         # A twin that stays takes the place of a topic that was merged away.
         origins = chain.origins.copy()
         origins[origins < 0] = np.setdiff1d(np.arange(self.topics), origins)

@@ -11,7 +11,7 @@ from lda_cluster.methods.registry import method_of
 from lda_cluster.methods.regroup import keep
 from lda_cluster.methods.settings import Settings
 from lda_cluster.methods.stage import chosen
-from lda_cluster.methods.start import random_start, starting_alpha
+from lda_cluster.methods.start import mean_weight, random_start, starting_alpha
 from lda_cluster.paths import exists, is_folder
 from lda_cluster.store.chain import Chain
 from lda_cluster.store.corpus import Corpus
@@ -30,7 +30,7 @@ def first_model(corpus: Corpus, settings: Settings) -> TrainedModel:
 
     def first_alpha(n_topics: int) -> np.ndarray:
         if settings.alpha is None:
-            return np.full(n_topics, starting_alpha(n_topics))
+            return np.full(n_topics, starting_alpha(n_topics) * min(1, mean_weight(corpus)))
         return np.full(n_topics, settings.alpha / n_topics if learns_topics else settings.alpha)
 
     if settings.init is None:

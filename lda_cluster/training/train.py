@@ -6,23 +6,28 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import asdict, replace
 from pathlib import Path
+from typing import Any
+
+import numpy as np
 
 from lda_cluster.cluster.placement import Placement, open_mapper
 from lda_cluster.errors import InputError
 from lda_cluster.methods.registry import method_of
 from lda_cluster.methods.settings import Settings
-from lda_cluster.paths import exists, is_folder
+from lda_cluster.methods.stage import describe
+from lda_cluster.paths import exists, is_folder, listed
 from lda_cluster.progress import log, progress
 from lda_cluster.store.chain import Chain
 from lda_cluster.store.checkpoint import Checkpoints
 from lda_cluster.store.corpus import Corpus
 from lda_cluster.store.exchange import read_roster
-from lda_cluster.store.lock import locked
+from lda_cluster.store.lock import locked, require_locks
 from lda_cluster.store.run import Run
 from lda_cluster.training.capacity import check_capacity
 from lda_cluster.training.loop import Loop, Trace
 from lda_cluster.training.origin import first_model, last_model
 from lda_cluster.training.seeding import seed_topics
+from lda_cluster.version import VERSION
 
 CHECKPOINT_SECONDS = 15.0
 
@@ -45,6 +50,7 @@ def train(
         settings = replace(settings, init=str(Path(settings.init).resolve()))
     _check_folder(run, corpus, settings)
     if exists(run.model_path):
+        run.model()  # names it if it is damaged
         log.info("%s is already trained.", out)
         return run
     if not corpus.has_training_words():
@@ -61,11 +67,12 @@ def train(
         _check_folder(run, corpus, settings)  # another process may have got there first
         if exists(run.model_path):
             return run
-        resumed_set = run.info().instruction_set if exists(run.info_path) else None
+        plan = list(map(describe, stages))
+        resumed_set = _resumed_instruction_set(run, plan)
         checkpoints, planned = Checkpoints(run.checkpoints), sum(stage.iterations for stage in stages)
         with open_mapper(corpus, placement, run.exchange, run.checkpoints, resumed_set) as mapper:
             if resumed_set is None:
-                run.write_info(asdict(settings), corpus, mapper.instruction_set)
+                run.write_info(asdict(settings), corpus, mapper.instruction_set, plan)
             sizes = f"{start.model.n_topics:,} topics, {corpus.manifest.documents:,} documents"
             log.info("Training %s and %s words (%s).", sizes, f"{corpus.manifest.words:,}", mapper.instruction_set)
             with _reporting(run, planned) as report:
@@ -80,6 +87,23 @@ def train(
         for scratch in (run.checkpoints, run.exchange):
             shutil.rmtree(scratch, ignore_errors=True)
     return run
+
+
+def _resumed_instruction_set(run: Run, plan: list[dict[str, Any]]) -> str | None:
+    """None for a run that starts from nothing. So does one that other code began: two plans must not mix."""
+    if not exists(run.info_path):
+        return None
+    info = run.info()
+    if (info.release, info.numpy, info.plan) == (VERSION, np.__version__, plan):
+        return info.instruction_set
+    if info.release != VERSION:
+        cause = f"by ldacluster {info.release}"
+    else:
+        cause = "with another plan" if info.plan != plan else f"with NumPy {info.numpy}"
+    log.warning("%s was begun %s, so its training starts over.", run.folder, cause)
+    for path in listed(run.checkpoints):
+        path.unlink(missing_ok=True)
+    return None
 
 
 def _check_folder(run: Run, corpus: Corpus, settings: Settings) -> None:
@@ -114,6 +138,7 @@ def _holding(run: Run) -> Iterator[None]:
                 yield
             finally:
                 if not exists(run.info_path):
+                    require_locks(run.folder)
                     for scratch in (run.checkpoints, run.exchange):
                         shutil.rmtree(scratch, ignore_errors=True)
     finally:

@@ -56,7 +56,8 @@ def test_a_checkpoint_opens_whole_and_its_run_finishes(stored, ldacluster, metho
     checkpoint, trace = Checkpoints(stored / f"stopped-{method}/checkpoints").latest()
     assert checkpoint.iterations == len(trace) == 40
     assert checkpoint.chain.model.topic_tokens.sum() == pytest.approx(120 * 12, rel=1e-3)
-    ldacluster("train", "corpus", "--out", f"stopped-{method}", "--method", method, *ENDLESS.split()[:-2])
+    said = ldacluster("train", "corpus", "--out", f"stopped-{method}", "--method", method, *ENDLESS.split()[:-2]).stderr
+    assert "by ldacluster 0.1.0, so its training starts over" in said
     topics = lda_cluster.load(stored / f"stopped-{method}").topics()
     assert sum(topic.tokens for topic in topics) == pytest.approx(120 * 12, rel=1e-3)
 

@@ -1,5 +1,6 @@
 """Runs repeat to the bit, resume, and refuse what would overwrite or mislead."""
 
+import json
 from dataclasses import replace
 
 import numpy as np
@@ -12,8 +13,9 @@ from lda_cluster.mapping.mapper import StateLostError
 from lda_cluster.methods.settings import Settings
 from lda_cluster.training.train import train
 from tests.corpora import planted, write_corpus
+from tests.methods.test_quality import worst_distance
 
-MATRIX, _ = planted(documents=900, words=400)
+MATRIX, TRUTH = planted(documents=900, words=400)
 SEEDS = {"first": ["w1", "w2"]}
 RUNS = {
     "auto": Settings(5, iterations=16, tolerance=0, holdout=0.1),
@@ -108,6 +110,7 @@ def test_a_folder_of_other_files_is_not_touched(tmp_path, corpus, name):
     ("matrix", "settings", "message"),
     [
         (MATRIX * 0.5, {"method": "gibbs"}, "whole counts"),
+        (MATRIX * 1e-5, {}, r"weigh 2.*e-05 on average.* multiply the weights"),
         (MATRIX, {"method": "hdp", "eta": 0}, "--eta"),
         (MATRIX, {"method": "hdp", "topics": 30, "max_topics": 20}, "--max-topics"),
         (MATRIX, {"topics": 0}, "--topics must be from 1"),
@@ -124,11 +127,33 @@ def test_bad_jobs_are_refused_and_leave_nothing(tmp_path, matrix, settings, mess
     assert not (tmp_path / "run").exists()
 
 
-@pytest.mark.parametrize("scale", [1e-3, 0.37])
+@pytest.mark.parametrize("scale", [1 / 60, 0.37])
 def test_fractional_weights_are_trained_by_em(tmp_path, scale):
     corpus = write_corpus(tmp_path / "corpus", MATRIX * scale)
     model = train(corpus.folder, tmp_path / "run", Settings(5)).model().model
     assert model.topic_tokens.sum() == pytest.approx(MATRIX.sum() * scale, rel=0.01)
+    assert worst_distance(model, TRUTH) < 0.25
+
+
+def test_rows_that_sum_to_one_give_distinct_topics(tmp_path):
+    matrix, truth = planted(topics=20, words=1000, documents=3000, alpha=0.02)
+    model = train(write_corpus(tmp_path / "corpus", matrix / 60).folder, tmp_path / "run", Settings(20)).model().model
+    assert len(set((truth @ model.probabilities().T).argmax(axis=1))) >= 18
+
+
+@pytest.mark.parametrize(
+    ("change", "cause"), [("release", "by ldacluster other"), ("numpy", "with NumPy other"), ("plan", "another plan")]
+)
+def test_a_run_that_other_code_began_starts_over(tmp_path, corpus, monkeypatch, caplog, change, cause):
+    expected = bits(train(corpus, tmp_path / "whole", RUNS["auto"]))
+    failing_at(monkeypatch, 12, KeyboardInterrupt())
+    with pytest.raises(KeyboardInterrupt):
+        train(corpus, tmp_path / "run", RUNS["auto"], checkpoint_seconds=0)
+    path = tmp_path / "run/run.json"
+    path.write_text(json.dumps(json.loads(path.read_text()) | {change: "other"}))
+    with caplog.at_level("INFO"):
+        assert bits(train(corpus, tmp_path / "run", RUNS["auto"])) == expected
+    assert f"{cause}, so its training starts over" in caplog.text and "Resuming" not in caplog.text
 
 
 @pytest.mark.parametrize("method", ["vem", "gibbs"])

@@ -11,6 +11,7 @@ cdef extern from "vector.h" nogil:
     float first_lane(vf)
     vf vmax(vf, vf)
     vf vabs(vf)
+    vf vfloor(vf)
     uint64_t at_least(vf, vf)
     vf where_at_least(vf, vf, vf, vf)
     void store_whole(int32_t*, vf)

@@ -8,7 +8,7 @@ until γ settles. φ = ratio[:, None] * B * weight is formed only at the end. B 
 words run across a vector's lanes. A topic that has died in the document is then skipped at no cost.
 """
 
-from libc.math cimport fabsf, llrint
+from libc.math cimport INFINITY, fabsf, llrint
 
 include "vector/common.pxi"
 include "vector/special.pxi"
@@ -26,6 +26,7 @@ cdef struct Settings:
     float alpha_sum
     int max_sweeps
     float tolerance
+    float token_tolerance
     float bound_tolerance
     float drop_below
     double per_sum_unit
@@ -209,6 +210,7 @@ cdef void fit(const Settings* settings, const Batch* batch, Document* doc) noexc
     set_live(doc, n_topics)
     # The cap lets some topic survive however small the counts are.
     cdef float threshold = min(settings.drop_below, <float>0.5 * even_share)
+    cdef float settled = min(settings.tolerance * n_topics, settings.token_tolerance * doc.tokens)
     while True:
         prefetch_rows(settings, batch, doc)
         if sweeps:
@@ -219,7 +221,8 @@ cdef void fit(const Settings* settings, const Batch* batch, Document* doc) noexc
                 doc.weight[k] = (doc.alpha[k] + doc.expected[k]) * doc.present[k]
         change = sweep(doc)
         sweeps += 1
-        if sweeps >= settings.max_sweeps or change < settings.tolerance * n_topics:
+        # The first sweep is no variational update, so its change says nothing of whether γ has settled.
+        if sweeps >= settings.max_sweeps or (sweeps > 1 and change < settled):
             return
         if settings.bound_tolerance > 0:
             previous, current = current, bound(settings, doc)
@@ -229,16 +232,23 @@ cdef void fit(const Settings* settings, const Batch* batch, Document* doc) noexc
             drop_dead_topics(doc, threshold)
 
 
-cdef void count_words(const Document* doc, Adder* shared, float per_unit) noexcept nogil:
-    """Tally c × φ, rounded to whole units."""
+cdef void count_words(Document* doc, Adder* shared, float per_unit, bint carry, uint64_t key) noexcept nogil:
+    """Tally c × φ, rounded to whole units.
+
+    With `carry`, what rounding takes from one topic goes to the next, so that a word keeps its whole count however
+    thinly it is spread. The first remainder follows the document's key, and so favours no topic.
+    """
     cdef vf shares[16]  # room for 64 words at any width
-    cdef vf weight
+    cdef vf weight, share
+    cdef vf* remainders = doc.norm  # no longer needed
     cdef const vf* column
     cdef int64_t i, j, first
     cdef uint64_t bits
     cdef int32_t topic
     cdef const int32_t* rows = doc.rows
     cdef Adder adder = shared[0]
+    for i in range(doc.vectors):
+        remainders[i] = splat(0.01 + 0.98 * (((key * 0x9E3779B97F4A7C15ULL) >> 40) / 16777216.0) if carry else 0.5)
     for j in range(doc.live):
         topic = doc.topics[j]
         weight = splat((<float*>doc.weight)[j] * per_unit)
@@ -247,7 +257,9 @@ cdef void count_words(const Document* doc, Adder* shared, float per_unit) noexce
         while first < doc.vectors:
             bits = 0
             for i in range(min(64 // LANES, doc.vectors - first)):
-                shares[i] = column[first + i] * doc.ratio[first + i] * weight + splat(0.5)
+                shares[i] = share = column[first + i] * doc.ratio[first + i] * weight + remainders[first + i]
+                if carry:
+                    remainders[first + i] = share - vfloor(share)
                 bits |= at_least(shares[i], splat(1)) << (i * LANES)
             while bits:
                 i = lowest_bit(bits)
@@ -276,16 +288,19 @@ def run(
     int max_sweeps,
     float tolerance,
     double sum_unit,
+    float token_tolerance=INFINITY,
     float bound_tolerance=0,
     float drop_below=0,
     tally=None,
     double unit=1,
+    bint keep_totals=False,
     float[:, ::1] expected=None,
     double[::1] lengths=None,
 ):
     """Fit each document. `table[row, topic]` is P(word | topic), aligned, and padded to whole vectors.
 
-    Expected counts go into `tally` in multiples of `unit`, or else γ - α and the token count of each document into
+    A document has settled when γ's mean change is under `tolerance`, and its whole change under `token_tolerance`
+    times its tokens. Expected counts go into `tally` in multiples of `unit`, or else γ - α and the token count of each document into
     the zeroed `expected` and `lengths`. Returns sums over the documents that have words, in multiples of `sum_unit`.
     """
     cdef Batch batch = batch_of(documents)
@@ -293,7 +308,7 @@ def run(
     cdef int64_t n_topics = len(alpha), row_vectors = table.shape[1] // LANES
     cdef Settings settings = Settings(
         <const vf*>&table[0, 0], row_vectors, n_topics, &alpha32[0], alpha.sum(),
-        max_sweeps, tolerance, bound_tolerance, drop_below, 1 / sum_unit,
+        max_sweeps, tolerance, token_tolerance, bound_tolerance, drop_below, 1 / sum_unit,
     )
     cdef int64_t by_word = (vectors_for((documents.stops - documents.starts).max(initial=0)) + 1) * sizeof(vf)
     cdef int64_t by_topic = row_vectors * sizeof(vf)
@@ -324,7 +339,7 @@ def run(
             tokens += llrint(doc.tokens * settings.per_sum_unit)
             total_bound += llrint(bound(&settings, &doc) * settings.per_sum_unit)
             if counting:
-                count_words(&doc, &adder, 1 / unit)
+                count_words(&doc, &adder, 1 / unit, keep_totals, batch.keys[index])
                 count_alpha(&settings, &doc, &alpha_sums[0])
             else:
                 lengths[index] = doc.tokens
