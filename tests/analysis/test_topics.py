@@ -1,4 +1,5 @@
 import json
+import re
 
 import numpy as np
 import pytest
@@ -29,6 +30,38 @@ def test_search_lists_topics_with_their_documents(themed, ldacluster):
     assert list(themed.search("patient")) == [7, 9, 4]
     with pytest.raises(InputError, match=r"no word 'retinna'. Did you mean 'retina'"):
         themed.search("retinna")
+
+
+@pytest.mark.parametrize(
+    ("query", "named"),
+    [
+        ("retina zzzz", "'zzzz'"),
+        ("zzzz,retina yyyy zzzz", "'zzzz' or 'yyyy'"),
+        ("retina b", "'b'"),
+        ("the retina", "'the'"),
+        ("retina+zzzz", "'retina+zzzz'"),
+        ("", "''"),
+    ],
+)
+def test_a_search_names_the_words_that_the_model_lacks(themed, query, named):
+    with pytest.raises(InputError, match=re.escape(f"no word {named}.")):
+        themed.search(query)
+
+
+def test_a_search_for_several_words_says_what_it_counted(themed, ldacluster):
+    shown = ldacluster("topics", "run", "--search", "Retinas bone bone").stdout
+    assert shown.count("50%  of the uses of 'retina' and 'bone', on average") == 2
+    assert "no word 'zzzz'" in ldacluster("topics", "run", "--search", "retina zzzz", status=2).stderr
+
+
+def test_a_phrase_is_found_though_its_words_are_not(tmp_path):
+    texts = [f"United States. {record['text']}" for record in themed_records()]
+    lda_cluster.split(texts, tmp_path / "corpus", phrases=True)
+    model = lda_cluster.train(tmp_path / "corpus", tmp_path / "run", topics=3)
+    assert "united_states" in model.vocabulary and "states" not in model.vocabulary
+    assert model.search("United States") == model.search("united_states")
+    with pytest.raises(InputError, match=r"no word 'zzzz'\."):
+        model.search("united states zzzz")
 
 
 def test_labels_are_added_removed_and_checked(themed):

@@ -66,9 +66,13 @@ def topics(
         found.id: vars(found) | ({"size": size} if size else {}) for size, group in groups.items() for found in group
     }
     notes = defaultdict(list)
+    searched = (
+        [] if search is None else model.trained.spellings.take(reading.searched_rows(model.trained, search)).tolist()
+    )
+    uses = f"of the uses of {' and '.join(map(repr, searched))}{', on average' * (len(searched) > 1)}"
     for id_ in matches.keys() & records:
         records[id_]["word_share"] = matches[id_]
-        notes[id_].append(f"{matches[id_]:>6.0%}  of the uses of {search!r}")
+        notes[id_].append(f"{matches[id_]:>6.0%}  {uses}")
     for id_, best in (model.best_documents(documents) if documents else {}).items():
         if id_ in records:
             records[id_]["documents"] = list(map(asdict, best))
