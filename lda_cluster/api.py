@@ -5,7 +5,7 @@ Each function imports what it needs when it is called: on a small job, imports a
 
 import os
 from collections.abc import Mapping
-from dataclasses import fields, replace
+from dataclasses import fields
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -50,8 +50,10 @@ def split(inputs: Any, out: PathLike, **options: Any) -> Account:
 
     Those are strings, lists of tokens, dicts, a data frame, or a matrix of counts with `vocab=` its words.
     """
+    from lda_cluster.analysis.counts import refuse_frame_of_counts
     from lda_cluster.ingest import split as splitting
 
+    refuse_frame_of_counts(inputs)
     return splitting.split(inputs, out, **options)
 
 
@@ -126,13 +128,18 @@ class TopicModel:
 
     def transform(self, documents: Any = None, **options: Any) -> np.ndarray:
         """Topic proportions, documents × topics, in input order. Without documents, those of the run's corpus."""
-        parts = [batch.proportions for batch in self._inference(documents, None, **options)]
+        inference, parts, tokens = self._inference(documents, None, **options), [], 0.0
+        for batch in inference:
+            parts.append(batch.proportions)
+            tokens += float(batch.tokens.sum())
+        inference.warn_if_mostly_unknown(tokens)
         return np.concatenate(parts) if parts else np.empty((0, len(self.topic_ids)), np.float32)
 
     def infer(self, documents: Any = None, *, out: PathLike, **options: Any) -> TableAccount:
         """Stream the same proportions, with ids, to a .csv, .jsonl or .parquet file."""
-        from lda_cluster.analysis.tables import write_table
+        from lda_cluster.analysis.tables import check_table_path, write_table
 
+        check_table_path(Path(out), documents)
         return write_table(self._inference(documents, Path(out).parent, **options), Path(out))
 
     def evaluate(
@@ -147,8 +154,9 @@ class TopicModel:
 
     def report(self, out: PathLike, **options: Any) -> None:
         """Write one HTML file that works offline."""
-        from lda_cluster.analysis.report import ReportOptions, write_report
+        from lda_cluster.analysis.report import ReportOptions, check_report_path, write_report
 
+        check_report_path(Path(out))
         write_report(self.run, Path(out), *_grouped(options, ReportOptions))
 
     def export(self, format: str, out: PathLike) -> list[str]:
@@ -158,10 +166,11 @@ class TopicModel:
         return export(self.run, format, Path(out))
 
     def _reading(self, documents: Any, reading: ReadOptions) -> ReadOptions:
-        """A matrix with a column for each of the model's words needs no vocabulary."""
-        if reading.vocab is None and getattr(documents, "shape", ())[1:] == (self.trained.model.n_words,):
-            return replace(reading, vocab=self.trained.terms.tolist())
-        return reading
+        if documents is None:
+            return reading
+        from lda_cluster.analysis.counts import checked_reading
+
+        return checked_reading(self.run, self.trained, documents, reading)
 
     def _inference(
         self,

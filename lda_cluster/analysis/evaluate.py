@@ -8,7 +8,7 @@ from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Any
 
 from lda_cluster.analysis.diagnostics import TOP_WORDS, Diagnosis, diagnose
-from lda_cluster.analysis.matched import as_corpus, corpus_if_present
+from lda_cluster.analysis.matched import as_corpus, corpus_if_present, preprocessing_of_new
 from lda_cluster.analysis.perplexity import complete_corpus
 from lda_cluster.errors import InputError
 from lda_cluster.progress import log
@@ -45,7 +45,7 @@ def _as_corpus(trained: TrainedModel, inputs: Any, reading: ReadOptions | None) 
     from lda_cluster.ingest.unseen import write_unseen
 
     with TemporaryDirectory(ignore_cleanup_errors=True) as folder:
-        yield write_unseen(inputs, Path(folder, "corpus"), trained.preprocessing, trained.terms, reading)
+        yield write_unseen(inputs, Path(folder, "corpus"), preprocessing_of_new(trained), trained.terms, reading)
 
 
 def evaluate(

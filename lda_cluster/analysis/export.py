@@ -10,6 +10,7 @@ import numpy as np
 from lda_cluster.analysis import ldavis
 from lda_cluster.analysis.infer import Inference
 from lda_cluster.analysis.matched import corpus_if_present
+from lda_cluster.analysis.outputs import require_lasting_place
 from lda_cluster.analysis.tables import inert, number_lines
 from lda_cluster.analysis.words import TopicWords
 from lda_cluster.errors import InputError
@@ -48,7 +49,8 @@ def _write_npy(run: Run, trained: TrainedModel, folder: Path) -> None:
 def _write_ldac(run: Run, trained: TrainedModel, folder: Path) -> None:
     alpha = trained.model.alpha
     if np.ptp(alpha) > 0:
-        log.warning("lda-c has one α for all topics. final.other holds their mean, %.4g.", alpha.mean())
+        log.info("lda-c has one α for all topics. final.other holds their mean, and alpha.txt each topic's.")
+    _write_lines(folder / "alpha.txt", alpha.tolist())
     write_ldac_model(folder / "final", TopicWords(trained.model).dense_rows(), alpha.mean())
     _write_words(trained, folder)
     _write_lines(folder / "topic_ids.txt", trained.topic_ids)
@@ -110,6 +112,7 @@ def export(run: Run, format: str, out: Path) -> list[str]:
     """Write the new folder `out`. Returns the names of its files."""
     if format not in FORMATS:
         raise InputError(f"--format must be one of {', '.join(FORMATS)}, not {format!r}.")
+    require_lasting_place(out)
     trained = run.model()
     with atomic_folder(out) as folder:
         FORMATS[format](run, trained, folder)

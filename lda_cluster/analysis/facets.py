@@ -12,23 +12,22 @@ import numpy as np
 
 from lda_cluster.analysis.matched import Piece
 from lda_cluster.errors import InputError
+from lda_cluster.ingest.columns import plain_name
 from lda_cluster.progress import log
 from lda_cluster.store.corpus import Corpus
 
 if TYPE_CHECKING:
     from scipy.sparse import csc_matrix
 
-MAX_FACETS, MAX_CATEGORIES, MAX_PERIODS = 8, 30, 80
+MAX_CATEGORIES, MAX_PERIODS = 30, 80
 PERIOD_DOCUMENTS = 5  # on average, at least
-# For a column to be chosen unasked:
-LONGEST_MEAN_CELL = 150  # bytes
-SMALLEST_CATEGORY = 3  # documents
-SMALLEST_COVERAGE = 0.25  # of the documents
-DATE_NAME = re.compile(r"year|date|time|publi[sc]|created|jahr|datum|ann[ée]e|año|fecha|^(py|dp|da)$", re.IGNORECASE)
-# The page is made to be passed on, and other categories may name people or tell what is private to them.
-PUBLIC_NAME = re.compile(
-    r"journal|source ?title|(document )?type|language|(author |index )?keywords|label|category|section|folder|party",
-    re.IGNORECASE,
+DATED_SHARE = 0.8  # of a column's filled cells, to be a column of dates: exports have some such as "in press"
+# The plain names of a document's own date. The page is made to be passed on, so no other column is charted unasked:
+# it may name people or tell what is private to them.
+OWN_DATE = re.compile(
+    r"(publication|pub|publish|published|document|creation|created)?(year|date|time|datetime|timestamp)"
+    r"|(year|date)?(published|created|issued|posted)(at|on)?|(year|date)ofpublication"
+    r"|py|dp|jahr|datum|ann[ée]e|año|fecha"
 )
 ISO_DATE = re.compile(r"(\d{4})([-/]?)(\d\d)(?:\2(\d\d))?(?!\d)")
 YEAR = re.compile(r"(?<!\d)(1[4-9]\d\d|2[01]\d\d)(?!\d)")
@@ -42,6 +41,7 @@ class Facet:
     kind: str  # "date" or "category"
     labels: list[str]
     members: csc_matrix  # labels × documents
+    without_value: int  # documents whose cell is blank or, among dates, is not one
 
 
 def parse_date(text: str) -> Date | None:
@@ -67,16 +67,15 @@ def _periods(dates: list[Date | None], documents: int) -> list[list[str]]:
     return [[f"{when[0] // step * step}–{when[0] // step * step + step - 1}"] if when else [] for when in dates]
 
 
-def make_facet(name: str, cells: list[str], *, asked: bool) -> Facet | None:
-    """None for a column that is no use. One that was `asked` for is refused only if it is empty."""
+def make_facet(name: str, cells: list[str]) -> Facet | None:
+    """None for a column that is empty."""
     from scipy.sparse import csc_matrix
 
     uses = Counter(cells)
     values, weights = [value.strip() for value in uses], list(uses.values())
     filled = sum(weight for value, weight in zip(values, weights, strict=True) if value)
-    dated = DATE_NAME.search(name) or asked or all(value[4:5] == "-" for value in values[:100] if value)
-    dates = [parse_date(value) if dated and (asked or len(value) < 40) else None for value in values]
-    is_date = sum(weight for when, weight in zip(dates, weights, strict=True) if when) > 0.8 * filled
+    dates = list(map(parse_date, values))
+    is_date = sum(weight for when, weight in zip(dates, weights, strict=True) if when) > DATED_SHARE * filled
     if is_date:
         groups = _periods(dates, filled)
     else:
@@ -85,59 +84,72 @@ def make_facet(name: str, cells: list[str], *, asked: bool) -> Facet | None:
     for group, weight in zip(groups, weights, strict=True):
         for label in group:
             sizes[label] += weight
-    commonest = sorted(sizes, key=lambda label: (-sizes[label], label))[:MAX_CATEGORIES]
-    labels = sorted(sizes) if is_date else [label for label in commonest if asked or sizes[label] >= SMALLEST_CATEGORY]
+    if not sizes:
+        return None
+    labels = sorted(sizes) if is_date else sorted(sizes, key=lambda label: (-sizes[label], label))[:MAX_CATEGORIES]
 
     index_of = {label: index for index, label in enumerate(labels)}
     by_value = [[index_of[label] for label in group if label in index_of] for group in groups]
-    covered = sum(weight for indices, weight in zip(by_value, weights, strict=True) if indices)
-    numbers = len(sizes) > 12 and all(re.fullmatch(r"[\d.,\s-]+", label) for label in labels)
-    suits = len(labels) > 1 and covered >= SMALLEST_COVERAGE * len(cells)
-    if not labels or not (asked or (suits and (is_date or not numbers))):
-        return None
     offsets, rows = np.cumsum([0, *map(len, by_value)]), [index for indices in by_value for index in indices]
     members = csc_matrix((np.ones(len(rows), np.float32), rows, offsets), shape=(len(labels), len(values)))
     code_of = {value: code for code, value in enumerate(uses)}
-    return Facet(name, "date" if is_date else "category", labels, members[:, [code_of[cell] for cell in cells]])
+    without_value = sum(weight for group, weight in zip(groups, weights, strict=True) if not group)
+    kind = "date" if is_date else "category"
+    return Facet(name, kind, labels, members[:, [code_of[cell] for cell in cells]], without_value)
 
 
 def find_facets(corpus: Corpus, work: Sequence[Piece], wanted: Sequence[str] = ()) -> list[Facet]:
-    """Over the documents of `work`, in its order. Without `wanted`, the columns that suit, dates first."""
+    """Over the documents of `work`, in its order. Without `wanted`, only the documents' own date."""
     if list(wanted) == ["none"]:
         return []
     shards = [(index, np.concatenate([piece.rows for piece in same])) for index, same in groupby(work, _shard_of)]
-    sizes: Counter[str] = Counter()
-    for index, _ in shards:
-        sizes.update({name: len(texts.utf8) for name, texts in corpus.shard(index).columns().items()})
-    names = [_column_named(name, list(sizes)) for name in wanted]
-    names = names or [name for name, size in sizes.items() if size <= LONGEST_MEAN_CELL * corpus.positions]
-    cells: dict[str, list[str]] = {name: [] for name in names}
-    for index, rows in shards:
-        columns = corpus.shard(index).columns()
-        for name, collected in cells.items():
-            collected += columns[name].take(rows).tolist() if name in columns else [""] * len(rows)
-    facets = []
-    for name, collected in cells.items():
-        if facet := make_facet(name, collected, asked=bool(wanted)):
-            facets.append(facet)
-        elif wanted:
+    names = list(dict.fromkeys(name for index, _ in shards for name in corpus.shard(index).columns()))
+
+    def cells_of(name: str) -> list[str]:
+        cells: list[str] = []
+        for index, rows in shards:
+            column = corpus.shard(index).columns().get(name)
+            cells += [""] * len(rows) if column is None else column.take(rows).tolist()
+        return cells
+
+    def facet_of(name: str) -> Facet | None:
+        spellings = sorted(_in_any_case(name, names), key=name.__ne__)  # the exact one first
+        return make_facet(spellings[0], _merged(list(map(cells_of, spellings))))
+
+    facets, others = [], []
+    for name in wanted:
+        if not _in_any_case(name, names):
+            known = f"Its columns are: {', '.join(names)}." if names else "It has only text and ids."
+            raise InputError(f"The corpus has no column {name!r}. {known}")
+        if (facet := facet_of(name)) is None:
             raise InputError(f"The column {name!r} is empty.")
+        facets.append(facet)
     if wanted:
         return facets
-    public = [facet for facet in facets if facet.kind == "date" or PUBLIC_NAME.fullmatch(facet.name)]
-    chosen = sorted(public, key=lambda facet: facet.kind != "date")[:MAX_FACETS]
-    if others := [repr(facet.name) for facet in facets if facet not in chosen]:
+    for name in dict.fromkeys(_in_any_case(name, names)[0] for name in names):
+        facet = facet_of(name) if OWN_DATE.fullmatch(plain_name(name)) else None
+        if facet and facet.kind == "date" and len(facet.labels) > 1:
+            facets.append(facet)
+        else:
+            others.append(repr(name))
+    if others:
         log.info("Columns that are charted only if --by names them: %s.", ", ".join(others))
-    return chosen
+    return facets
 
 
 def _shard_of(piece: Piece) -> int:
     return piece.shard
 
 
-def _column_named(wanted: str, names: list[str]) -> str:
-    for name in sorted(names, key=wanted.__ne__):
-        if name.casefold() == wanted.casefold():
-            return name
-    others = f"Its columns are: {', '.join(names)}." if names else "It has only text and ids."
-    raise InputError(f"The corpus has no column {wanted!r}. {others}")
+def _in_any_case(wanted: str, names: list[str]) -> list[str]:
+    return [name for name in names if name.casefold() == wanted.casefold()]
+
+
+def _merged(columns: list[list[str]]) -> list[str]:
+    """One file's `Year` and another's `year` are one column. Two that disagree on a document are not."""
+    merged, *others = columns
+    for other in others:
+        pairs = [(ours.strip(), theirs.strip()) for ours, theirs in zip(merged, other, strict=True)]
+        if not any(ours and theirs and ours != theirs for ours, theirs in pairs):
+            merged = [ours or theirs for ours, theirs in pairs]
+    return merged

@@ -12,9 +12,10 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from lda_cluster.analysis.fitting import Fitter, chunks, infer_step, ordered_map
-from lda_cluster.analysis.matched import Piece, as_corpus, model_rows, pieces, write_view
+from lda_cluster.analysis.matched import Piece, as_corpus, model_rows, pieces, preprocessing_of_new, write_view
 from lda_cluster.cluster.placement import Placement, open_mapper
 from lda_cluster.methods.step import Step
+from lda_cluster.progress import log
 from lda_cluster.store.corpus import Corpus
 from lda_cluster.store.documents import Documents
 from lda_cluster.store.texts import Texts
@@ -40,7 +41,8 @@ class Inferred:
 class Inference:
     """Iterate over it once. Afterwards `unknown_tokens` counts what the model has no word for.
 
-    `inputs` is a corpus, or whatever `split` reads. Scratch files go in `scratch`, which workers must be able to reach.
+    `inputs` is a corpus, or whatever `split` reads. A corpus's rows follow its keys, so those that a rerun added or
+    revised come last. Scratch files go in `scratch`, which workers must be able to reach.
     """
 
     def __init__(
@@ -63,6 +65,10 @@ class Inference:
             return self._on_workers()
         return self._of_stream() if self.corpus is None else self._of_corpus(self.corpus)
 
+    def warn_if_mostly_unknown(self, known_tokens: float) -> None:
+        if self.unknown_tokens > known_tokens:
+            log.warning("Most of the input's words are unknown to the model. Is it the same kind of text?")
+
     def _match(self, corpus: Corpus) -> np.ndarray:
         rows = model_rows(self.trained, corpus)
         self.unknown_tokens = float(corpus.vocabulary.token_counts[rows < 0].sum())
@@ -76,7 +82,7 @@ class Inference:
         from lda_cluster.ingest.unseen import read_unseen
 
         def work() -> Iterator[tuple[Texts, Documents]]:
-            for batch in read_unseen(self.inputs, self.trained.preprocessing, self.trained.terms, self.reading):
+            for batch in read_unseen(self.inputs, preprocessing_of_new(self.trained), self.trained.terms, self.reading):
                 self.unknown_tokens += float(batch.unknown_tokens.sum())
                 for chunk in chunks(len(batch.ids), self.trained.model.n_topics):
                     yield batch.ids.take(np.arange(len(batch.ids))[chunk]), batch.documents.select(chunk)
@@ -94,7 +100,7 @@ class Inference:
         with TemporaryDirectory(".partial", ".infer.", self.scratch or ".", ignore_cleanup_errors=True) as name:
             folder = Path(name).resolve()
             corpus = self.corpus or write_unseen(
-                self.inputs, folder / "corpus", trained.preprocessing, trained.terms, self.reading
+                self.inputs, folder / "corpus", preprocessing_of_new(trained), trained.terms, self.reading
             )
             rows = self._match(corpus)
             view = write_view(corpus, rows >= 0, folder / "view")
@@ -115,8 +121,7 @@ class Inference:
 
     def _in_input_order(self, corpus: Corpus, batches: Iterator[Inferred]) -> Iterator[Inferred]:
         """A corpus that is partitioned by similarity is not stored in that order, so its rows wait on disk."""
-        ends = [corpus.shard(index).keys[[0, -1]] for index, _ in corpus.locate()]
-        if all(before[1] < after[0] for before, after in pairwise(ends)):
+        if _stored_in_order(corpus):
             yield from batches
             return
         n_topics, keys, ids, tokens = self.trained.model.n_topics, [], [], []
@@ -132,6 +137,17 @@ class Inference:
             order = np.argsort(all_keys)
             for rows in (order[chunk] for chunk in chunks(len(order), n_topics)):
                 yield Inferred(all_keys[rows], all_ids.take(rows), all_tokens[rows], proportions[rows])
+
+
+def _stored_in_order(corpus: Corpus) -> bool:
+    """Whether the keys rise, within each shard and from one to the next."""
+    last = -1
+    for index, _ in corpus.locate():
+        keys = corpus.shard(index).keys
+        if int(keys[0]) < last or (keys[1:] < keys[:-1]).any():
+            return False
+        last = int(keys[-1])
+    return True
 
 
 def _with_ids(corpus: Corpus, work: Iterable[Piece]) -> Iterator[tuple[Texts, Documents]]:

@@ -44,9 +44,43 @@ def rows_of_terms(known: Texts, terms: Texts) -> np.ndarray:
     return np.array([rows.get(term, -1) for term in terms.tolist()], np.int32)
 
 
+def rows_of_words(trained: TrainedModel, words: list[str]) -> np.ndarray:
+    """The model's row for each word of a vocabulary, or -1. A model of text knows a word by its stem too."""
+    from lda_cluster.ingest.unseen import read_unseen
+
+    given = Texts.of(words)
+    rows = rows_of_terms(trained.spellings, given)
+    if (rows < 0).any():
+        as_terms = rows_of_terms(trained.terms, given)
+        # A vocabulary of stems must not be read as spellings: one word's stem can be another's spelling.
+        rows = as_terms if (as_terms >= 0).all() else np.where(rows < 0, as_terms, rows)
+    # Only single words: "the retina" would become "retina", and count it twice.
+    lacking = np.array([index for index in np.flatnonzero(rows < 0) if words[index].isalnum()], int)
+    if len(lacking) and not trained.preprocessing.get("counts"):
+        for batch in read_unseen([words[index] for index in lacking], trained.preprocessing, trained.terms):
+            offsets, found, _ = batch.documents.entries()
+            whole = (np.diff(offsets) == 1) & (batch.unknown_tokens == 0)
+            rows[lacking[batch.documents.keys[whole]]] = found[offsets[:-1][whole]]
+    return rows
+
+
+def has_numbers_for_words(preprocessing: dict[str, Any]) -> bool:
+    """True of counts that came without a vocabulary."""
+    return bool(preprocessing.get("counts")) and not preprocessing.get("named_words")
+
+
+def preprocessing_of_new(trained: TrainedModel) -> dict[str, Any]:
+    """The model's, but new counts must name their words if its own did: as many columns may be other words."""
+    if trained.preprocessing.get("named_words"):
+        return trained.preprocessing | {"counts": False, "named_words": 0}
+    return trained.preprocessing
+
+
 def _require_same_word_forms(trained: TrainedModel, corpus: Corpus) -> None:
     from lda_cluster.ingest.preprocessing import Preprocessing
 
+    if has_numbers_for_words(corpus.manifest.preprocessing) and not has_numbers_for_words(trained.preprocessing):
+        raise InputError(f"{corpus.folder} has no vocabulary, so its words cannot be matched. Split it with --vocab.")
     ours, theirs = map(Preprocessing.from_dict, (trained.preprocessing, corpus.manifest.preprocessing))
     for name in ("stem", "tokenised", "phrases"):
         if getattr(ours, name) != getattr(theirs, name) and not (ours.counts or theirs.counts):
@@ -63,7 +97,10 @@ def model_rows(trained: TrainedModel, corpus: Corpus) -> np.ndarray:
     if np.array_equal(kept.offsets, trained.terms.offsets) and np.array_equal(kept.utf8, trained.terms.utf8):
         return vocabulary.word_rows
     _require_same_word_forms(trained, corpus)
-    rows = rows_of_terms(trained.terms, vocabulary.terms)
+    if corpus.manifest.preprocessing.get("counts"):
+        rows = rows_of_words(trained, vocabulary.terms.tolist())
+    else:
+        rows = rows_of_terms(trained.terms, vocabulary.terms)
     if (rows < 0).all():
         raise InputError(f"The model and {corpus.folder} have no words in common. Was it split with the right --vocab?")
     return rows

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 from itertools import groupby
 from operator import itemgetter
 from pathlib import Path
@@ -15,7 +16,8 @@ from lda_cluster.analysis.diagnostics import diagnose
 from lda_cluster.analysis.facets import find_facets
 from lda_cluster.analysis.layout import lay_out
 from lda_cluster.analysis.matched import corpus_if_present, model_rows, pieces
-from lda_cluster.analysis.pages import write_page
+from lda_cluster.analysis.outputs import require_replaceable
+from lda_cluster.analysis.pages import is_page, write_page
 from lda_cluster.analysis.perplexity import complete_corpus
 from lda_cluster.analysis.words import TopicWords, largest
 from lda_cluster.errors import InputError
@@ -93,7 +95,9 @@ def _add_documents(data: dict[str, Any], trained: TrainedModel, corpus: Corpus, 
             shares = total[filled] / total[filled].sum(axis=1, keepdims=True)
             labels = [facet.labels[index] for index in filled]
             described = {"name": facet.name, "kind": facet.kind, "labels": labels, "documents": size[filled]}
-            data["facets"].append(described | {"shares": shares.T.round(6).tolist()})
+            with_rare_values = int((facet.members.getnnz(axis=0) == 0).sum()) - facet.without_value
+            left_out = {"withoutValue": facet.without_value, "withRareValues": with_rare_values}
+            data["facets"].append(described | left_out | {"shares": shares.T.round(6).tolist()})
     data["sampled"] = first if 0 < first < corpus.manifest.documents else None
     if corpus.holdout:
         at_most = round(options.sample / 10 / corpus.holdout)
@@ -118,10 +122,15 @@ def _training(run: Run) -> dict[str, Any]:
     return totals | {"stages": stages, "settings": settings, "workers": len(status["workers"])}
 
 
-def write_report(run: Run, out: Path, options: ReportOptions | None = None) -> None:
-    options = options or ReportOptions()
+def check_report_path(out: Path) -> None:
+    """For a path that the user gave."""
     if out.suffix.lower() not in (".html", ".htm"):
         raise InputError(f"--out must end in .html, and is {out}.")
+    require_replaceable(out, "a report", partial(is_page, "report"))
+
+
+def write_report(run: Run, out: Path, options: ReportOptions | None = None) -> None:
+    options = options or ReportOptions()
     if not 0 <= options.documents <= MAX_DOCUMENTS or options.sample < 1:
         raise InputError(f"--documents must be from 0 to {MAX_DOCUMENTS}, and --sample at least 1.")
     trained, progress = run.model(), run.progress()

@@ -3,14 +3,16 @@
 import csv
 import io
 from collections.abc import Callable, Sequence
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass, fields, replace
+from functools import partial
 from itertools import combinations
 from pathlib import Path
 from statistics import fmean
 
 from lda_cluster.analysis.align import match
 from lda_cluster.analysis.evaluate import evaluate
-from lda_cluster.analysis.pages import write_page
+from lda_cluster.analysis.outputs import require_replaceable, starts_like
+from lda_cluster.analysis.pages import is_page, write_page
 from lda_cluster.cluster.placement import Placement
 from lda_cluster.errors import InputError
 from lda_cluster.methods.registry import method_of
@@ -141,6 +143,9 @@ def _check_folder(out: Path, shared: dict[str, object]) -> None:
                 raise InputError(f"{out} holds a sweep with {what}. {advice}")
     elif exists(out) and (not is_folder(out) or any(not path.name.startswith(".") for path in out.iterdir())):
         raise InputError(f"{out} already exists and is not a sweep. {advice}")
+    heading = ",".join(field.name for field in fields(Row)).encode() + b"\n"
+    require_replaceable(out / TABLE, "a sweep's table", partial(starts_like, pattern=heading))
+    require_replaceable(out / PAGE, "a sweep's page", partial(is_page, "sweep"))
 
 
 def sweep(

@@ -10,7 +10,8 @@ from typing import Any, BinaryIO
 import numpy as np
 
 from lda_cluster.analysis.infer import Inference, Inferred, joined
-from lda_cluster.analysis.matched import paths_in
+from lda_cluster.analysis.matched import as_corpus, paths_in
+from lda_cluster.analysis.outputs import require_replaceable, starts_like
 from lda_cluster.errors import InputError
 from lda_cluster.paths import exists
 from lda_cluster.progress import log, progress
@@ -22,6 +23,12 @@ NUMBER = re.compile(r"[+-](\d+\.?\d*|\.\d+)([eE][+-]?\d+)?", re.ASCII)
 NEEDS_QUOTES = re.compile(r"[^\w.:/+-]")
 # A Parquet row group closes at whichever comes first.
 GROUP_ROWS, GROUP_CELLS = 1 << 14, 1 << 25
+# An earlier table is known by its columns and its first row.
+HEADING = rb"id,tokens(,topic_\d+)+"
+TABLE_STARTS = {
+    ".csv": HEADING + rb'\n([^",]*|("[^"]*")+),[\d.e+,-]+\n',
+    ".jsonl": rb'\{"id":"([^"\\]|\\.)*","tokens":[\d.e+-]+,"topics":\[[\d.e+,-]+\]\}\n',
+}
 
 
 @dataclass
@@ -116,13 +123,33 @@ WRITERS: dict[str, Callable[[BinaryIO, Iterable[Inferred], TrainedModel, TableAc
 }
 
 
-def write_table(inference: Inference, out: Path) -> TableAccount:
-    """Write `out`, whole or not at all, in the format that its name ends with."""
+def _is_table(path: Path) -> bool:
+    """Whether the file has exactly the columns that the writers here give it."""
+    if (suffix := path.suffix.lower()) != ".parquet":
+        return starts_like(path, TABLE_STARTS[suffix])
+    import pyarrow as pa
+    from pyarrow.parquet import read_schema
+
+    try:
+        with path.open("rb") as file:
+            schema = read_schema(file)
+    except pa.ArrowInvalid:
+        return False
+    return re.fullmatch(HEADING, ",".join(schema.names).encode()) is not None and schema.types[1] == pa.float64()
+
+
+def check_table_path(out: Path, inputs: Any) -> None:
+    """For a path that the user gave."""
     if out.suffix.lower() not in WRITERS:
         raise InputError(f"--out must end in one of {', '.join(WRITERS)}, and is {out}.")
-    for path in paths_in(inference.inputs) if exists(out) else ():
+    for path in paths_in(inputs) if exists(out) and not as_corpus(inputs) else ():
         if out.resolve().is_relative_to(path.resolve()) or fnmatchcase(str(out.resolve()), str(path.resolve())):
             raise InputError(f"{out} is part of the input, and would be lost. Choose another --out.")
+    require_replaceable(out, "a table of proportions", _is_table)
+
+
+def write_table(inference: Inference, out: Path) -> TableAccount:
+    """Write `out`, whole or not at all, in the format that its name ends with."""
     account = TableAccount()
     total = inference.corpus.manifest.documents if inference.corpus else None
     with atomic_file(out) as file, progress("Inferring", "documents", total) as advance:
@@ -139,8 +166,7 @@ def write_table(inference: Inference, out: Path) -> TableAccount:
         if not account.documents:
             raise InputError("The input holds no documents.")
     account.unknown_tokens = inference.unknown_tokens
-    if account.unknown_tokens > account.tokens:
-        log.warning("Most of the input's words are unknown to the model. Is it the same kind of text?")
+    inference.warn_if_mostly_unknown(account.tokens)
     if account.escaped_ids:
         log.warning(
             "%s ids start like a spreadsheet formula, and were given a leading apostrophe. "

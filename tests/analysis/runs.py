@@ -1,5 +1,7 @@
 """Runs whose models are written down and not trained, so that the right answers are known."""
 
+import json
+import re
 from dataclasses import asdict
 
 import numpy as np
@@ -57,3 +59,7 @@ def theme_counts(corpus_folder, sizes):
     for row, theme, size in zip(counts, THEMES, sizes, strict=True):
         row[[words.index(word) for word in ["patients", *theme]]] = size * np.array([30, 20, 15, 12, 10, 8, 5]) / 100
     return counts
+
+
+def data_of(page):
+    return json.loads(re.search(r'id="data">(.*?)</script>', page.read_text())[1])

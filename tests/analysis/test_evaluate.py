@@ -21,14 +21,14 @@ from tests.peers import ask_peers
 @pytest.mark.parametrize("test", [np.eye(8)[:1], np.full((1, 8), 0.3), np.random.default_rng(0).poisson(2, (300, 8))])
 def test_uniform_topics_over_eight_words_have_perplexity_eight(tmp_path, topics, test):
     model = write_run(tmp_path / "run", write_corpus(tmp_path / "corpus", np.ones((1, 8))).folder, np.ones((topics, 8)))
-    assert model.evaluate(test).perplexity == pytest.approx(8, rel=1e-9)
+    assert model.evaluate(test, vocab=model.vocabulary).perplexity == pytest.approx(8, rel=1e-9)
 
 
 def test_hidden_tokens_are_not_seen_by_the_fit(tmp_path):
     """With a word for each topic and one token of each of two words, the hidden word's topic has only its prior."""
     corpus = write_corpus(tmp_path / "corpus", np.ones((1, 2)))
     model = write_run(tmp_path / "run", corpus.folder, 100 * np.eye(2), alpha=0.5, eta=0)
-    assert model.evaluate(np.ones((40, 2))).perplexity == pytest.approx((1 + 2 * 0.5) / 0.5)
+    assert model.evaluate(np.ones((40, 2)), vocab=model.vocabulary).perplexity == pytest.approx((1 + 2 * 0.5) / 0.5)
 
 
 @given(st.lists(st.lists(st.integers(1, 70), max_size=9), min_size=1, max_size=5), st.integers(0, 2**63))

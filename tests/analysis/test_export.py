@@ -42,6 +42,12 @@ def test_lda_c(themed, tmp_path):
     assert np.loadtxt(tmp_path / "out/final.gamma") == pytest.approx(themed.transform() * 36.3, rel=1e-6)
 
 
+def test_lda_c_loses_no_alpha(tmp_path):
+    corpus = write_corpus(tmp_path / "corpus", [[1, 1]]).folder
+    write_run(tmp_path / "run", corpus, np.eye(2), alpha=np.array([0.25, 0.75])).export("lda-c", tmp_path / "out")
+    assert (lines(tmp_path / "out/alpha.txt"), read_ldac_model(tmp_path / "out/final")[1]) == (["0.25", "0.75"], 0.5)
+
+
 def test_mallet(themed, tmp_path):
     themed.export("mallet", tmp_path / "out")
     assert lines(tmp_path / "out/topic-keys.txt")[1] == "7\t0.1\tpatients retina scan cornea lens vision laser "

@@ -1,7 +1,15 @@
+import json
+from dataclasses import replace
+
+import numpy as np
 import pytest
 
 import lda_cluster
 from lda_cluster.analysis.facets import make_facet, parse_date
+from lda_cluster.store.shard import write_shard
+from lda_cluster.store.texts import Texts
+from tests.analysis.runs import data_of
+from tests.corpora import write_corpus
 
 
 @pytest.mark.parametrize(
@@ -33,26 +41,60 @@ def test_dates_are_read_as_far_as_they_are_certain(text, expected):
         ("Year", list(map(str, range(2000, 2020))), ["2000–2004", "2005–2009", "2010–2014", "2015–2019"]),
         ("when", [f"2020-{month:02}-{day}" for month in (9, 10) for day in range(10, 29)], ["2020-09", "2020-10"]),
         ("keywords", ["ion; gate", "ion", "bone"] * 5, ["ion", "bone", "gate"]),
-        ("Cited by", list(map(str, range(1990, 2020))) * 5, None),
-        ("Link", [f"https://example.org/{number}" for number in range(50)], None),
-        ("Source", ["Scopus"] * 50, None),
+        ("notes", ["", " "], None),
     ],
 )
-def test_columns_that_suit_become_dates_or_categories(name, cells, labels):
-    facet = make_facet(name, cells, asked=False)
+def test_columns_become_dates_or_categories(name, cells, labels):
+    facet = make_facet(name, cells)
     assert (facet and facet.labels) == labels
 
 
 def test_a_document_counts_in_each_of_its_categories():
-    facet = make_facet("keywords", ["ion; gate", "", "ion"], asked=True)
+    facet = make_facet("keywords", ["ion; gate", "", "ion"])
     assert (facet.labels, facet.members.toarray().tolist()) == (["ion", "gate"], [[1, 0, 1], [1, 0, 0]])
+    assert facet.without_value == 1
 
 
-def test_other_columns_stay_out_of_the_report_unless_asked_for(tmp_path):
-    records = [{"text": "ion gate", "patient": f"Person{n % 2}", "journal": f"Annals{n % 2}"} for n in range(12)]
+def charts_of(tmp_path, **options):
+    lda_cluster.train(tmp_path / "corpus", tmp_path / "run", topics=2).report(tmp_path / "report.html", **options)
+    return {facet["name"]: facet for facet in data_of(tmp_path / "report.html")["facets"]}
+
+
+@pytest.mark.parametrize("own", ["Year", "date", "Publication Year", "created_at", "PY"])
+def test_only_the_documents_own_date_is_charted_unasked(tmp_path, own):
+    dates = dict.fromkeys(["date_of_birth", "Birth Year", "admitted", "update_time", "dob"], "193{}-01-02")
+    names = dict.fromkeys(["id", "patient", "folder", "party", "label", "journal", "time"], "Private{}")
+    columns = dates | names | {"id": "Private{1}", own: "201{}"}
+    records = [{"text": "ion gate"} | {k: cell.format(n % 2, n) for k, cell in columns.items()} for n in range(12)]
     lda_cluster.split(records, tmp_path / "corpus")
-    model, page = lda_cluster.train(tmp_path / "corpus", tmp_path / "run", topics=2), tmp_path / "report.html"
-    model.report(page)
-    assert "Annals1" in page.read_text() and "Person1" not in page.read_text()
-    model.report(page, by="patient")
-    assert "Person1" in page.read_text()
+    assert list(charts_of(tmp_path, documents=0)) == [own]
+    held = json.dumps(data_of(tmp_path / "report.html"))
+    assert not any(secret in held for secret in ("Private", "1931-", "ion gate", str(tmp_path)))
+    charts = charts_of(tmp_path, by=["patient", "date_of_birth"])
+    assert [chart["labels"] for chart in charts.values()] == [["Private0", "Private1"], ["1930-01-02", "1931-01-02"]]
+
+
+def store_with_columns(folder, *columns):
+    """A shard of four documents for each set of columns, which are stored under exactly these names."""
+    corpus = write_corpus(folder, np.ones((4 * len(columns), 3)), shards=len(columns))
+    infos = []
+    for index, own in enumerate(columns):
+        shard, cells = corpus.shard(index), {name: Texts.of(values) for name, values in own.items()}
+        arrays = {name: getattr(shard, name) for name in ("keys", "offsets", "words", "counts")}
+        infos.append(
+            write_shard(folder, f"{index}.bin", ids=shard.ids(), excerpts=shard.ids(), columns=cells, **arrays)
+        )
+    replace(corpus.manifest, shards=infos).write(folder)
+
+
+@pytest.mark.parametrize(("by", "name"), [((), "Year"), ("year", "year"), ("YEAR", "Year")])
+def test_columns_that_differ_in_case_are_one(tmp_path, by, name):
+    store_with_columns(tmp_path / "corpus", {"Year": ["2001"] * 4}, {"year": ["2001", "2002", "2002", ""]}, {})
+    (chart,) = charts_of(tmp_path, by=by).values()
+    assert (chart["name"], chart["labels"]) == (name, ["2001", "2002"])
+    assert (chart["documents"], chart["withoutValue"]) == ([5, 2], 5)
+
+
+def test_columns_that_disagree_stay_apart(tmp_path):
+    store_with_columns(tmp_path / "corpus", {"Type": ["a", "a", "b", ""], "type": ["x", "x", "y", "y"]})
+    assert [chart["labels"] for chart in charts_of(tmp_path, by=["Type", "type"]).values()] == [["a", "b"], ["x", "y"]]

@@ -9,9 +9,12 @@ import pytest
 import lda_cluster
 from lda_cluster import InputError
 from lda_cluster.analysis import fitting, infer, tables
+from lda_cluster.ingest import split as splitting
+from lda_cluster.store.corpus import Corpus
 from lda_cluster.store.ldac import read_ldac_model
 from tests.analysis.runs import themed_records, write_run
 from tests.corpora import planted, write_corpus
+from tests.rerun.sites import Site, documents
 
 
 def read_table(path):
@@ -26,6 +29,10 @@ def read_table(path):
         rows = [list(row.values()) for row in pyarrow.parquet.read_table(path).to_pylist()]
     numbers = np.array([row[1:] for row in rows], np.float32)
     return [row[0] for row in rows], numbers[:, 0].tolist(), numbers[:, 1:]
+
+
+def stored_keys(folder):
+    return np.concatenate([batch.keys for batch in Corpus(folder).read(part="all")]).tolist()
 
 
 def test_agrees_with_lda_c(data, tmp_path, ldacluster):
@@ -81,19 +88,21 @@ def test_a_result_does_not_depend_on_neighbours_threads_or_table_size(tmp_path, 
     model = write_run(tmp_path / "run", write_corpus(tmp_path / "corpus", matrix, shards=2).folder, truth * 1e4)
     whole = model.transform(threads=2)
     for rows in ([17], [2999, 5, 17]):
-        assert np.array_equal(model.transform(matrix[rows]), whole[rows])
+        assert np.array_equal(model.transform(matrix[rows], vocab=model.vocabulary), whole[rows])
     monkeypatch.setattr(fitting, "WHOLE_TABLE_CELLS", 0)
     monkeypatch.setattr(fitting, "PART_TABLE_CELLS", 20_000)
     assert np.array_equal(model.transform(threads=1), whole)
 
 
+@pytest.mark.parametrize("shards", [1, 4])
 @pytest.mark.parametrize("placement", [{}, {"nodes": 2, "launcher": "local"}], ids=["threads", "workers"])
-def test_files_and_any_corpus_of_them_give_the_same_table(themed, tmp_path, monkeypatch, placement):
+def test_files_and_any_corpus_of_them_give_the_same_table(themed, tmp_path, monkeypatch, placement, shards):
     monkeypatch.setattr(infer, "WINDOW_CELLS", 200)
     monkeypatch.setattr(tables, "GROUP_ROWS", 50)
     # The new corpus has other word ids, a word that the model lacks, and prunes one that it has.
     records = [record | {"text": f"zebra {record['text']}"} for record in themed_records(150, seed=1)[::-1]]
-    lda_cluster.split(records, tmp_path / "new", partition="similarity", shards=4, max_df=0.9)
+    lda_cluster.split(records, tmp_path / "new", partition="similarity", shards=shards, max_df=0.9)
+    assert stored_keys(tmp_path / "new") != list(range(150))
     expected = themed.transform(records)
     for inputs in (records, tmp_path / "new"):
         account = themed.infer(inputs, out=tmp_path / "out.parquet", **placement)
@@ -101,6 +110,36 @@ def test_files_and_any_corpus_of_them_give_the_same_table(themed, tmp_path, monk
         assert (ids, set(tokens), account.unknown_tokens) == ([record["id"] for record in records], {36}, 150)
         assert proportions == pytest.approx(expected, abs=1e-5)
     assert sorted(path.name for path in tmp_path.iterdir()) == ["new", "out.parquet", "run"]
+
+
+@pytest.mark.parametrize("keys", [[[0, 2], [1, 3]], [[1, 0], [2, 3]], [[0, 1], [3, 2]], [[2, 3], [0, 1]]])
+def test_rows_are_in_input_order_however_the_shards_hold_them(tmp_path, monkeypatch, keys):
+    monkeypatch.setattr(splitting, "similarity_order", lambda *_: np.ravel(keys))
+    lda_cluster.split(np.eye(4) * 9, tmp_path / "corpus", partition="similarity", shards=2)
+    assert stored_keys(tmp_path / "corpus") == np.ravel(keys).tolist()
+    model = write_run(tmp_path / "run", tmp_path / "corpus", np.eye(4) * 100)
+    for name in ("lda-c", "mallet"):
+        model.export(name, tmp_path / name)
+    by_mallet = np.loadtxt(tmp_path / "mallet/doc-topics.txt")
+    assert by_mallet[:, 1].tolist() == [0, 1, 2, 3]
+    for table in (model.transform(), np.loadtxt(tmp_path / "lda-c/final.gamma"), by_mallet[:, 2:]):
+        assert table.argmax(axis=1).tolist() == [0, 1, 2, 3]
+
+
+def test_a_reruns_table_is_in_order_of_arrival(tmp_path):
+    site, texts = Site(tmp_path), documents(200)
+    site.configure(split={"partition": "similarity"}, rerun={"table": ["csv"]})
+    site.write("b", texts)
+    site.rerun()
+    assert stored_keys(site.home.link / "corpus") != list(range(200))
+    assert read_table(site.home.link / "documents.csv")[0] == list(texts)
+    del texts["5"]
+    site.write("a", documents(2, first=900))
+    site.write("b", texts | {"7": texts["8"]})
+    site.rerun()
+    ids, _, proportions = read_table(site.home.link / "documents.csv")
+    assert ids == [id_ for id_ in texts if id_ != "7"] + ["900", "901", "7"]
+    assert np.array_equal(proportions[-1], proportions[ids.index("8")])
 
 
 def test_workers_give_the_same_bytes_as_threads(themed, tmp_path, ldacluster):
@@ -125,7 +164,8 @@ def test_bad_input_loses_nothing(themed, themed_corpus, tmp_path):
     good, bad, out = tmp_path / "good.jsonl", tmp_path / "bad.jsonl", tmp_path / "out.csv"
     good.write_text('{"text": "bone graft"}\n')
     bad.write_text('{"text": "bone graft"}\n{"text": \n')
-    out.write_text("earlier")
+    themed.infer(out=out)
+    earlier = out.read_text()
     for inputs, options, message in [
         (bad, {"out": out}, "line 2"),
         ([], {"out": out}, "no documents"),
@@ -138,7 +178,7 @@ def test_bad_input_loses_nothing(themed, themed_corpus, tmp_path):
     ]:
         with pytest.raises(InputError, match=message):
             themed.infer(inputs, **options)
-    assert (out.read_text(), good.read_text()) == ("earlier", '{"text": "bone graft"}\n')
+    assert (out.read_text(), good.read_text()) == (earlier, '{"text": "bone graft"}\n')
     assert len(list(tmp_path.iterdir())) == 4
 
 

@@ -1,4 +1,3 @@
-import json
 import re
 import shutil
 
@@ -11,7 +10,7 @@ import lda_cluster
 from lda_cluster import InputError
 from lda_cluster.analysis.layout import lay_out
 from lda_cluster.analysis.sweep import sweep
-from tests.analysis.runs import themed_records
+from tests.analysis.runs import data_of, themed_records
 
 QUIET = ["--disable-gpu", "--disable-quic", "--no-first-run", "--disable-background-networking", "--disable-sync"]
 
@@ -43,10 +42,6 @@ def visit(browser):
     assert problems == []
 
 
-def data_of(path):
-    return json.loads(re.search(r'id="data">(.*?)</script>', path.read_text())[1])
-
-
 def point_at(page, selector):
     box = page.locator(selector).first.bounding_box()
     place = box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
@@ -57,7 +52,7 @@ def point_at(page, selector):
 
 def test_click_sort_search_and_slide(themed, tmp_path, ldacluster, visit):
     themed.label({9: "Skeleton"})
-    ldacluster("report", "run", "--out", "report.html")
+    ldacluster("report", "run", "--out", "report.html", "--by", "year", "--by", "journal")
     page = visit(tmp_path / "report.html")
     ids, name, words = page.locator("#list td:first-child"), page.locator("#name"), page.locator("#words button")
     expect(ids).to_have_text(["7", "9", "4"])
@@ -78,7 +73,11 @@ def test_click_sort_search_and_slide(themed, tmp_path, ldacluster, visit):
     for query, found in [("Retin", ["7"]), ("doses", ["4"]), ("skel", ["9"]), ("7", ["7"]), ("bone lens", [])]:
         page.fill("#search", query)
         expect(ids).to_have_text(found)
+        expect(page.locator("#lacking")).to_be_hidden()
+    page.fill("#search", "retina <b>zzzz")
+    expect(page.get_by_text("No topic has “<b>zzzz” among its top words.")).to_be_visible()
     page.fill("#search", "")
+    expect(page.locator("#left-out")).to_be_empty()
     page.select_option("#facet", "journal")
     expect(page.locator("#facet-chart .ytick").first).to_contain_text("Eye")
 
@@ -118,6 +117,21 @@ def test_markup_in_any_text_stays_text(tmp_path, visit):
     assert str(tmp_path) not in (tmp_path / "report.html").read_text()
 
 
+def test_a_chart_says_which_documents_it_leaves_out(tmp_path, visit):
+    records = themed_records(60)
+    for number, record in enumerate(records):
+        record["year"] = {0: "", 1: "", 2: "in press"}.get(number, record["year"])
+        record["journal"] = f"Annals {number}" if number else ""
+    lda_cluster.split(records, tmp_path / "corpus")
+    model = lda_cluster.train(tmp_path / "corpus", tmp_path / "run", topics=2)
+    model.report(tmp_path / "report.html", by=["year", "journal"])
+    page = visit(tmp_path / "report.html")
+    expect(page.locator("#left-out")).to_have_text("3 of 60 documents have no date.")
+    page.select_option("#facet", "journal")
+    said = "1 of 60 documents has no value. 29 have none of the 30 commonest values."
+    expect(page.locator("#left-out")).to_have_text(said)
+
+
 def test_the_sweep_page(themed_corpus, tmp_path, visit):
     result = sweep(themed_corpus, tmp_path / "out", [1, 3], seeds=2)
     page = visit(tmp_path / "out/sweep.html")
@@ -127,7 +141,7 @@ def test_the_sweep_page(themed_corpus, tmp_path, visit):
 
 
 def test_shares_by_date_and_category_are_those_of_infer(themed, tmp_path):
-    themed.report(tmp_path / "report.html")
+    themed.report(tmp_path / "report.html", by=["year", "journal"])
     facets, proportions = data_of(tmp_path / "report.html")["facets"], themed.transform()
     assert [(facet["name"], facet["kind"]) for facet in facets] == [("year", "date"), ("journal", "category")]
     for facet in facets:

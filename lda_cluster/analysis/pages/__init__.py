@@ -9,6 +9,7 @@ from typing import Any
 
 import orjson
 
+from lda_cluster.analysis.outputs import starts_like
 from lda_cluster.errors import LdaClusterError
 from lda_cluster.store.files import atomic_file
 
@@ -31,6 +32,13 @@ PAGE = """<!doctype html>
 </body>
 </html>
 """
+# An earlier page is known by its policy and by an element of its kind. Every release's pages must match.
+PAGE_START = rb"<!doctype html>\n.{0,200}content=\"default-src 'none'; script-src 'sha256-"
+ELEMENTS = {"report": b'<main id="topics-view">', "sweep": b'<h2 id="recommended">'}
+
+
+def is_page(name: str, path: Path) -> bool:
+    return starts_like(path, PAGE_START + b".*?" + ELEMENTS[name])
 
 
 def _plotly() -> str:

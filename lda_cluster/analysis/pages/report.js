@@ -80,13 +80,16 @@ function wordsLike(part) {
 }
 
 function search() {
-  const parts = byId("search").value.toLowerCase().split(/[\s,]+/).filter(Boolean).slice(0, 10);
+  const parts = byId("search").value.toLowerCase().split(/[\s,]+/).filter(Boolean);
   const wanted = parts.map(wordsLike);
+  const isNamed = (topic, part) => String(topic.id) === part || topic.label?.toLowerCase().includes(part);
+  const lacking = parts.filter((part, index) => !wanted[index].size && !topics.some((topic) => isNamed(topic, part)));
+  byId("lacking").textContent = `No topic has ${lacking.map((part) => `“${part}”`).join(" or ")} among its top words.`;
+  byId("lacking").hidden = !lacking.length;
   const score = (topic) =>
     wanted.reduce((product, words, index) => {
-      const named = String(topic.id) === parts[index] || topic.label?.toLowerCase().includes(parts[index]);
       const mass = topic.words.reduce((sum, word, at) => sum + words.has(word) * topic.probabilities[at], 0);
-      return product * (named ? 2 : mass);
+      return product * (isNamed(topic, parts[index]) ? 2 : mass);
     }, 1);
   state.hits = new Set(wanted.flatMap((words) => [...words]));
   state.scores = parts.length ? new Map(topics.map((one) => [one, score(one)]).filter(([, found]) => found)) : null;
@@ -208,9 +211,23 @@ function categoryChart(points) {
   };
 }
 
+/** Which documents the chart does not count. */
+function leftOut({ kind, labels, withoutValue, withRareValues }) {
+  const total = data.sampled ? `${whole(data.sampled)} sampled` : whole(data.documents);
+  const verb = (count) => (count === 1 ? "has" : "have");
+  const value = kind === "date" ? "date" : "value";
+  const sentences = [];
+  if (withoutValue) sentences.push(`${whole(withoutValue)} of ${total} documents ${verb(withoutValue)} no ${value}.`);
+  if (withRareValues) {
+    sentences.push(`${whole(withRareValues)} ${verb(withRareValues)} none of the ${labels.length} commonest values.`);
+  }
+  return sentences.join(" ");
+}
+
 function drawFacet() {
   const facet = facets[byId("facet").selectedIndex];
   if (!facet) return;
+  byId("left-out").textContent = leftOut(facet);
   const shares = facet.shares[state.topic.index];
   let points = facet.labels.map((label, index) => ({ label, share: shares[index], size: facet.documents[index] }));
   if (facet.kind !== "date") points = points.sort((a, b) => b.share - a.share).slice(0, SHOWN_CATEGORIES);

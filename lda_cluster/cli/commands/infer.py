@@ -38,8 +38,10 @@ def infer(run: Path, inputs: tuple[Path, ...], out: Path, placement: Placement, 
 
     model = api.load(run)
     if placement.resolved().launcher == "slurm":
+        from lda_cluster.analysis.tables import check_table_path
         from lda_cluster.cluster.submit import submit_to_slurm
 
+        check_table_path(out, inputs)  # before the job waits in the queue
         if submit_to_slurm(placement, out):
             return
     account = model.infer(inputs or None, out=out, **vars(placement), **options)

@@ -14,7 +14,7 @@ from lda_cluster.cli.common import PATH, command, show
     "--by",
     multiple=True,
     metavar="COLUMN|none",
-    help="Show topics' shares over this date or category. May be repeated.  [default: dates, journal, label…]",
+    help="Show topics' shares over this date or category. May be repeated.  [default: the documents' own date]",
 )
 @click.option("--documents", type=int, default=5, metavar="N", help="Best documents a topic; 0 leaves out their text.")
 @click.option("--sample", type=int, default=100_000, metavar="N", help="Read about this many documents at most.")
