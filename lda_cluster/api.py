@@ -122,8 +122,7 @@ class TopicModel:
         changes = {int(topic_id): " ".join((label or "").split()) for topic_id, label in labels.items()}
         if any(len(label) > MAX_LABEL or label.encode(errors="ignore").decode() != label for label in changes.values()):
             raise InputError(f"A label must be valid text of at most {MAX_LABEL} characters.")
-        merged = self.run.model().labels | changes
-        self.run.write_labels({topic_id: label for topic_id, label in sorted(merged.items()) if label})
+        self.run.change_labels(changes)
         self.trained = self.run.model()
 
     def transform(self, documents: Any = None, **options: Any) -> np.ndarray:
@@ -140,7 +139,7 @@ class TopicModel:
         from lda_cluster.analysis.tables import check_table_path, write_table
 
         check_table_path(Path(out), documents)
-        return write_table(self._inference(documents, Path(out).parent, **options), Path(out))
+        return write_table(self._inference(documents, Path(out), **options), Path(out))
 
     def evaluate(
         self, documents: Any = None, *, words: int = 10, threads: int | None = None, **options: Any
@@ -175,7 +174,7 @@ class TopicModel:
     def _inference(
         self,
         documents: Any,
-        scratch: Path | None,
+        out: Path | None,
         inner_iterations: int | None = None,
         inner_tolerance: float | None = None,
         **options: Any,
@@ -187,4 +186,7 @@ class TopicModel:
         reading, placement = _grouped(options, ReadOptions, Placement)
         step = infer_step(len(self.topic_ids), inner_iterations, inner_tolerance)
         inputs = self.run.corpus() if documents is None else documents
-        return Inference(self.trained, inputs, self._reading(documents, reading), placement, step, scratch)
+        reading = self._reading(documents, reading)
+        if out is None:
+            return Inference(self.trained, inputs, reading, placement, step)
+        return Inference(self.trained, inputs, reading, placement, step, out.parent, out.name)

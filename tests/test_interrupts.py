@@ -2,10 +2,14 @@
 
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
+import lda_cluster
+from lda_cluster.store.partial import machine
 from scripts import signals
+from tests.rerun.sites import documents
 
 # The signal comes just after a pool's thread has started, and before the pool has taken note of it.
 AS_A_THREAD_STARTS = """
@@ -22,10 +26,32 @@ interrupts.GRACE_SECONDS = {grace}
 with interrupts.ending_on_signals():
     {body}
 """
+# The signal comes just after the first file or folder of this name has been renamed into place.
+AFTER_A_RENAME = """
+import os, pathlib, sys
+from lda_cluster.cli import main
+rename = pathlib.Path.replace
+def replace(source, target):
+    rename(source, target)
+    if target.name == {name!r}:
+        os.kill(os.getpid(), {number})
+pathlib.Path.replace = replace
+sys.argv[1:] = {line!r}.split()
+main()
+"""
+INFER_ON_WORKERS = "infer run --out made.csv --launcher local --nodes 1"
 
 
-def status_of(code):
-    return subprocess.run([sys.executable, "-c", code], capture_output=True, timeout=60).returncode
+def status_of(code, folder=None):
+    return subprocess.run([sys.executable, "-c", code], cwd=folder, capture_output=True, timeout=60).returncode
+
+
+@pytest.fixture
+def trained(tmp_path):
+    (tmp_path / "input.txt").write_text("\n".join(documents(40).values()))
+    lda_cluster.split(tmp_path / "input.txt", tmp_path / "corpus")
+    lda_cluster.train(tmp_path / "corpus", tmp_path / "run", topics=3, iterations=2)
+    return tmp_path
 
 
 def test_python_exits_when_it_is_interrupted_as_a_thread_starts():
@@ -43,6 +69,31 @@ def test_python_exits_when_it_is_interrupted_as_a_thread_starts():
 )
 def test_a_command_ends_with_the_signals_status(body, grace, status):
     assert status_of(COMMAND.format(body=body, grace=grace)) == status
+
+
+@pytest.mark.parametrize(
+    ("line", "name", "status", "files"),
+    [
+        ("split input.txt", "corpus.json", 143, []),
+        ("split input.txt", "made", 0, ["corpus.json", "shard-00000.bin", "vocabulary.bin"]),
+        ("export run --format ldavis", "made", 0, ["lda.json"]),
+        ("train corpus --topics 3 --checkpoint-seconds 0", "model.bin", 0, ["model.bin", "progress.json", "run.json"]),
+    ],
+)
+def test_a_command_finishes_once_its_result_is_in_place(trained, line, name, status, files):
+    assert status_of(AFTER_A_RENAME.format(line=f"{line} --out made", name=name, number=15), trained) == status
+    assert sorted(path.name for path in trained.glob("made/*")) == files
+
+
+@pytest.mark.parametrize("elsewhere", [False, True])
+def test_infer_removes_the_private_folder_that_a_killed_one_left(trained, ldacluster, elsewhere):
+    assert status_of(AFTER_A_RENAME.format(line=INFER_ON_WORKERS, name="corpus.json", number=9), trained) == -9
+    (left,) = filter(Path.is_dir, trained.glob("*.partial"))
+    assert left.stat().st_mode & 0o777 == 0o700
+    if elsewhere:
+        left.rename(left.with_name(left.name.replace(machine(), "0" * 8)))
+    ldacluster(*INFER_ON_WORKERS.split())
+    assert not list(trained.glob("*.partial"))
 
 
 def test_a_short_campaign_of_signals(tmp_path, monkeypatch):

@@ -1,12 +1,12 @@
 """Topic proportions for a corpus or new documents, as a stream of rows in input order."""
 
 from collections.abc import Generator, Iterable, Iterator
-from contextlib import closing
+from contextlib import closing, suppress
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import pairwise
 from pathlib import Path
-from tempfile import TemporaryDirectory, TemporaryFile
+from tempfile import TemporaryFile
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -18,6 +18,7 @@ from lda_cluster.methods.step import Step
 from lda_cluster.progress import log
 from lda_cluster.store.corpus import Corpus
 from lda_cluster.store.documents import Documents
+from lda_cluster.store.files import scratch_folder
 from lda_cluster.store.texts import Texts
 from lda_cluster.store.trained import TrainedModel
 
@@ -42,7 +43,8 @@ class Inference:
     """Iterate over it once. Afterwards `unknown_tokens` counts what the model has no word for.
 
     `inputs` is a corpus, or whatever `split` reads. A corpus's rows follow its keys, so those that a rerun added or
-    revised come last. Scratch files go in `scratch`, which workers must be able to reach.
+    revised come last. Scratch files go in `scratch`, which workers must be able to reach. They bear the `name` of
+    the result, so that writing it again removes what a killed command left, even on another machine.
     """
 
     def __init__(
@@ -53,17 +55,19 @@ class Inference:
         placement: Placement | None = None,
         step: Step | None = None,
         scratch: Path | None = None,
+        name: str = "infer",
     ) -> None:
-        self.trained, self.inputs, self.reading, self.scratch = trained, inputs, reading, scratch
+        self.trained, self.inputs, self.reading, self.scratch, self.name = trained, inputs, reading, scratch, name
         self.placement = placement or Placement()
         self.step = step or infer_step(trained.model.n_topics)
         self.corpus = as_corpus(inputs)
         self.unknown_tokens = 0.0
 
-    def __iter__(self) -> Iterator[Inferred]:
+    def __iter__(self) -> Generator[Inferred]:
         if self.placement.resolved().launcher is not None:
-            return self._on_workers()
-        return self._of_stream() if self.corpus is None else self._of_corpus(self.corpus)
+            yield from self._on_workers()
+        else:
+            yield from self._of_stream() if self.corpus is None else self._of_corpus(self.corpus)
 
     def warn_if_mostly_unknown(self, known_tokens: float) -> None:
         if self.unknown_tokens > known_tokens:
@@ -97,8 +101,9 @@ class Inference:
         from lda_cluster.ingest.unseen import write_unseen
 
         trained = self.trained
-        with TemporaryDirectory(".partial", ".infer.", self.scratch or ".", ignore_cleanup_errors=True) as name:
-            folder = Path(name).resolve()
+        with scratch_folder((self.scratch or Path()) / self.name) as folder:
+            with suppress(PermissionError):  # some filesystems have no modes
+                folder.chmod(0o700)  # it will hold the documents' words and ids
             corpus = self.corpus or write_unseen(
                 self.inputs, folder / "corpus", preprocessing_of_new(trained), trained.terms, self.reading
             )

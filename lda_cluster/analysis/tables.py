@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import closing
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from pathlib import Path
@@ -152,10 +153,15 @@ def write_table(inference: Inference, out: Path) -> TableAccount:
     """Write `out`, whole or not at all, in the format that its name ends with."""
     account = TableAccount()
     total = inference.corpus.manifest.documents if inference.corpus else None
-    with atomic_file(out) as file, progress("Inferring", "documents", total) as advance:
+    # Closed here, so that a failure in the writer also ends the workers and removes their folder.
+    with (
+        atomic_file(out) as file,
+        progress("Inferring", "documents", total) as advance,
+        closing(iter(inference)) as rows,
+    ):
 
         def counted() -> Iterator[Inferred]:
-            for batch in inference:
+            for batch in rows:
                 account.documents += len(batch.ids)
                 account.empty += int(np.count_nonzero(batch.tokens == 0))
                 account.tokens += float(batch.tokens.sum())

@@ -11,6 +11,8 @@ from typing import Any
 import click
 
 from lda_cluster.cli.config import DEFAULT_NAME, apply_config
+from lda_cluster.interrupts import finish_once
+from lda_cluster.paths import listed
 
 PATH = click.Path(path_type=Path)
 
@@ -41,6 +43,11 @@ def command(function: Callable[..., None]) -> click.Command:
         click.Option(["--json", "as_json"], is_flag=True, help="Print the result as one JSON object."),
     ]
     return made
+
+
+def finish_once_filled(out: Path) -> None:
+    """For a command that makes a new folder, and so would refuse to run again once that is there."""
+    finish_once(lambda: bool(listed(out)))
 
 
 def quoted(path: Path) -> str:

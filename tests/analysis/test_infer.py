@@ -148,6 +148,13 @@ def test_workers_give_the_same_bytes_as_threads(themed, tmp_path, ldacluster):
     assert (tmp_path / "workers.csv").read_bytes() == (tmp_path / "threads.csv").read_bytes()
 
 
+def test_a_failed_writer_leaves_no_folder_of_the_workers(themed, tmp_path, monkeypatch):
+    monkeypatch.setattr(tables, "number_lines", lambda _: 1 / 0)
+    with pytest.raises(ZeroDivisionError) as failure:  # which keeps the frames, and so the generators, alive
+        themed.infer(out=tmp_path / "out.csv", nodes=1, launcher="local")
+    assert [path.name for path in tmp_path.iterdir()] == ["run"], failure
+
+
 def test_a_corpus_is_matched_by_word_or_refused(themed, tmp_path):
     own = write_corpus(tmp_path / "own", [[5, 5]], terms=["lung", "skin"])
     model = write_run(tmp_path / "organs", own.folder, [[100, 0], [0, 100]])

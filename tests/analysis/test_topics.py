@@ -1,5 +1,6 @@
 import json
 import re
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
@@ -71,6 +72,13 @@ def test_labels_are_added_removed_and_checked(themed):
         with pytest.raises(InputError, match=message):
             themed.label(bad)
     assert [topic.label for topic in lda_cluster.load(themed.run.folder).topics()] == [None, None, "Bones"]
+
+
+def test_labels_that_are_given_at_once_are_all_kept(themed):
+    labels = {4: "Diabetes", 7: "Eyes", 9: "Bones"}
+    with ThreadPoolExecutor(len(labels)) as pool:
+        list(pool.map(lambda topic_id: themed.label({topic_id: labels[topic_id]}), labels))
+    assert lda_cluster.load(themed.run.folder).trained.labels == labels
 
 
 @pytest.mark.parametrize("relevance", [0, 0.3, 1])

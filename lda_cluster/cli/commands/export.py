@@ -2,7 +2,7 @@ from pathlib import Path
 
 import click
 
-from lda_cluster.cli.common import PATH, command, show
+from lda_cluster.cli.common import PATH, command, finish_once_filled, show
 
 
 @command
@@ -18,5 +18,6 @@ def export(run: Path, format: str, out: Path) -> None:
     """
     from lda_cluster import api
 
+    finish_once_filled(out)
     files = api.load(run).export(format, out)
     show({"out": str(out), "files": files}, f"Wrote {', '.join(files)} in {out}.", summary=True)

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from lda_cluster.cli.common import PATH, command, quoted, show
+from lda_cluster.cli.common import PATH, command, finish_once_filled, quoted, show
 from lda_cluster.cli.config import WordOrPath
 from lda_cluster.cli.reading import reading_options
 
@@ -73,6 +73,7 @@ def split(inputs: tuple[Path, ...], out: Path, **options: Any) -> None:
     """
     from lda_cluster.ingest.split import split
 
+    finish_once_filled(out)
     account = split(inputs, out, **options)
     show({"corpus": str(out)} | asdict(account), _describe(account, out), summary=True)
 

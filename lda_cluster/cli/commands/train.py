@@ -6,6 +6,8 @@ import click
 from lda_cluster.cli.common import PATH, command, quoted, show
 from lda_cluster.cli.placement import placement_options
 from lda_cluster.cli.training import settings_options
+from lda_cluster.interrupts import finish_once
+from lda_cluster.paths import exists
 
 if TYPE_CHECKING:
     from lda_cluster.cluster.placement import Placement
@@ -30,9 +32,11 @@ def train(
       ldacluster train corpus --out run --nodes 90 --hosts 'node[01-90]'
     """
     from lda_cluster.cluster.submit import submit_to_slurm
+    from lda_cluster.store.run import Run
     from lda_cluster.training import train as training
 
-    job = None
+    job, model_path = None, Run(out).model_path
+    finish_once(lambda: exists(model_path))  # a finished run is not opened again, so its checkpoints would stay
 
     def hand_over() -> bool:
         nonlocal job
