@@ -33,8 +33,8 @@ def start(corpus, tmp_path):
     """Starts `train` in the background, on the test's `run` folder."""
     jobs = []
 
-    def start_job(*options):
-        jobs.append(Job(corpus.folder, tmp_path / "run", options))
+    def start_job(*options, to_freeze=False):
+        jobs.append(Job(corpus.folder, tmp_path / "run", options, to_freeze))
         return jobs[-1]
 
     yield start_job

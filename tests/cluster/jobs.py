@@ -27,10 +27,16 @@ def await_gone(processes):
 
 
 class Job:
-    def __init__(self, corpus, out, options):
+    def __init__(self, corpus, out, options, to_freeze=False):
+        """A job `to_freeze` gets a process group of its own.
+
+        When the shell that started pytest exits, pytest's group is orphaned, and the kernel sends SIGHUP to a stopped
+        process in it. Other jobs stay in that group, so that they end with it.
+        """
         self.out, self.workers = out, []
         command = [*LDACLUSTER, "train", *map(str, [corpus, "--out", out, *options])]
-        self.process = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True)
+        streams = {"stdout": subprocess.DEVNULL, "stderr": subprocess.PIPE, "text": True}
+        self.process = subprocess.Popen(command, process_group=0 if to_freeze else None, **streams)
         self._earlier = {exchange.folder for exchange in attempts(out / "exchange")}
 
     def await_order(self, number):

@@ -29,8 +29,8 @@ def test_without_hosts_there_are_no_more_workers_than_cores(start):
 @pytest.mark.parametrize("method", METHODS)
 def test_one_worker_is_killed_and_another_wakes_after_its_work_has_moved(start, expected, method):
     settings = [*LONG, "--method", method]
-    job = start(*settings, *LOCAL, 3, "--worker-timeout", 1, "--checkpoint-seconds", 0.02).await_order(2)
-    job.workers[0].kill()
+    job = start(*settings, *LOCAL, 3, "--worker-timeout", 1, "--checkpoint-seconds", 0.02, to_freeze=True)
+    job.await_order(2).workers[0].kill()
     job.await_more(5).workers[1].suspend()
     job.await_more(3).workers[1].resume()
     assert "ended by signal 9" in job.finish()
@@ -39,7 +39,7 @@ def test_one_worker_is_killed_and_another_wakes_after_its_work_has_moved(start, 
 
 @pytest.mark.parametrize(("number", "reason"), [(signal.SIGKILL, "signal 9"), (signal.SIGSTOP, "silent for 0.5 s")])
 def test_with_no_worker_left_it_fails(start, number, reason):
-    job = start(*ENDLESS, *LOCAL, 2, "--worker-timeout", 0.5).await_order(2)
+    job = start(*ENDLESS, *LOCAL, 2, "--worker-timeout", 0.5, to_freeze=True).await_order(2)
     for worker in job.workers:
         worker.send_signal(number)
     errors = job.finish(1)
@@ -60,7 +60,7 @@ def test_it_resumes_after_each_way_of_being_stopped(start, expected, method):
 
 
 def test_workers_leave_a_master_that_is_frozen(start):
-    job = start(*ENDLESS, *LOCAL, 2, "--worker-timeout", 0.5).await_order(2)
+    job = start(*ENDLESS, *LOCAL, 2, "--worker-timeout", 0.5, to_freeze=True).await_order(2)
     job.process.send_signal(signal.SIGSTOP)
     await_gone(job.workers)
     job.process.send_signal(signal.SIGCONT)
@@ -103,7 +103,8 @@ def test_a_stalled_master_that_has_lost_its_lock_writes_nothing(start, tmp_path,
         files = [path for path in [*run.glob("*.json"), *run.glob("checkpoints/*")] if "assignments" not in path.name]
         return {path: path.read_bytes() for path in files}
 
-    run, job = tmp_path / "run", start(*ENDLESS, "--method", "gibbs", "--checkpoint-seconds", 0, *placement)
+    run = tmp_path / "run"
+    job = start(*ENDLESS, "--method", "gibbs", "--checkpoint-seconds", 0, *placement, to_freeze=True)
     wait_until(lambda: any(run.glob("checkpoints/checkpoint-*5-*")), "a checkpoint", pause=0.001)
     job.process.send_signal(signal.SIGSTOP)
     monkeypatch.setattr(lock.socket, "gethostname", lambda: "elsewhere")
