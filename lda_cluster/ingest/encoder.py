@@ -59,10 +59,11 @@ class Encoder:
 
     def encode(self, batches: Iterable[Batch]) -> Iterator[Encoded]:
         """A second thread scans text while this one reads on. Ids are given in input order all the same."""
+        breaks = bool(self.preprocessing.phrases or self.preprocessing.stop_phrases)
 
         def scan(prepared: tuple[Batch, Texts]) -> tuple[Batch, Texts, Scanned]:
             batch, texts = prepared
-            return batch, texts, self._scanner.scan(texts.offsets, texts.utf8, self._phrases is not None)
+            return batch, texts, self._scanner.scan(texts.offsets, texts.utf8, breaks)
 
         prepared = ((batch, self._prepare(batch.texts)) for batch in batches)
         return starmap(self._finish, map_ahead(scan, prepared, 1, BATCHES_AHEAD))
@@ -91,9 +92,15 @@ class Encoder:
             _pack(batch.ids), _pack(excerpts), columns, bags, hashes, batch.file, batch.revises, batch.deleted
         )
 
+    def _take_in(self, offsets: np.ndarray, tokens: np.ndarray, forms: list[str]) -> None:
+        """Learn the new forms, and take the stop phrases out of `tokens`."""
+        self.lexicon.add_forms(forms)
+        if self.lexicon.stop_phrases:
+            self.lexicon.stop_phrases.drop(offsets, tokens)
+
     def _count_text(self, offsets: np.ndarray, tokens: np.ndarray, forms: list[str]) -> Bags:
         lexicon = self.lexicon
-        lexicon.add_forms(forms)
+        self._take_in(offsets, tokens, forms)
         if self._phrases is None:
             return Bags(*count(offsets, tokens, None, lexicon.word_of, lexicon.uses, len(lexicon.terms)))
         lexicon.uses += np.bincount(tokens, minlength=len(lexicon.uses))
@@ -170,7 +177,7 @@ def start_encoder(batches: Iterator[Batch], options: TextOptions) -> tuple[Encod
         learner = Encoder(preprocessing)
         texts = learner._prepare(sample)
         offsets, tokens, forms = learner._scanner.scan(texts.offsets, texts.utf8, True)
-        learner.lexicon.add_forms(forms)
+        learner._take_in(offsets, tokens, forms)
         preprocessing = replace(preprocessing, phrases=learn_phrases(learner.lexicon, offsets, tokens))
         log.info("Learned %s phrases from %s documents.", f"{len(preprocessing.phrases):,}", f"{len(sample):,}")
     return Encoder(preprocessing), batches

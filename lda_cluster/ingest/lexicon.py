@@ -6,6 +6,7 @@ import numpy as np
 import Stemmer  # type: ignore[import-not-found]
 
 from lda_cluster.ingest.preprocessing import Preprocessing
+from lda_cluster.ingest.stop_phrases import StopPhrases
 from lda_cluster.ingest.tokens import normalise
 
 FIRST_IDEOGRAPH = "\u3400"  # from here on, one character can be a word
@@ -22,6 +23,8 @@ class Lexicon:
         self._stemmer = None if preprocessing.stem == "none" else Stemmer.Stemmer(preprocessing.stem, 0)
         self._stopwords = set(preprocessing.stopwords)
         self._stop_terms = set(self._stems(preprocessing.extra_stopwords))
+        phrases = list(map(self._stems, preprocessing.stop_phrases))
+        self.stop_phrases = StopPhrases(phrases) if phrases else None
         self.forms = [""]
         self.word_of = np.full(1, -1, np.int32)  # by form, with room to spare; -1 for a form that is dropped
         self.uses = np.zeros(1, np.int64)  # by form
@@ -57,11 +60,14 @@ class Lexicon:
         if not self._verbatim:
             forms = [form if form.isascii() else normalise(form) for form in forms]
         stopwords, stop_terms, shortest = self._stopwords, self._stop_terms, 1 if self._verbatim else 2
+        stems = self._stems(forms)
+        if self.stop_phrases:
+            self.stop_phrases.add_forms(stems)
         words = self.ids(
             None
             if form in stopwords or stem in stop_terms or (len(form) < shortest and form < FIRST_IDEOGRAPH)
             else stem
-            for form, stem in zip(forms, self._stems(forms), strict=True)
+            for form, stem in zip(forms, stems, strict=True)
         )
         start, stop = len(self.forms), len(self.forms) + len(forms)
         if stop > len(self.word_of):

@@ -6,13 +6,13 @@ from typing import Any
 
 from lda_cluster.errors import InputError
 from lda_cluster.ingest import languages
-from lda_cluster.ingest.options import TextOptions, Words
-from lda_cluster.ingest.source import read_lines
+from lda_cluster.ingest.options import TextOptions
+from lda_cluster.ingest.stop_entries import StopEntries, read_stop_entries
 from lda_cluster.ingest.tokens import token_frequencies
 from lda_cluster.paths import exists, is_file
 from lda_cluster.progress import log
 
-VERSION = 1
+VERSION = 2  # 1 has no stop phrases
 FIRST_NON_LATIN = "\u0370"
 
 
@@ -26,10 +26,14 @@ class Preprocessing:
     stopwords: list[str] = field(default_factory=list)
     extra_stopwords: list[str] = field(default_factory=list)  # these go in all their inflections
     phrases: dict[str, str] = field(default_factory=dict)  # from two terms with a space between to a spelling
-    version: int = VERSION
+    stop_phrases: list[list[str]] = field(default_factory=list)  # tokens, with "" for a break; in all inflections
 
     def to_dict(self) -> dict[str, Any]:
-        return asdict(self)
+        """In the lowest version that holds it, so that the same treatment always has the same record."""
+        recorded = asdict(self) | {"version": VERSION if self.stop_phrases else 1}
+        if not self.stop_phrases:
+            del recorded["stop_phrases"]
+        return recorded
 
     def stopped(self, terms: list[str]) -> list[int]:
         """The ids of stop words in the vocabulary. Only counts bring any: text loses them before it is counted."""
@@ -40,13 +44,7 @@ class Preprocessing:
     def from_dict(cls, recorded: dict[str, Any]) -> Preprocessing:
         if recorded.get("version", VERSION) > VERSION:
             raise InputError("This corpus or model was made by a newer ldacluster. Upgrade it.")
-        return cls(**recorded)
-
-
-def _user_words(given: Words, tokenised: bool) -> set[str]:
-    lines = read_lines(given) if isinstance(given, str | Path) else list(given)
-    lines = [line for line in lines if not line.startswith("# ")]
-    return {word for line in lines for word in line.split()} if tokenised else set(token_frequencies(lines))
+        return cls(**{name: value for name, value in recorded.items() if name != "version"})
 
 
 def _detect_language(sample: list[str]) -> str:
@@ -80,6 +78,7 @@ def choose_preprocessing(options: TextOptions, sample: list[str]) -> Preprocessi
         advice = "Give --language chinese" if unspaced == "chinese" else "Cut it into words, and give --tokenised"
         raise InputError(f"The text seems to be {unspaced.title()}, with no spaces between its words. {advice}.")
 
+    own = StopEntries()
     if options.stopwords is None or listed:
         stopwords = set(languages.stop_list(listed or language))
         if stopwords and sorted(stopwords)[len(stopwords) // 2] >= FIRST_NON_LATIN:
@@ -87,18 +86,21 @@ def choose_preprocessing(options: TextOptions, sample: list[str]) -> Preprocessi
         if not stopwords and not listed and language != "none":
             log.warning("There is no stop list for %s. Give your own with --stopwords FILE.", language)
     else:
-        stopwords = _user_words(options.stopwords, options.tokenised)
+        own = read_stop_entries(options.stopwords, tokenised=options.tokenised)
+        stopwords = own.words
     extra = options.extra_stopwords
-    if isinstance(extra, str) and not is_file(extra) and not Path(extra).suffix and "/" not in extra:
+    if isinstance(extra, str) and not is_file(extra) and Path(extra).suffix in ("", ".") and "/" not in extra:
         named_lists = [word for word in extra.split(",") if word in languages.LISTED]
         stopwords.update(*map(languages.stop_list, named_lists))
         extra = [word for word in extra.split(",") if word not in named_lists]
+    extras = read_stop_entries(extra or (), tokenised=options.tokenised)
     return Preprocessing(
         tokenised=options.tokenised,
         language=language,
         stem=stem or (language if language in languages.STEMMED else "none"),
         stopwords=sorted(stopwords),
-        extra_stopwords=sorted(_user_words(extra or (), options.tokenised)),
+        extra_stopwords=sorted(extras.words),
+        stop_phrases=sorted(map(list, own.phrases | extras.phrases)),
     )
 
 

@@ -4,6 +4,7 @@ import html
 import re
 import unicodedata
 from functools import cache
+from itertools import pairwise
 
 import numpy as np
 
@@ -47,6 +48,14 @@ def without_markup(text: str) -> str:
     if "<" in text and ">" in text and ("</" in text or "<br" in text):
         text = OTHER_TAG.sub("\n", INLINE_TAG.sub("", text))
     return ENTITY.sub(lambda entity: html.unescape(entity[0]), text) if "&" in text else text
+
+
+def token_lists(texts: list[str]) -> list[list[str]]:
+    """Each text's tokens, with "" for each break between them."""
+    packed = Texts.of(texts)
+    offsets, tokens, forms = scanner().scan(packed.offsets, packed.utf8, True)
+    spelled = ["", *map(normalise, forms)]
+    return [[spelled[form] for form in np.trim_zeros(tokens[start:stop])] for start, stop in pairwise(offsets)]
 
 
 def token_frequencies(texts: list[str]) -> dict[str, int]:
