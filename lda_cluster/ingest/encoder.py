@@ -9,6 +9,7 @@ from xxhash import xxh3_64_intdigest
 
 from lda_cluster.errors import InputError
 from lda_cluster.ingest.batch import Bags, Batch
+from lda_cluster.ingest.column_names import ColumnMerger
 from lda_cluster.ingest.languages import chinese_segmenter
 from lda_cluster.ingest.lexicon import Lexicon
 from lda_cluster.ingest.options import TextOptions
@@ -42,11 +43,13 @@ class Encoded:
 
 
 class Encoder:
-    def __init__(self, preprocessing: Preprocessing, terms: Iterable[str] = ()) -> None:
+    def __init__(self, preprocessing: Preprocessing, terms: Iterable[str] = (), columns: Iterable[str] = ()) -> None:
+        """`terms` and `columns` are those of the corpus or model that the documents will join."""
         self.preprocessing = preprocessing
         self.lexicon = Lexicon(preprocessing, terms)
         self._scanner = scanner(verbatim=preprocessing.tokenised)
         self._phrases = PhraseJoiner(self.lexicon, preprocessing.phrases) if preprocessing.phrases else None
+        self._merger = ColumnMerger(columns)
         self._given_words = len(self.lexicon.terms)
         self._vocabulary: list[str] | None = None  # of the counts that came last
         self._word_of_column = np.empty(0, np.int32)
@@ -88,6 +91,12 @@ class Encoder:
         for name, values in columns.items():
             salt = np.uint64(xxh3_64_intdigest(name.encode()) | 1)
             hashes += spans.hashes(values.offsets, values.utf8) * salt * (np.diff(values.offsets) > 0)
+        # After hashing, so that a record's hash does not depend on the files before it.
+        merged = self._merger.merged(batch.columns)
+        columns = {
+            name: columns[name] if values is batch.columns.get(name) else _pack(values)
+            for name, values in merged.items()
+        }
         return Encoded(
             _pack(batch.ids), _pack(excerpts), columns, bags, hashes, batch.file, batch.revises, batch.deleted
         )
