@@ -31,4 +31,4 @@ def test_no_module_takes_a_failed_stat_for_an_absent_file():
         if isinstance(node, ast.Attribute) and node.attr in hiding
     ]
     # A tar entry is not on the disk, and OpenSSH itself passes over included files that it cannot find.
-    assert set(found) <= {"archives.py: tarfile.TarInfo.isfile", "ssh_paramiko.py: glob.glob", "files.py: glob.glob"}
+    assert set(found) <= {"archives.py: tarfile.TarInfo.isfile", "ssh_paramiko.py: glob.glob"}
