@@ -1,16 +1,21 @@
 """A zip or tar archive is read as a folder."""
 
 import io
-import shutil
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
-from tempfile import TemporaryFile
-from typing import Any
+from typing import IO, Any, NamedTuple
 
 from xopen import xopen
 
-from lda_cluster.ingest.files import InputFile, is_litter
+from lda_cluster.ingest.files import InputFile, is_litter, name_order, tell_of_litter
 from lda_cluster.ingest.source import Source
+from lda_cluster.ingest.unpacking import seekable
+
+
+class Member(NamedTuple):
+    name: str
+    stored_bytes: int
+    entry: Any  # as the archive's library describes it
 
 
 def is_archive(source: Source) -> bool:
@@ -18,42 +23,46 @@ def is_archive(source: Source) -> bool:
 
 
 def members(file: InputFile, source: Source) -> Iterator[tuple[InputFile, Source]]:
+    """In order of name: later files revise earlier ones, and an archive's own order is chance."""
     import tarfile
     import zipfile
 
-    try:
-        for name, stream, alone in _zipped(source) if source.suffix == ".zip" else _tarred(source):
-            if _wanted(name):
+    zipped = source.suffix == ".zip"
+    with seekable(source) as stream:
+        try:
+            listed, open_entry = _zipped(stream) if zipped else _tarred(stream)
+            wanted = [member for member in listed if not any(map(is_litter, Path(member.name).parts))]
+            tell_of_litter(source.name, len(listed) - len(wanted))
+            alone = zipped and len(wanted) == 1
+            for name, size, entry in sorted(wanted, key=lambda member: name_order(member.name)):
                 path = Path(source.name, name.lstrip("/"))
                 label = file.label if alone else Path(file.label, name).as_posix()
-                with xopen(io.BufferedReader(stream), "rb", threads=0) as content:
-                    member = Source(str(path), content, source.encoding, source.said)
+                with open_entry(entry) as stored, xopen(io.BufferedReader(stored), "rb", threads=0) as content:
+                    # A member of a compressed tar takes no more room than the whole of that does.
+                    stored_bytes = min(size, source.stored_bytes or size)
+                    member = Source(str(path), content, source.encoding, source.said, stored_bytes=stored_bytes)
                     yield InputFile(path, label, in_folder=file.in_folder or not alone), member
-    except (zipfile.BadZipFile, tarfile.TarError, RuntimeError, EOFError, OSError) as error:
-        raise source.error(None, f"cannot read this archive ({error}). Is it cut short?") from error
+        except RuntimeError as error:  # a password, or a rare kind of compression
+            raise source.error(None, f"cannot read this archive ({error}). Unpack it first") from error
+        except (zipfile.BadZipFile, tarfile.TarError, EOFError, OSError) as error:
+            raise source.failure(error, None, f"cannot read this archive ({error}). Is it cut short?") from error
 
 
-def _wanted(name: str) -> bool:
-    return not name.endswith("/") and not any(map(is_litter, Path(name).parts))
-
-
-def _zipped(source: Source) -> Iterator[tuple[str, Any, bool]]:
+def _zipped(stream: IO[bytes]) -> tuple[list[Member], Callable[[Any], Any]]:
     import zipfile
 
-    with source.seekable() as stream, zipfile.ZipFile(stream) as archive:
-        entries = sorted((entry for entry in archive.infolist() if _wanted(entry.filename)), key=lambda e: e.filename)
-        for entry in entries:
-            with archive.open(entry) as member:
-                yield entry.filename, member, len(entries) == 1
+    archive = zipfile.ZipFile(stream)
+    files = [entry for entry in archive.infolist() if not entry.filename.endswith("/")]
+    return [Member(entry.filename, entry.compress_size, entry) for entry in files], archive.open
 
 
-def _tarred(source: Source) -> Iterator[tuple[str, Any, bool]]:
+def _tarred(stream: IO[bytes]) -> tuple[list[Member], Callable[[Any], Any]]:
     import tarfile
 
-    # Later files revise earlier ones, and a tar's own order is chance. A compressed one can be read only in that.
-    with xopen(source.name, "rb", threads=0) as stream, TemporaryFile() as plain:
-        shutil.copyfileobj(stream, plain)
-        plain.seek(0)
-        with tarfile.open(fileobj=plain, mode="r:") as archive:
-            for entry in sorted(filter(tarfile.TarInfo.isfile, archive), key=lambda entry: entry.name):
-                yield entry.name, archive.extractfile(entry), False
+    archive = tarfile.TarFile(fileobj=stream)
+    files = list(filter(tarfile.TarInfo.isfile, archive))
+    # The library takes a missing or damaged header for the end, and would leave out every later file.
+    stream.seek(archive.offset)
+    if stream.read(tarfile.BLOCKSIZE) != bytes(tarfile.BLOCKSIZE):
+        raise tarfile.ReadError("its list of files breaks off")
+    return [Member(entry.name, entry.size, entry) for entry in files], archive.extractfile

@@ -45,7 +45,7 @@ def batches_of(records: Iterable[Record], *, revises: bool = False) -> Iterator[
     waiting, size = [], 0
     for record in records:
         waiting.append(record)
-        size += len(record[1])
+        size += len(record[0]) + len(record[1]) + sum(map(len, record[2].values()))
         if size >= BATCH_BYTES or len(waiting) >= BATCH_DOCUMENTS:
             yield batch_of(waiting, revises=revises)
             waiting, size = [], 0

@@ -8,14 +8,13 @@ import numpy as np
 
 from lda_cluster.errors import InputError
 from lda_cluster.ingest.batch import BATCH_DOCUMENTS, Bags, Batch
+from lda_cluster.ingest.limits import EMPTY_LIMIT, UNNAMED_WORD_LIMIT, WORD_LIMIT
 from lda_cluster.ingest.options import ReadOptions
 from lda_cluster.ingest.source import Block, Source, read_lines
 from lda_cluster.kernels.numbers import parse_lines
 from lda_cluster.paths import is_file
 
-WORD_LIMIT = 1 << 24
 COUNT_LIMIT = 1 << 24  # whole numbers up to here are exact in float32
-EMPTY_LIMIT = 10_000_000  # a header can announce any number of documents
 
 Blame = Callable[[int, str], Exception]  # from an entry's index and its problem
 
@@ -61,12 +60,12 @@ def counts_batch(
     first_id: int = 0,
 ) -> Batch:
     """`first_id` is what the file calls the vocabulary's first word."""
-    limit = len(vocabulary) if vocabulary else width or WORD_LIMIT
+    limit = len(vocabulary) if vocabulary else width or UNNAMED_WORD_LIMIT
     valid = (words >= first_id) & (words < limit + first_id) & (words == np.floor(words))
     if not valid.all():
         entry = int(valid.argmin())
         bounds = f"the vocabulary, whose {limit:,} words have ids" if vocabulary else "the range"
-        advice = ". Is it the right --vocab?" if vocabulary else ""
+        advice = ". Is it the right --vocab?" if vocabulary else "" if width else ". Higher ids need a --vocab"
         problem = f"word id {words[entry]:.15g} is outside {bounds} {first_id} to {limit + first_id - 1}{advice}"
         raise blame(entry, problem)
     valid = (counts >= 0) & (counts <= COUNT_LIMIT)
@@ -78,9 +77,14 @@ def counts_batch(
     return Batch([""] * (len(offsets) - 1), bags=bags, vocabulary=vocabulary, width=width)
 
 
-def check_shape(name: str, documents: int, words: int, entries: int, vocabulary: list[str] | None) -> None:
+def check_shape(
+    name: str, documents: int, words: int, entries: int, vocabulary: list[str] | None, *, held: bool = False
+) -> None:
+    """`held` says that the entries are in memory, and not only announced."""
     if documents - entries > EMPTY_LIMIT or words > WORD_LIMIT:
         raise InputError(f"{name} is over the limit of {WORD_LIMIT:,} words or {EMPTY_LIMIT:,} empty documents.")
+    if not vocabulary and words > UNNAMED_WORD_LIMIT + held * entries:
+        raise InputError(f"{name} has {words:,} columns, over the limit of {UNNAMED_WORD_LIMIT:,} without a --vocab.")
     if vocabulary and (len(vocabulary) < words or len(vocabulary) == documents != words):
         advice = "Documents must be rows: transpose it." if len(vocabulary) == documents else "Is it the right --vocab?"
         raise InputError(f"{name} has {words:,} columns, and the vocabulary {len(vocabulary):,} words. {advice}")
@@ -92,7 +96,7 @@ def matrix_batches(name: str, matrix: Any, vocabulary: list[str] | None) -> Iter
 
     if np.dtype(matrix.dtype).kind not in "biuf":
         raise InputError(f"{name} holds {matrix.dtype} values, not counts.")
-    check_shape(name, matrix.shape[0], matrix.shape[1], matrix.size, vocabulary)
+    check_shape(name, matrix.shape[0], matrix.shape[1], matrix.size, vocabulary, held=True)
     matrix = csr_matrix(matrix)
     for start in range(0, matrix.shape[0], BATCH_DOCUMENTS):
         rows = matrix[start : start + BATCH_DOCUMENTS].sorted_indices()

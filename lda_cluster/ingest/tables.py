@@ -1,10 +1,11 @@
 """Rows of cells, from a delimited file or a sheet: the header, and the documents below it."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain, islice
+from itertools import chain
 
 from lda_cluster.ingest.batch import BATCH_BYTES, BATCH_DOCUMENTS, Batch
 from lda_cluster.ingest.columns import BODIES, IDS, TITLES, check_width, choose_roles, names_text, plain_name
+from lda_cluster.ingest.limits import RECORD_LIMIT
 from lda_cluster.ingest.options import ReadOptions
 from lda_cluster.ingest.source import Origin
 
@@ -46,13 +47,23 @@ def _column_names(header: Sequence[str]) -> list[str]:
     return list(names)
 
 
+def _first_rows(source: Origin, rows: Iterator[Row]) -> list[Row]:
+    first, size = [], 0
+    for row in rows:
+        check_width(source, len(row[1]))
+        first.append(row)
+        size += sum(map(len, row[1]))
+        if len(first) == FIRST_ROWS or size > RECORD_LIMIT:
+            break
+    return first
+
+
 def table_batches(source: Origin, rows: Iterable[Row], options: ReadOptions) -> Iterator[Batch]:
     """Blank rows are passed over."""
     rows = (row for row in rows if any(map(str.strip, row[1])))
-    first = list(islice(rows, FIRST_ROWS))
+    first = _first_rows(source, rows)
     if not first:
         return
-    check_width(source, max(len(cells) for _, cells in first))
     top = find_header([cells for _, cells in first], options)
     header = first[top][1]
     if top:

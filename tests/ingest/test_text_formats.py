@@ -145,6 +145,26 @@ def test_any_json_comes_back(save, texts, escaped, piece):
             assert read(path, encoding="utf-8") == [(f"d{number}", text) for number, text in enumerate(texts)]
 
 
+@pytest.mark.parametrize(
+    ("text", "page"),
+    [
+        ("Rozpočet města schválila rada včera večer", "cp1250"),
+        ("Rząd przyjął budżet na przyszły rok, choć posłowie zgłosili poprawki", "cp1250"),
+        ("Hükümet gelecek y\u0131l\u0131n bütçesini ve değişiklik tasar\u0131s\u0131n\u0131 sundu", "cp1254"),
+        ("Vyriausybė patvirtino kitų metų biudžetą", "cp1257"),
+    ],
+)
+def test_another_latin_code_page_is_named(save, refusal, corpus_of, text, page):
+    path = save("a.txt", text.encode(page))
+    assert f"Give --encoding {page}" in refusal(path)
+    assert corpus_of(path, encoding=page).excerpts == [text]
+
+
+@pytest.mark.parametrize("text", ["£5 and “quotes”, naïve", "10 µm ± 3 at 37°C ½", "perché è così", "Muñoz and Søren"])
+def test_a_little_western_text_is_not_taken_for_another_page(save, text):
+    assert read(save("a.txt", text.encode("cp1252"))) == [("1", text)]
+
+
 def test_windows_1252_that_shows_only_late(save):
     content = "plain ascii line\n" * 200_000 + "it\u2019s a café\n"
     assert read(save("a.txt", content.encode("cp1252")))[-1] == ("200001", "it\u2019s a café")

@@ -6,8 +6,9 @@ from collections.abc import Iterator
 
 from lda_cluster.ingest.batch import Batch
 from lda_cluster.ingest.columns import names_text
+from lda_cluster.ingest.limits import RECORD_LIMIT
 from lda_cluster.ingest.options import ReadOptions
-from lda_cluster.ingest.source import HEAD_BYTES, RECORD_LIMIT, Source
+from lda_cluster.ingest.source import HEAD_BYTES, Source
 from lda_cluster.ingest.tables import FIRST_ROWS, TITLE_ROWS, Row, filled, find_header, is_sentence, table_batches
 
 SEPARATORS = ",;\t|"
@@ -66,11 +67,11 @@ def _holds_a_row(cell: str, width: int) -> bool:
 
 def _rows(source: Source, separator: str) -> Iterator[Row]:
     csv.field_size_limit(RECORD_LIMIT)
-    lines = source.lines()
+    line = 1  # where the row starts
+    lines = source.record_lines(lambda: line)
     if separator == "\t":
         lines = (QUOTATION.sub(_quoted, line) if line.startswith('"') or '\t"' in line else line for line in lines)
     reader = csv.reader((line + "\n" for line in lines), delimiter=separator, skipinitialspace=True, strict=True)
-    line = 1
     try:
         for cells in reader:
             if separator == "\t" and reader.line_num > line and any(_holds_a_row(cell, len(cells)) for cell in cells):

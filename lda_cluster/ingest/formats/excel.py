@@ -1,12 +1,23 @@
 """Excel and OpenDocument workbooks."""
 
+import os
+import pickle
+import subprocess
+import sys
 from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
 
 from lda_cluster.ingest.batch import Batch
 from lda_cluster.ingest.columns import cell_text, names_text
+from lda_cluster.ingest.limits import unpacked_limit
 from lda_cluster.ingest.options import ReadOptions
 from lda_cluster.ingest.source import Source
 from lda_cluster.ingest.tables import TITLE_ROWS, table_batches
+from lda_cluster.ingest.unpacking import seekable
+
+LOADER = Path(__file__).with_name("workbook_loader.py")
+COPIES = 3  # of a sheet in memory while it loads: the file's strings, the library's cells, and Python's
 
 
 def recognises(source: Source, options: ReadOptions) -> bool:
@@ -16,28 +27,32 @@ def recognises(source: Source, options: ReadOptions) -> bool:
 
 
 def read(source: Source, options: ReadOptions) -> Iterator[Batch]:
-    from python_calamine import CalamineError, CalamineWorkbook
-
-    try:
-        with source.seekable() as file:
-            workbook = CalamineWorkbook.from_filelike(file)
-        names = workbook.sheet_names
-        chosen = [name for name in names if name.casefold() == (options.sheet or name).casefold()]
-        sheets = {
-            name: workbook.get_sheet_by_name(name, load_merged_cells=False).to_python(skip_empty_area=False)
-            for name in chosen
-        }
-    except CalamineError as error:
-        raise source.error(None, f"cannot read this workbook ({error})") from error
-    if not chosen:
+    names, sheets = _load(source, options.sheet or "")
+    if not sheets:
         raise source.error(None, f"there is no sheet {options.sheet!r}. The sheets are: {', '.join(names)}")
     used = [name for name, rows in sheets.items() if rows]
     with_text = [
-        name for name in used if any(names_text(map(cell_text, row), options) for row in sheets[name][:TITLE_ROWS])
+        name for name in used if any(names_text(map(cell_text, row), options) for _, row in sheets[name][:TITLE_ROWS])
     ]
     if len(chosen := with_text or used) > 1:
         raise source.error(None, f"choose a sheet with --sheet. The sheets are: {', '.join(names)}")
     for name in chosen:
         if len(names) > 1:
             source.note(f"reading the sheet {name!r} of: {', '.join(names)}")
-        yield from table_batches(source, enumerate((list(map(cell_text, row)) for row in sheets[name]), 1), options)
+        yield from table_batches(source, ((line, list(map(cell_text, row))) for line, row in sheets[name]), options)
+
+
+def _load(source: Source, sheet: str) -> tuple[list[str], dict[str, list[tuple[int, list[Any]]]]]:
+    with seekable(source) as file:
+        memory = COPIES * unpacked_limit(source.stored_bytes or os.fstat(file.fileno()).st_size)
+        command = [sys.executable, "-P", str(LOADER), str(memory), sheet]
+        # Rust needs memory to print a backtrace, and can hang without it.
+        loader = subprocess.run(command, stdin=file, capture_output=True, env=os.environ | {"RUST_BACKTRACE": "0"})
+    if not loader.returncode:
+        return pickle.loads(loader.stdout)
+    said = loader.stderr.decode(errors="replace").strip()
+    if "memory allocation" in said or "MemoryError" in said:
+        problem = f"this workbook needs over {memory >> 20:,} MB of memory, the limit for a file of its size"
+        raise source.error(None, f"{problem}. Delete any cells far from the table, or save it as CSV")
+    cause = said.rpartition("\n")[2] or f"its reader ended with status {loader.returncode}"
+    raise source.error(None, f"cannot read this workbook ({cause})")

@@ -4,14 +4,14 @@ import codecs
 import json
 import re
 from collections.abc import Iterator
-from itertools import islice
 from typing import Any
 
 from lda_cluster.ingest.batch import Batch
 from lda_cluster.ingest.columns import BODIES, names_text, object_batches, plain_name
-from lda_cluster.ingest.formats.json_lines import DECODER, TOO_DEEP, as_object
+from lda_cluster.ingest.formats.json_lines import DECODER, TOO_DEEP, as_object, check_values
+from lda_cluster.ingest.limits import RECORD_LIMIT, TOO_LONG
 from lda_cluster.ingest.options import ReadOptions
-from lda_cluster.ingest.source import RECORD_LIMIT, TOO_LONG, Source
+from lda_cluster.ingest.source import Source
 from lda_cluster.ingest.tables import is_sentence
 
 BLANK = re.compile(r"[\s\ufeff]*")
@@ -28,6 +28,7 @@ class _Values:
     def __init__(self, source: Source) -> None:
         self._source, self._pieces = source, codecs.iterdecode(source.utf8(), "utf-8")
         self._text, self._at, self._line = "", 0, 1
+        self.characters_read = 0
 
     def line(self) -> int:
         return self._line + self._text.count("\n", 0, self._at)
@@ -38,6 +39,7 @@ class _Values:
         try:
             for piece in self._pieces:
                 pieces.append(piece)
+                self.characters_read += len(piece)
                 if sum(map(len, pieces)) > 2 * len(pieces[0]):
                     break
         except UnicodeDecodeError as error:
@@ -71,13 +73,25 @@ class _Values:
                 cut_short = error.msg.startswith("Unterminated") or error.pos > len(self._text) - 20
                 if cut_short and len(self._text) - self._at > RECORD_LIMIT:
                     raise self._source.error(self.line(), f"{TOO_LONG}. Save a list, or JSON Lines") from error
+                if cut_short:
+                    check_values(self._source, self.line(), self._text[self._at :])
                 if not (cut_short and self._read_more()):
                     raise self._source.error(line, f"this is not JSON ({error.msg})") from error
 
 
 def read(source: Source, options: ReadOptions) -> Iterator[Batch]:
-    objects = _objects(source, _Values(source), options)
-    return object_batches(source, iter(lambda: list(islice(objects, BATCH_OBJECTS)), []), options)
+    values = _Values(source)
+    return object_batches(source, _groups(values, _objects(source, values, options)), options)
+
+
+def _groups(values: _Values, objects: Iterator[dict[str, Any]]) -> Iterator[list[dict[str, Any]]]:
+    group, start = [], 0
+    for item in objects:
+        group.append(item)
+        if len(group) == BATCH_OBJECTS or values.characters_read - start > RECORD_LIMIT:
+            yield group
+            group, start = [], values.characters_read
+    yield group
 
 
 def _objects(source: Source, values: _Values, options: ReadOptions) -> Iterator[dict[str, Any]]:

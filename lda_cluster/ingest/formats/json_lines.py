@@ -10,6 +10,7 @@ import orjson
 
 from lda_cluster.ingest.batch import Batch
 from lda_cluster.ingest.columns import object_batches
+from lda_cluster.ingest.limits import RECORD_BRACKET_LIMIT, RECORD_COMMA_LIMIT
 from lda_cluster.ingest.options import ReadOptions
 from lda_cluster.ingest.source import Block, Source
 
@@ -29,6 +30,8 @@ def read(source: Source, options: ReadOptions) -> Iterator[Batch]:
 
 def _objects(source: Source, block: Block) -> list[dict[str, Any]]:
     """orjson is several times faster, and enough for flat objects without fractions. Others take the careful way."""
+    # Only the first line of a block can be longer than one read.
+    check_values(source, block.first_line, block.data[: block.data.index(b"\n")].decode("latin-1"))
     try:
         objects = list(map(orjson.loads, io.BytesIO(block.data)))
         if {type(value) for item in objects for value in item.values()} <= {str, int, bool, type(None)}:
@@ -46,6 +49,13 @@ def _object(source: Source, number: int, line: str) -> dict[str, Any]:
         raise source.error(number, f"this is not JSON ({error.msg}: column {error.colno})") from error
     except RecursionError as error:
         raise source.error(number, TOO_DEEP) from error
+
+
+def check_values(source: Source, line: int, record: str) -> None:
+    """Before it is parsed. The count is of what can start a value, even inside a string."""
+    if record.count(",") > RECORD_COMMA_LIMIT or record.count("[") + record.count("{") > RECORD_BRACKET_LIMIT:
+        limits = f"{RECORD_COMMA_LIMIT:,} commas or {RECORD_BRACKET_LIMIT:,} opening brackets"
+        raise source.error(line, f"this record is over the limit of {limits}")
 
 
 def as_object(value: Any) -> dict[str, Any]:

@@ -6,8 +6,9 @@ from typing import Any
 
 from lda_cluster.ingest.batch import Batch, Record, batch_of
 from lda_cluster.ingest.columns import join_passages, year_in
+from lda_cluster.ingest.limits import RECORD_LIMIT, RECORD_NODE_LIMIT, TOO_LONG
 from lda_cluster.ingest.options import ReadOptions
-from lda_cluster.ingest.source import RECORD_LIMIT, TOO_LONG, Source
+from lda_cluster.ingest.source import Source
 
 RECORDS = ("PubmedArticle", "PubmedBookArticle", "DeleteCitation", "DeleteDocument")
 
@@ -20,7 +21,7 @@ def read(source: Source, options: ReadOptions) -> Iterator[Batch]:
     from lxml import etree
 
     parser = etree.XMLPullParser(tag=RECORDS, resolve_entities="internal", load_dtd=False, no_network=True)
-    waiting, line = 0, 1  # bytes since the last record, and its line
+    waiting, nodes, line = 0, 0, 1  # bytes, and tags and attributes, since the last record; and its line
     try:
         for chunk in source.chunks():
             parser.feed(chunk)
@@ -33,12 +34,14 @@ def read(source: Source, options: ReadOptions) -> Iterator[Batch]:
                     yield batch
                 else:
                     records.append(_record(source, element))
-                waiting, line = 0, element.sourceline
+                waiting, nodes, line = 0, 0, element.sourceline
                 element.clear()
                 while element.getprevious() is not None:
                     del element.getparent()[0]
-            if waiting > RECORD_LIMIT:
-                raise source.error(line, TOO_LONG)
+            if waiting:
+                nodes += chunk.count(b"<") + chunk.count(b"=")
+            if waiting > RECORD_LIMIT or nodes > RECORD_NODE_LIMIT:
+                raise source.error(line, f"{TOO_LONG} or {RECORD_NODE_LIMIT:,} tags and attributes")
             yield batch_of(records, revises=True)
         parser.close()
     except etree.XMLSyntaxError as error:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from lda_cluster.ingest.batch import Batch, Record, batches_of
 from lda_cluster.ingest.columns import join_passages, year_in
 from lda_cluster.ingest.options import ReadOptions
-from lda_cluster.ingest.source import RECORD_LIMIT, TOO_LONG, Source
+from lda_cluster.ingest.source import Source
 
 Fields = dict[str, list[str]]
 
@@ -57,15 +57,13 @@ def _records(source: Source, style: Style, wanted: set[str]) -> Iterator[Fields]
     tags: dict[str, str] = {}  # by the start of a line: a look-up is much faster than a match
     fields: Fields | None = None
     field: list[str] | None = None
-    start, size, width = 0, 0, style.width
-    for number, line in enumerate(source.lines(), 1):
-        if line < "!" and fields is not None and size <= RECORD_LIMIT:  # blank or indented, as most lines are
+    start, width = 1, style.width
+    lines = source.record_lines(lambda: start)
+    for number, line in enumerate(lines, 1):
+        if line < "!" and fields is not None:  # blank or indented, as most lines are
             if field is not None:
                 field.append(line)
-                size += len(line)
             continue
-        if size > RECORD_LIMIT:
-            raise source.error(start, TOO_LONG)
         tag = tags.get(line[:width])
         if tag is None:
             line = line.lstrip("\ufeff")  # as where files were joined
@@ -79,7 +77,7 @@ def _records(source: Source, style: Style, wanted: set[str]) -> Iterator[Fields]
                 if style.last:
                     raise source.error(start, f"this record has no {style.last} line before the next")
                 yield fields
-            fields, start, size = {}, number, 0
+            fields, start = {}, number
         if fields is None:
             if not style.between.match(line):
                 raise source.error(number, f"expected a {style.name} record, which starts with {style.first}")
@@ -94,7 +92,6 @@ def _records(source: Source, style: Style, wanted: set[str]) -> Iterator[Fields]
             field = fields.setdefault(tag, []) if tag in wanted else None
         if field is not None:
             field.append(line if tag is None else line[width:])
-            size += len(line)
     if fields is not None:
         if style.last:
             raise source.error(start, f"this record has no {style.last} line. Is the file cut short?")
