@@ -10,7 +10,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from lda_cluster.errors import InputError
-from lda_cluster.ingest import source
+from lda_cluster.ingest.limits import RECORD_LIMIT
 from lda_cluster.ingest.split import split
 
 MARKET = "%%MatrixMarket matrix coordinate real general\n"
@@ -45,6 +45,8 @@ CASES = [
     ("a.uci", "2\n2\n2\n1 1 1\n", 4, "announces 2"),
     ("a.uci", "2\n2\n1\n3 1 1\n", 4, "document id"),
     ("a.uci", "2000000000\n2\n1\n1 1 1\n", None, "limit"),
+    ("a.mm", MARKET + "2 2 3\n1 1 1\n2 2 1\n", 4, "announces 3"),
+    ("a.uci", "2\n2\n3\n1 1 1\n2 2 1\n", 5, "announces 3"),
     ("a.mm", MARKET + "2 2 1\n1 3 1\n", 3, "word id 3"),
     ("a.mm", MARKET + "2 2 2\n1 1 1\n2 2\n", 4, "a count"),
     ("a.mm", MARKET.replace("general", "symmetric") + "1 1 1\n1 1 1\n", 1, "general"),
@@ -73,7 +75,7 @@ def test_truncated_archive(refusal, save, suffix, module):
 
 @pytest.mark.parametrize(("name", "start"), [("a.txt", "ion\n"), ("a.jsonl", '"ion"\n"'), ("a.json", '["ion",\n"')])
 def test_record_size_limit(refusal, save, name, start):
-    assert "line 2: this record is over the limit" in refusal(save(name, start + "x" * (2 * source.RECORD_LIMIT + 9)))
+    assert "line 2: this record is over the limit" in refusal(save(name, start + "x" * (2 * RECORD_LIMIT + 9)))
 
 
 def test_word_beyond_the_vocabulary(refusal, save):

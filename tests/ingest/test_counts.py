@@ -96,3 +96,17 @@ def test_matrices_in_memory(corpus_of, refusal):
         assert (found.ids, found.bags) == (["0", "1"], [{"b": 2, "c": 1}, {"a": 3}])
     assert "transpose" in refusal(matrix.T, vocab=["a", "b", "c"])
     assert "row 1" in refusal(-matrix)
+
+
+@pytest.mark.parametrize(("last", "bags"), [("0:1", [{"gate": 1}, {"ion": 1}]), ("3:1", [{"ion": 1}, {"bone": 1}])])
+def test_the_first_word_id_is_told_from_the_last_line(corpus_of, refusal, save, last, bags):
+    lines, words = "0 1:1 # 0:1 3:1\n" * 10_000, ["ion", "gate", "bone"]
+    found = corpus_of(save("a.svm", f"{lines}1\t{last}\n"), vocab=words)
+    assert found.bags == [bags[0]] * 10_000 + [bags[1]]
+    assert "line 10,002: the count -1" in refusal(save("a.svm", f"{lines}1 {last}\n1 1:-1\n"), vocab=words)
+
+
+def test_without_a_vocabulary_only_a_zero_shows_the_first_word_id(corpus_of, refusal, save):
+    lines = "0 1:1\n" * 20_000
+    assert "--format svmlight for ids from 1, or --format svmlight-0" in refusal(save("a.svm", lines))
+    assert corpus_of(save("a.svm", lines + "0 0:1\n")).bags[-2:] == [{"1": 1}, {"0": 1}]

@@ -26,7 +26,6 @@ COUNTERS = {
     "formats/biblio/*.isi": matches(rb"^ER"),
     "formats/biblio/*.txt": matches(rb"^ER"),
     "formats/gensim/*.cor": lines,
-    "formats/gensim/*.mm.*": lambda path: 9,
     "formats/gensim/*.mallet": lines,
     "formats/ldac/*.ldac": lines,
     "formats/ldac/*.titles": lines,
@@ -48,10 +47,16 @@ def test_every_document_is_read(corpus_of, data, pattern):
         assert account.empty <= 0.3 * account.documents, path
 
 
+@pytest.mark.parametrize("suffix", ["gz", "bz2"])
+def test_a_matrix_that_lacks_some_entries_is_refused(refusal, data, suffix):
+    message = refusal(data / f"formats/gensim/test_mmcorpus_no_index.mm.{suffix}")
+    assert "announces 28 entries, and the file ends after 22" in message
+
+
 def test_toy_corpus_is_one_matrix(corpus_of, data):
     toy = data / "formats/gensim/testcorpus"
     mm, svmlight, uci, blei = (
-        corpus_of(f"{toy}.{end}", vocab="none").bags for end in ("mm", "svmlight", "uci", "blei")
+        corpus_of(f"{toy}.{end}", vocab=list(map(str, range(12)))).bags for end in ("mm", "svmlight", "uci", "blei")
     )
     assert len(mm) == 9 and mm == svmlight == uci
 

@@ -1,17 +1,24 @@
 """SVMlight: each line is `label id:count ...`. MALLET writes words in place of the ids."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
+from functools import partial
+from itertools import chain, islice
 
 from lda_cluster.ingest.batch import Batch
 from lda_cluster.ingest.counts import load_vocabulary
 from lda_cluster.ingest.formats.ldac import read_pairs
 from lda_cluster.ingest.options import ReadOptions
-from lda_cluster.ingest.source import Source
+from lda_cluster.ingest.source import Block, Source
+from lda_cluster.ingest.unpacking import temporary_copy
 
 FORM = "SVMlight: a label, then id:count pairs"
+CHOICE = "Give --format svmlight for ids from 1, or --format svmlight-0 for ids from 0"
+FIRST_LINES, FIRST_CHARACTERS = 2000, 2000  # enough to tell words from ids
 NAME = re.compile(r"(?<!\S)(\S+):(?=[^\s:]+(?!\S))")
+STATED_BASE = re.compile(r"^# Column indices are (zero|one)-based", re.MULTILINE)  # scikit-learn's header
+BLANKS_TO_SPACES = bytes.maketrans(b"\t\n", b"  ")
 
 
 def recognises(source: Source, options: ReadOptions) -> bool:
@@ -20,7 +27,10 @@ def recognises(source: Source, options: ReadOptions) -> bool:
 
 
 def read(source: Source, options: ReadOptions) -> Iterator[Batch]:
-    return read_svmlight(source, options, first_id=1 if options.format else None)
+    if options.format:
+        return read_svmlight(source, options, first_id=1)
+    stated = STATED_BASE.search(source.head)
+    return read_svmlight(source, options, first_id=int(stated[1] == "one") if stated else None)
 
 
 def _split_line(line: str) -> tuple[str, str] | None:
@@ -34,35 +44,69 @@ def _split_line(line: str) -> tuple[str, str] | None:
 
 
 def read_svmlight(source: Source, options: ReadOptions, first_id: int | None) -> Iterator[Batch]:
-    """Each block is rewritten as LDA-C, line for line."""
-    words: dict[str, int] = {}
-    vocabulary: list[str] | None = None
-    named, guessed, highest = None, first_id is None, -1
+    """Without `first_id`, the file must show it."""
+    blocks = source.blocks()
+    if (first := next(blocks, None)) is None:
+        return
+    blocks = chain([first], blocks)
+    if _has_words(source.decode(first)):
+        source.note("SVMlight with words in place of ids")
+        yield from _word_batches(source, blocks)
+        return
+    vocabulary = load_vocabulary(options, source)
+
+    def undecided() -> Iterator[bytes]:
+        nonlocal first_id
+        while first_id is None:
+            if (block := next(blocks, None)) is None:
+                raise source.error(None, f"word ids may start at 1 or at 0. {CHOICE}")
+            first_id = _first_id_shown(block, vocabulary)
+            yield block.data
+
+    # The input may be a pipe, so what comes before the evidence waits in a file.
+    with temporary_copy(source, undecided()) as copy:
+        assert first_id is not None
+        source.note(f"SVMlight with word ids from {first_id}")
+        for block in chain(Source(source.name, copy, "utf-8").blocks(), blocks):
+            yield _batch(source, block, lambda pairs: pairs.partition("#")[0], vocabulary, first_id)
+
+
+def _has_words(lines: list[str]) -> bool:
+    start = " ".join(line[1] for line in islice(filter(None, map(_split_line, lines)), FIRST_LINES))
+    names = NAME.findall(start[:FIRST_CHARACTERS])
+    return 2 * sum(name.isdigit() for name in names) < len(names)
+
+
+def _first_id_shown(block: Block, vocabulary: list[str] | None) -> int | None:
+    """Id 0 occurs only where ids start at 0, and an id as high as the number of words only where they start at 1."""
+    pairs = b" " + re.sub(rb"#.*", b"", block.data).translate(BLANKS_TO_SPACES)
+    if b" 0:" in pairs:
+        return 0
+    return 1 if vocabulary and b" %d:" % len(vocabulary) in pairs else None
+
+
+def _word_batches(source: Source, blocks: Iterable[Block]) -> Iterator[Batch]:
+    ids: dict[str, int] = {}
+    vocabulary: list[str] = []
 
     def word_id(match: re.Match[str]) -> str:
-        return f"{words.setdefault(match[1], len(words))}:"
+        if (word := match[1]) not in ids:
+            ids[word] = len(vocabulary)
+            vocabulary.append(word)
+        return f"{ids[word]}:"
 
-    for block in source.blocks():
-        lines = list(map(_split_line, source.decode(block)))
-        pairs = [line[1] if line else None for line in lines]
-        if named is None:
-            start = " " + " ".join(filter(None, pairs))
-            first_names = NAME.findall(start[:2000])
-            named = 2 * sum(name.isdigit() for name in first_names) < len(first_names)
-            vocabulary = [] if named else load_vocabulary(options, source)
-            first_id = 0 if named or first_id == 0 or (guessed and " 0:" in start) else 1
-            source.note("SVMlight with " + ("words in place of ids" if named else f"word ids from {first_id}"))
-        if named and vocabulary is not None:
-            pairs = [text and NAME.sub(word_id, text) for text in pairs]
-            vocabulary += list(words)[len(vocabulary) :]
-        else:
-            pairs = [text and text.partition("#")[0] for text in pairs]
-        data = "".join("\n" if text is None else f"{text.count(':')} {text}\n" for text in pairs).encode()
-        if first_id and (zero := data.find(b" 0:")) >= 0:
-            line = block.first_line + data.count(b"\n", 0, zero)
-            raise source.error(line, "word ids seemed to start at 1, but here is a 0. Give --format svmlight-0")
-        batch = read_pairs(source, replace(block, data=data), vocabulary, FORM, first_id or 0)
-        highest = max(highest, batch.bags.words.max(initial=-1) if batch.bags else -1)
-        yield replace(batch, columns={"label": [line[0] for line in lines if line]})
-    if guessed and first_id and highest + 1 < len(vocabulary or ()):
-        raise source.error(None, "word ids may start at 1 or at 0. Give --format svmlight or --format svmlight-0")
+    return (_batch(source, block, partial(NAME.sub, word_id), vocabulary, 0) for block in blocks)
+
+
+def _batch(
+    source: Source, block: Block, numeric: Callable[[str], str], vocabulary: list[str] | None, first_id: int
+) -> Batch:
+    """The block is rewritten as LDA-C, line for line. `numeric` leaves only id:count in a line's pairs."""
+    lines = list(map(_split_line, source.decode(block)))
+    pairs = [numeric(line[1]) if line else None for line in lines]
+    data = "".join("\n" if text is None else f"{text.count(':')} {text}\n" for text in pairs).encode()
+    if first_id and (zero := data.find(b" 0:")) >= 0:
+        line = block.first_line + data.count(b"\n", 0, zero)
+        raise source.error(line, f"word ids were taken to start at 1, but here is a 0. Check --vocab. {CHOICE}")
+    batch = read_pairs(source, replace(block, data=data), vocabulary, FORM, first_id)
+    return replace(batch, columns={"label": [line[0] for line in lines if line]})

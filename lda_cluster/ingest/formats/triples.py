@@ -9,7 +9,6 @@ import numpy as np
 from lda_cluster.ingest.batch import BATCH_DOCUMENTS, Bags, Batch
 from lda_cluster.ingest.counts import check_shape, counts_batch, parse_numbers
 from lda_cluster.ingest.source import Block, Source
-from lda_cluster.progress import log
 
 
 class Entries(NamedTuple):
@@ -40,19 +39,18 @@ class Triples:
 
     def entries(self, *, ordered: bool) -> Iterator[Entries]:
         """Checked. With `ordered`, documents must not fall."""
-        read, latest, line, at_corner = 0, 0, 1, False
+        read, latest, line = 0, 0, 1
         for block in self._blocks:
             entries = self._parse(block, latest if ordered else None)
             read, line = read + len(entries.words), block.first_line + block.lines - 1
             if len(entries.words):
                 latest = entries.documents[-1]
-                at_corner = (latest + 1, entries.words[-1] + 1) == (self._documents, self._words)
+                if ordered:  # the header may announce entries that never come
+                    check_shape(self._source.name, latest + 1, 0, read, None)
                 yield entries
         if read != self._entries:
             problem = f"the header announces {self._entries:,} entries, and the file ends after {read:,}"
-            if not at_corner:  # a file that ends with the matrix's last cell was not cut short
-                raise self._source.error(line, problem)
-            log.warning("%s: %s.", self._source.name, problem)
+            raise self._source.error(line, f"{problem}. Copy it again or, if it was edited, correct the header")
 
     def _parse(self, block: Block, latest: int | None) -> Entries:
         form = "a document id, a word id" + " and a count" * (self._fields == 3)
