@@ -131,7 +131,7 @@ def choose_roles(source: Origin, table: Table, options: ReadOptions) -> Roles:
     return roles
 
 
-def object_batches(source: Origin, groups: Iterable[list[Any]], options: ReadOptions) -> Iterator[Batch]:
+def object_batches(source: Origin, groups: Iterable[Sequence[Any]], options: ReadOptions) -> Iterator[Batch]:
     """From lists of dicts, whose keys may differ."""
     roles, without_text = None, 0
     for objects in filter(None, groups):

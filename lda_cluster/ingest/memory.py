@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
-from itertools import chain, islice
+from itertools import batched, chain, islice
 from typing import Any
 
 import numpy as np
@@ -11,13 +11,16 @@ from lda_cluster.errors import InputError
 from lda_cluster.ingest.batch import Batch, Record, batches_of
 from lda_cluster.ingest.columns import cell_text, object_batches
 from lda_cluster.ingest.counts import load_vocabulary, matrix_batches
+from lda_cluster.ingest.file_names import refuse_file_names
 from lda_cluster.ingest.options import ReadOptions
 from lda_cluster.ingest.source import Origin
 
 NAME = "The input"
+FIRST_ITEMS = 20  # what the items are is told from these
+BATCH_RECORDS = 2000
 
 
-def read_memory(documents: Any, options: ReadOptions) -> Iterator[Batch]:
+def read_memory(documents: Any, options: ReadOptions, *, may_name_files: bool) -> Iterator[Batch]:
     if hasattr(documents, "columns") and hasattr(documents, "to_dict"):
         documents = documents.to_dict("records")
     elif len(getattr(documents, "shape", ())) == 2:
@@ -25,10 +28,12 @@ def read_memory(documents: Any, options: ReadOptions) -> Iterator[Batch]:
     if not isinstance(documents, Iterable):
         raise InputError(f"Cannot read documents from {type(documents).__name__}. Give paths, texts or a matrix.")
     items = iter(documents)
-    first = list(islice(items, 1))
+    first = list(islice(items, FIRST_ITEMS))
+    if may_name_files:
+        refuse_file_names(first)
     items = chain(first, items)
     if first and isinstance(first[0], Mapping):
-        return object_batches(Origin(NAME), iter(lambda: list(islice(items, 2000)), []), options)
+        return object_batches(Origin(NAME), batched(items, BATCH_RECORDS, strict=False), options)
     if first and isinstance(first[0], list | tuple | np.ndarray):
         records: Iterator[Record] = (("", _joined(number, tokens), {}) for number, tokens in enumerate(items))
         return (replace(batch, tokenised=True) for batch in batches_of(records))

@@ -7,13 +7,16 @@ from dataclasses import replace
 from itertools import chain, groupby, islice
 from typing import Any
 
+import numpy as np
+
 from lda_cluster.ingest import formats
 from lda_cluster.ingest.archives import is_archive, members
 from lda_cluster.ingest.batch import Batch, Record, batches_of
 from lda_cluster.ingest.files import InputFile, find_files
+from lda_cluster.ingest.limits import EMPTY_LIMIT, RECORD_LIMIT, RECORD_LINE_LIMIT, TOO_MANY_LINES
 from lda_cluster.ingest.memory import read_memory
 from lda_cluster.ingest.options import ReadOptions
-from lda_cluster.ingest.source import RECORD_LIMIT, TOO_LONG, Source, open_source
+from lda_cluster.ingest.source import Source, open_source
 
 # A path; `Path`s; or documents in memory: strings, lists of tokens, dicts, a data frame or a matrix of counts.
 Inputs = Any
@@ -21,19 +24,22 @@ Inputs = Any
 PROSE = re.compile(rb"[A-Z][^\s:]{2,40}( [^\s:]{1,40}){7}")
 
 
-def read_batches(inputs: Inputs, options: ReadOptions) -> Iterator[Batch]:
-    """A `str` on its own is a path, and among others a document."""
-    if isinstance(inputs, str | os.PathLike):
+def read_batches(inputs: Inputs, options: ReadOptions | None = None) -> Iterator[Batch]:
+    """A `str` on its own is a path, and among others a document.
+
+    Search and seed words come without `options`. They are words even where a file has the same name.
+    """
+    may_name_files, options = options is not None, options or ReadOptions()
+    are_paths = isinstance(inputs, str | os.PathLike)
+    if are_paths:
         inputs = [inputs]
-    elif hasattr(inputs, "shape") or not isinstance(inputs, Iterable):
-        return _numbered(read_memory(inputs, options), "", first=0)
-    else:
+    elif isinstance(inputs, Iterable) and not hasattr(inputs, "shape"):
         items = iter(inputs)
         first = list(islice(items, 1))
-        inputs = chain(first, items)
-        if not (first and isinstance(first[0], os.PathLike)):
-            return _numbered(read_memory(inputs, options), "", first=0)
-    return batched(contents(find_files(inputs), options))
+        inputs, are_paths = chain(first, items), bool(first) and isinstance(first[0], os.PathLike)
+    if are_paths:
+        return batched(contents(find_files(inputs), options))
+    return _numbered(read_memory(inputs, options, may_name_files=may_name_files), "", first=0)
 
 
 def batched(items: Iterable[Any]) -> Iterator[Batch]:
@@ -50,7 +56,8 @@ def contents(files: Iterable[InputFile], options: ReadOptions) -> Iterator[Any]:
             source.note("this and each plain file like it is one document. For one on each line, give --format lines")
             yield _whole_file(source, file)
         else:
-            for batch in _numbered(formats.reader(name)(source, options), file.label and f"{file.label}:", first=1):
+            batches = _not_mostly_empty(source, formats.reader(name)(source, options))
+            for batch in _numbered(batches, file.label and f"{file.label}:", first=1):
                 yield replace(batch, file=number)
 
 
@@ -62,15 +69,26 @@ def _sources(files: Iterable[InputFile], options: ReadOptions) -> Iterator[tuple
 
 
 def _whole_file(source: Source, file: InputFile) -> Record:
-    lines, size = [], 0
+    lines: list[str] = []
+    size = 0
     for block in source.blocks():
         size += len(block.data)
-        if size > RECORD_LIMIT:
-            raise source.error(None, f"{TOO_LONG}. If each line is a document, give --format lines")
+        if size > RECORD_LIMIT or len(lines) > RECORD_LINE_LIMIT:
+            raise source.error(None, f"{TOO_MANY_LINES}. If each line is a document, give --format lines")
         lines += source.decode(block)
     label = os.fsencode(file.label or file.path.name).decode(errors="replace")
     folder = label.rpartition("/")[0]
     return label, "\n".join(lines), {"folder": folder} if folder else {}
+
+
+def _not_mostly_empty(source: Source, batches: Iterable[Batch]) -> Iterator[Batch]:
+    surplus = 0
+    for batch in batches:
+        empty = batch.texts.count("") if batch.bags is None else int((np.diff(batch.bags.offsets) == 0).sum())
+        surplus += 2 * empty - len(batch.ids)
+        if surplus > EMPTY_LIMIT:
+            raise source.error(None, f"empty documents outnumber the others by over the limit of {EMPTY_LIMIT:,}")
+        yield batch
 
 
 def _numbered(batches: Iterable[Batch], prefix: str, first: int) -> Iterator[Batch]:

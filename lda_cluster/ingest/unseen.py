@@ -36,7 +36,7 @@ def read_unseen(
     inputs: Inputs, preprocessing: dict[str, Any], terms: Texts, options: ReadOptions | None = None
 ) -> Iterator[UnseenBatch]:
     encoder, first_key = Encoder(Preprocessing.from_dict(preprocessing), terms.tolist()), 0
-    for encoded in encoder.encode(read_batches(inputs, options or ReadOptions())):
+    for encoded in encoder.encode(read_batches(inputs, options)):
         if length := len(encoded.ids):
             offsets, words, counts = encoded.bags
             word_rows = np.arange(len(encoder.lexicon.terms), dtype=np.int32)
@@ -54,7 +54,7 @@ def write_unseen(
 ) -> Corpus:
     """The same documents as a corpus, whose kept words are exactly the model's rows."""
     encoder = Encoder(Preprocessing.from_dict(preprocessing), terms.tolist())
-    batches = read_batches(inputs, options or ReadOptions())
+    batches = read_batches(inputs, options)
     with atomic_folder(out) as folder, spool_in(folder) as spool:
         fill(spool, encoder.encode(batches))
         if not spool.length:
