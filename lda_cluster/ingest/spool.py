@@ -1,7 +1,6 @@
 """Encoded documents wait on disk until it is known which of them stay, and in which shard."""
 
 import mmap
-import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -13,6 +12,7 @@ from lda_cluster.ingest.columns import check_width
 from lda_cluster.ingest.encoder import Encoded
 from lda_cluster.ingest.source import Origin
 from lda_cluster.kernels import spans
+from lda_cluster.store.files import scratch_folder
 from lda_cluster.store.shard import ShardInfo, hash_ids, write_shard
 from lda_cluster.store.texts import Texts
 
@@ -99,6 +99,12 @@ class Spool:
     def bags(self, rows: np.ndarray) -> Bags:
         return Bags(*self.words(rows), self._counts.take(rows)[1])
 
+    def excerpts(self, rows: np.ndarray) -> Texts:
+        return Texts(*self._excerpts.take(rows))
+
+    def columns(self, rows: np.ndarray) -> dict[str, Texts]:
+        return {name: Texts(*column.take(rows)) for name, column in self._columns.items()}
+
     def write_shard(self, folder: Path, name: str, rows: np.ndarray, keys: np.ndarray) -> ShardInfo:
         return write_shard(
             folder,
@@ -106,8 +112,8 @@ class Spool:
             keys=keys,
             **self.bags(rows)._asdict(),
             ids=self.ids(rows),
-            excerpts=Texts(*self._excerpts.take(rows)),
-            columns={name: Texts(*column.take(rows)) for name, column in self._columns.items()},
+            excerpts=self.excerpts(rows),
+            columns=self.columns(rows),
             id_hashes=self.id_hashes.view()[rows],
             extra={"content_hashes": self.content_hashes.view()[rows]},
         )
@@ -115,11 +121,6 @@ class Spool:
 
 @contextmanager
 def spool_in(folder: Path) -> Iterator[Spool]:
-    """An empty spool, in a folder of its own that is removed afterwards."""
-    scratch = folder / ".spool"
-    shutil.rmtree(scratch, ignore_errors=True)
-    scratch.mkdir()
-    try:
+    """An empty spool that is removed afterwards. Its name is unique, so a stalled process cannot touch another's."""
+    with scratch_folder(folder / "spool") as scratch:
         yield Spool(scratch)
-    finally:
-        shutil.rmtree(scratch, ignore_errors=True)

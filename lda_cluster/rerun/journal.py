@@ -2,14 +2,15 @@
 
 import logging
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from logging.handlers import RotatingFileHandler
+from pathlib import Path
 
-from lda_cluster.errors import LdaClusterError, cause_of
+from lda_cluster.errors import LdaClusterError, LockedError, cause_of
 from lda_cluster.paths import is_link
 from lda_cluster.progress import log
 from lda_cluster.store.home import Home
-from lda_cluster.store.lock import locked
+from lda_cluster.store.lock import locked, require_locks
 
 LOG_BYTES = 1 << 20
 # For the log alone, whatever is shown on the terminal.
@@ -19,6 +20,11 @@ journal.propagate = False
 
 
 class _LogFile(RotatingFileHandler):
+    def emit(self, record: logging.LogRecord) -> None:
+        with suppress(LockedError, OSError):
+            require_locks(Path(self.baseFilename))
+            super().emit(record)
+
     def handleError(self, record: logging.LogRecord) -> None:
         """On a full disk, the job's own error is the one to tell."""
 

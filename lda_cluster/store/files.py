@@ -12,10 +12,7 @@ from typing import Any, BinaryIO
 from lda_cluster.errors import DamagedFileError, InputError, LdaClusterError
 from lda_cluster.paths import exists, is_folder, status_of
 from lda_cluster.store.lock import require_locks
-from lda_cluster.store.partial import SUFFIX as PARTIAL_SUFFIX
 from lda_cluster.store.partial import partial_name, partials_of, remove, writer_lives
-
-__all__ = ["PARTIAL_SUFFIX"]
 
 
 def _rename(source: Path, target: Path) -> None:

@@ -3,10 +3,13 @@
 import os
 import shutil
 from pathlib import Path
+from typing import Any
 
 from lda_cluster.errors import InputError
 from lda_cluster.paths import exists, is_file, is_folder, is_link, listed
-from lda_cluster.store.files import PARTIAL_SUFFIX, read_json, write_json
+from lda_cluster.store import partial
+from lda_cluster.store.files import read_json, write_json
+from lda_cluster.store.lock import require_locks
 from lda_cluster.store.run import Run
 
 KIND, VERSION = "home", 1
@@ -26,6 +29,9 @@ class Version(Run):
     def number(self) -> int:
         return int(self.folder.name)
 
+    def changes(self) -> dict[str, Any]:
+        return read_json(self.changes_path, "changes", CHANGES_VERSION)
+
     def table_path(self, format: str) -> Path:
         return self.folder / f"documents.{format}"
 
@@ -43,6 +49,7 @@ class Home:
         self.slurm = self.folder / "slurm"  # the logs of submitted jobs
         self.work = self.folder / "work"
         self.training = self.work / "training"  # outlives a crash, so that training resumes
+        self.loosening = self.work / "loosening"  # the same, for the run that precedes it after much growth
         self.draft = self.work / "version"
         self._bin = self.folder / ".discarded"
 
@@ -84,27 +91,29 @@ class Home:
         number, least_id = self.counters()
         self._write_counters(number + 1, max(least_id, next_topic_id))
         self.versions.mkdir(exist_ok=True)
-        self.draft.rename(self.version(number).folder)
+        _move(self.draft, self.version(number).folder)
         return self.point_to(number)
 
     def point_to(self, number: int) -> Version:
         version, link = self.version(number), self.folder / ".current"
         for folder in (version.corpus_folder, version.folder, self.versions):
             _sync(folder)
+        require_locks(self.folder)
         link.unlink(missing_ok=True)
         link.symlink_to(version.folder.relative_to(self.folder))
         if not is_link(self.link):  # a copy of the home may have followed the link
             self.discard(self.link)
-        link.replace(self.link)
+        _move(link, self.link)
         _sync(self.folder)
         return version
 
     def set_aside(self) -> None:
         self.discard(self.refused)
-        self.draft.rename(self.refused)
+        _move(self.draft, self.refused)
 
     def discard(self, folder: Path) -> None:
         """It is renamed first, so that it is never seen half removed."""
+        require_locks(self.folder)
         if exists(folder):
             self._bin.mkdir(exist_ok=True)
             folder.rename(self._bin / os.urandom(6).hex())
@@ -119,8 +128,14 @@ class Home:
         for folder in (self.refused, self.work):
             self.discard(folder)
         for folder in (self.folder, self.link):
-            for partial in listed(folder, f".*{PARTIAL_SUFFIX}"):  # left by a rerun that was killed
-                partial.unlink()
+            for left in listed(folder, f".*{partial.SUFFIX}"):  # by a rerun that was killed
+                require_locks(self.folder)
+                partial.remove(left)
+
+
+def _move(source: Path, target: Path) -> None:
+    require_locks(source.parent)
+    source.replace(target)
 
 
 def _sync(folder: Path) -> None:

@@ -8,12 +8,17 @@ import signal
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
 from pathlib import Path
 
 import pytest
 
 from lda_cluster import api
+from lda_cluster.errors import LockedError
+from lda_cluster.ingest.options import ReadOptions, TextOptions
+from lda_cluster.ingest.spool import spool_in
 from lda_cluster.methods.settings import Settings
+from lda_cluster.rerun.changes import Intake
 from lda_cluster.store.lock import locked
 from scripts.rig import wait_until
 from tests.rerun.sites import LDACLUSTER, Site, contents, documents
@@ -43,6 +48,54 @@ def test_a_terminal_is_told_what_changed(site):
 def test_an_overlapping_run_exits_with_75(site):
     with locked(site.home.folder):
         assert "in use by process" in site.cron(status=75).stderr
+
+
+def lose_lock(home):
+    """Everything in the home, once another process has taken it."""
+    (home.folder / ".lock-1").rename(home.folder / ".lock-2")
+    return everything_in(home)
+
+
+def everything_in(home):
+    return {path: (path.lstat().st_ino, path.is_file() and path.read_bytes()) for path in home.folder.rglob("*")}
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        lambda home: home.publish(9),
+        lambda home: home.point_to(1),
+        lambda home: home.set_aside(),
+        lambda home: home.discard(home.work),
+        lambda home: home.tidy(2),
+    ],
+)
+def test_a_home_is_not_changed_without_its_lock(site, change):
+    site.home.draft.mkdir(parents=True)
+    with locked(site.home.folder):
+        before = lose_lock(site.home)
+        with pytest.raises(LockedError):
+            change(site.home)
+    assert everything_in(site.home) == before
+
+
+def test_a_rerun_that_stalls_while_it_reads_leaves_its_successors_work_alone(site, monkeypatch):
+    read, seen = Intake.read, []
+
+    def read_after_a_stall(intake, files):
+        site.home.discard(site.home.draft)
+        site.home.draft.mkdir()
+        theirs = successor.enter_context(spool_in(site.home.draft))
+        read(Intake(theirs, ReadOptions(), TextOptions(), None), files)
+        seen.append(lose_lock(site.home))
+        read(intake, files)
+
+    site.write("c", documents(10, first=2000))
+    monkeypatch.setattr(Intake, "read", read_after_a_stall)
+    with ExitStack() as successor:
+        with pytest.raises(LockedError):
+            site.call()
+        assert [everything_in(site.home)] == seen
 
 
 def test_a_folder_of_other_files_is_left_alone(site):
