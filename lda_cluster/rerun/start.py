@@ -5,11 +5,13 @@ from dataclasses import replace
 
 import numpy as np
 
-from lda_cluster.analysis.align import similarity
+from lda_cluster.analysis.align import profiles
+from lda_cluster.analysis.matched import rows_of_terms
+from lda_cluster.analysis.words import TopicWords
 from lda_cluster.methods.hdp import max_topics
-from lda_cluster.methods.merging import ward_costs
+from lda_cluster.methods.merging import MOST_COMPARED, ward_costs
 from lda_cluster.methods.registry import method_of
-from lda_cluster.methods.regroup import merge
+from lda_cluster.methods.regroup import keep, merge
 from lda_cluster.methods.settings import Settings
 from lda_cluster.rerun.themes import Theme
 from lda_cluster.store.chain import Chain
@@ -43,10 +45,11 @@ def with_themes(start: TrainedModel, themes: Iterable[Theme], settings: Settings
     if born <= 0:
         return start
     if not grows:
-        costs = np.where(protected | protected[:, None], np.inf, ward_costs(model, model.topic_tokens + 1))
-        chain = merge(chain, costs, np.flatnonzero(protected), born)
+        chain = _with_room(chain, np.flatnonzero(~protected), born)
     for theme in fresh[:born]:
-        chain = _with_topic(chain, theme.tokens)
+        rows = Rows.from_dense(np.rint(theme.tokens / model.unit)[:, None])
+        topic = Model.of(rows, model.unit, np.median(chain.model.alpha, keepdims=True), model.eta)
+        chain = _joined(chain, Chain(topic, np.array([-1])))
     if not grows and len(set(model.alpha.tolist())) == 1:
         chain = replace(chain, model=replace(chain.model, alpha=model.alpha))
     return last_model(start, chain)
@@ -64,22 +67,39 @@ def _host(model: Model, theme: Theme) -> int | None:
     return int(alike.argmax()) if alike.max() >= ALIKE else None
 
 
-def _with_topic(chain: Chain, tokens: np.ndarray) -> Chain:
-    model, width = chain.model, chain.model.n_topics + 1
-    counts = np.rint(tokens / model.unit)
-    words = np.flatnonzero(counts)
-    column = Rows.from_entries(words, np.full(len(words), width - 1), counts[words], (model.n_words, width))
-    rows = add_rows([replace(model.rows, width=width), column])
-    model = Model.of(rows, model.unit, np.append(model.alpha, np.median(model.alpha)), model.eta)
-    return replace(chain, model=model, origins=np.append(chain.origins, -1))
+def _with_room(chain: Chain, free: np.ndarray, merges: int) -> Chain:
+    """Of very many free topics only the smallest are compared, because they are the cheapest to merge."""
+    smallest = np.sort(free[np.argsort(chain.model.totals[free], kind="stable")[:MOST_COMPARED]])
+    others = np.setdiff1d(np.arange(chain.model.n_topics), smallest)
+    part = keep(chain, smallest)
+    merged = merge(part, ward_costs(part.model, part.model.topic_tokens + 1), np.empty(0, int), merges)
+    return _joined(keep(chain, others), merged) if len(others) else merged
+
+
+def _joined(first: Chain, second: Chain) -> Chain:
+    left, right = first.model, second.model
+    width = left.n_topics + right.n_topics
+    shifted = replace(right.rows, topics=right.rows.topics + left.n_topics, width=width)
+    rows = add_rows([replace(left.rows, width=width), shifted])
+    model = Model.of(rows, left.unit, np.append(left.alpha, right.alpha), left.eta)
+    return Chain(model, np.append(first.origins, second.origins))
+
+
+def lasting_topics(old: TrainedModel, new: TrainedModel) -> tuple[np.ndarray, np.ndarray]:
+    """The new model's topics whose ids the old one has, and the similarity of each to its earlier self."""
+    _, before, after = np.intersect1d(old.topic_ids, new.topic_ids, return_indices=True)
+    rows = rows_of_terms(old.terms, new.terms)
+    shared = np.flatnonzero(rows >= 0)
+    was, now = profiles(TopicWords(old.model))[before], profiles(TopicWords(new.model))[after]
+    return after, was[:, rows[shared]].multiply(now[:, shared]).sum(axis=1).A1.clip(max=1)
 
 
 def retire_strays(start: TrainedModel, trained: TrainedModel) -> TrainedModel:
     """A topic that training has turned to another theme gives up its id and label."""
     if start.model.topic_tokens.mean() < LEAST_TOKENS:
         return trained
-    _, before, after = np.intersect1d(start.topic_ids, trained.topic_ids, return_indices=True)
-    strayed = similarity(start, trained)[before, after] < SAME_THEME
+    after, alike = lasting_topics(start, trained)
+    strayed = alike < SAME_THEME
     strayed &= (trained.model.topic_tokens[after] >= 1) & ~np.isin(trained.topic_ids[after], [*trained.seeded.values()])
     origins = np.arange(trained.model.n_topics)
     origins[after[strayed]] = -1

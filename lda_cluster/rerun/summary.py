@@ -1,13 +1,16 @@
 """The change report: what a version has that the one before it had not, as data and as text."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
-from lda_cluster.analysis.align import similarity
 from lda_cluster.analysis.matched import rows_of_terms
 from lda_cluster.analysis.topics import Topic, describe
+from lda_cluster.rerun.start import lasting_topics
+from lda_cluster.store.texts import Texts
 from lda_cluster.store.trained import TrainedModel
+from lda_cluster.store.vocabulary import Vocabulary
 
 SHOWN_WORDS = 20
 RESIZED = 1.1  # times its share, either way
@@ -22,11 +25,18 @@ def _only_in(model: TrainedModel, other: TrainedModel) -> np.ndarray:
     return rows[np.argsort(-np.bincount(counts.row_indices(), counts.counts, len(rows)), kind="stable")]
 
 
+def without_lost_words(old: TrainedModel, vocabulary: Vocabulary) -> TrainedModel:
+    """Spelled as in the new corpus. Words that this lacks are blank, so that the report repeats no deleted text."""
+    rows = rows_of_terms(vocabulary.terms, old.terms)
+    return replace(old, spellings=Texts.of(vocabulary.spellings[row] if row >= 0 else "" for row in rows.tolist()))
+
+
 def word_changes(old: TrainedModel, new: TrainedModel) -> dict[str, Any]:
     changes = {}
     for name, model, other in (("new", new, old), ("dropped", old, new)):
         rows = _only_in(model, other)
-        changes[name] = {"count": len(rows), "commonest": model.spellings.take(rows[:SHOWN_WORDS]).tolist()}
+        named = [*filter(None, model.spellings.take(rows).tolist())]
+        changes[name] = {"count": len(rows), "commonest": named[:SHOWN_WORDS]}
     return changes
 
 
@@ -34,22 +44,22 @@ def topic_changes(old: TrainedModel, new: TrainedModel) -> dict[str, list[dict[s
     def line(topic: Topic, **more: Any) -> dict[str, Any]:
         return {"id": topic.id, "label": topic.label, "share": topic.share, "words": topic.words, **more}
 
-    before = {topic.id: (place, topic) for place, topic in enumerate(describe(old))}
+    before = {topic.id: replace(topic, words=[*filter(None, topic.words)]) for topic in describe(old)}
     changes: dict[str, list[dict[str, Any]]] = {kind: [] for kind in KINDS}
-    alike = similarity(old, new)
+    alike = dict(zip(*lasting_topics(old, new), strict=True))
     for place, topic in enumerate(describe(new)):
         if topic.id not in before:
             changes["appeared"].append(line(topic))
             continue
-        old_place, was = before.pop(topic.id)
-        both = line(topic, share_before=was.share, words_before=was.words, similarity=float(alike[old_place, place]))
+        was = before.pop(topic.id)
+        both = line(topic, share_before=was.share, words_before=was.words, similarity=float(alike[place]))
         if both["similarity"] < DRIFTED and not (topic.unused and was.unused):
             changes["drifted"].append(both)
         if topic.share > RESIZED * was.share:
             changes["grew"].append(both)
         elif was.share > RESIZED * topic.share:
             changes["shrank"].append(both)
-    changes["ended"] = [line(topic) for _, topic in before.values()]
+    changes["ended"] = [line(topic) for topic in before.values()]
     return changes
 
 
@@ -60,7 +70,7 @@ def as_text(report: dict[str, Any]) -> str:
     ]
     for name, words in report.get("words", {}).items():
         if words["count"]:
-            lines.append(f"Words      {words['count']:,} {name}: {', '.join(words['commonest'][:10])}")
+            lines.append(f"Words      {words['count']:,} {name}: {', '.join(words['commonest'][:10])}".rstrip(": "))
     if (gate := report.get("gate")) and gate["worsening"] is None:
         lines.append("Held out   too few documents to compare the models")
     elif gate:
