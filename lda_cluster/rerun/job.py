@@ -1,6 +1,7 @@
 """What a rerun is asked to do, and the files that it finds."""
 
 import json
+import os
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
@@ -38,11 +39,11 @@ class Job:
         """All that decides a version apart from its input, as the ledger gives it back."""
         words = {name: value for name, value in self.split.items() if name not in KEEPS_DOCUMENTS}
         for name in MAY_NAME_A_FILE:
-            if name in words and (path := Path(words[name])).is_absolute() and is_file(path):
-                words[name] = xxh3_64_hexdigest(path.read_bytes())
+            if isinstance(words.get(name), str | os.PathLike) and is_file(words[name]):
+                words[name] = xxh3_64_hexdigest(Path(words[name]).read_bytes())
         selection = {name: value for name, value in self.split.items() if name in KEEPS_DOCUMENTS}
         train = {name: value for name, value in asdict(self.settings).items() if name != "init"}
-        return json.loads(json.dumps({"words": words, "selection": selection, "train": train}))
+        return json.loads(json.dumps({"words": words, "selection": selection, "train": train}, default=os.fspath))
 
     def check(self, home: Path) -> None:
         for path in self.inputs:

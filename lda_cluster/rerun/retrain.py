@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import asdict, replace
+from pathlib import Path
 
 import numpy as np
 from xxhash import xxh3_64_hexdigest
@@ -28,6 +29,12 @@ PASSES_IF_ALL_IS_NEW = 100
 PASS_FACTORS = {"gibbs": 3, "polya-urn": 3, "hdp": 2}
 MEMORY = 0.75  # the last model's weight, when little has changed
 FORGETS_AT = 0.3  # the changed share of the documents at which that weight is 0
+
+# Topics that were fitted to far fewer documents hold on to the accidents of those, however long they are trained.
+OUTGROWN = 1.5  # times the documents
+LOOSE_ETA = 0.1  # enough smoothing for rare words to leave their topic; much more turns topics to other themes
+LOOSE_ALPHA = 0.2  # above what is learned, so that documents do not settle before the topics
+LOOSE_PASSES, LOOSE_WARMUP = 100, 50  # with 60 and 20, a grown model can end over 1% worse than a new one
 
 
 def passes(corpus: Corpus, method: str, changed_share: float) -> int:
@@ -79,28 +86,64 @@ def steadied(start: TrainedModel, trained: TrainedModel, changed_share: float) -
     return replace(trained, model=Model.of(add_rows(parts, [1, 1]), unit, model.alpha, model.eta))
 
 
+def loosened(home: Home, job: Job, corpus: Corpus, start: TrainedModel) -> TrainedModel:
+    """The same topics after a warm-up and heavy smoothing, which let them move as freely as new ones."""
+    given, model = job.settings, start.model
+    cap = min(LOOSE_PASSES, given.iterations or LOOSE_PASSES)
+    settings = Settings(
+        seed=given.seed,
+        iterations=cap,
+        tolerance=0,
+        warmup=cap * LOOSE_WARMUP // LOOSE_PASSES or None,
+        alpha=LOOSE_ALPHA,
+        eta=max(given.eta, LOOSE_ETA),
+        holdout=given.holdout,
+        seed_words=given.seed_words,
+    )
+    smoothed = replace(start, model=replace(model, eta=settings.eta))
+    loose = _train(home, home.loosening, job, corpus, _starting_from(smoothed, settings, home.loosening)).model()
+    return replace(start, model=replace(loose.model, alpha=model.alpha, eta=model.eta))
+
+
 def retrain(
-    home: Home, job: Job, corpus: Corpus, start: TrainedModel | None = None, changed_share: float = 1
+    home: Home,
+    job: Job,
+    corpus: Corpus,
+    start: TrainedModel | None = None,
+    changed_share: float = 1,
+    *,
+    loosen: bool = False,
 ) -> TrainedModel:
-    """Train into the draft. What a killed rerun left is resumed, if it is the very same job."""
+    """Train into the draft."""
     settings = job.settings
     if start is not None:
-        settings = warm_settings(settings, corpus, changed_share)
-        path = home.work / "start.bin"
-        start.write(path)
-        named = path.with_name(f"start-{xxh3_64_hexdigest(path.read_bytes())}.bin")
-        for stale in listed(home.work, "start-*.bin"):
-            stale.unlink()
-        settings = replace(settings, init=str(path.replace(named)))
-    run = Run(home.training)
-    left = run.info() if exists(run.info_path) else None
-    if left is None or (left.corpus_fingerprint, left.settings) != (corpus.fingerprint, asdict(settings)):
-        home.discard(run.folder)
-    trained = train(corpus.folder, run.folder, settings, job.placement, job.checkpoint_seconds).model()
-    if start is not None:
-        trained = steadied(start, retire_strays(start, trained), changed_share)
+        first = loosened(home, job, corpus, start) if loosen else start
+        settings = _starting_from(first, warm_settings(settings, corpus, changed_share), home.training)
+    elif settings.init is not None:  # as `train` records it
+        settings = replace(settings, init=str(Path(settings.init).resolve()))
+    run = _train(home, home.training, job, corpus, settings)
+    trained = run.model() if start is None else steadied(start, retire_strays(start, run.model()), changed_share)
     draft = Version(home.draft)
     draft.write_info(asdict(settings), corpus, run.info().instruction_set)
     draft.write_progress(run.progress())
     trained.write(draft.model_path)
     return trained
+
+
+def _starting_from(start: TrainedModel, settings: Settings, folder: Path) -> Settings:
+    """The start is stored beside the run's folder, under a name that tells it from any other."""
+    path = folder.with_suffix(".bin")
+    start.write(path)
+    named = path.with_stem(f"{folder.name}-{xxh3_64_hexdigest(path.read_bytes())}")
+    for stale in listed(folder.parent, f"{folder.name}-*.bin"):
+        stale.unlink()
+    return replace(settings, init=str(path.replace(named)))
+
+
+def _train(home: Home, folder: Path, job: Job, corpus: Corpus, settings: Settings) -> Run:
+    """What a killed rerun left is resumed, if it is the very same job."""
+    run = Run(folder)
+    left = run.info() if exists(run.info_path) else None
+    if left is None or (left.corpus_fingerprint, left.settings) != (corpus.fingerprint, asdict(settings)):
+        home.discard(run.folder)
+    return train(corpus.folder, run.folder, settings, job.placement, job.checkpoint_seconds)
