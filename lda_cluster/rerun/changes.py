@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from lda_cluster.ingest.duplicates import Records, find_survivors
+from lda_cluster.ingest.duplicates import Records, Traits, find_survivors, spooled_traits, traits_of
 from lda_cluster.ingest.encoder import Encoder, of_one_kind, start_encoder
 from lda_cluster.ingest.files import InputFile
 from lda_cluster.ingest.options import ReadOptions, TextOptions
@@ -15,6 +15,7 @@ from lda_cluster.ingest.preprocessing import Preprocessing
 from lda_cluster.ingest.reading import batched, contents
 from lda_cluster.ingest.split import fill
 from lda_cluster.ingest.spool import Spool
+from lda_cluster.rerun.stored import bags_at, columns_at, rows_of_keys
 from lda_cluster.store.corpus import Corpus
 from lda_cluster.store.ledger import Entry, Ledger, Lines, Stamp
 from lda_cluster.store.texts import gather_spans
@@ -59,25 +60,41 @@ class Intake:
 
 @dataclass(frozen=True, eq=False)
 class Changes:
-    entries: list[Entry]
-    lines: Lines  # whose keys are still -1 for the arriving documents
+    ledger: Ledger  # whose keys are still -1 for the arriving documents
     arriving: np.ndarray  # the lines that need a document
     spool_rows: np.ndarray  # where each of those is
+    unused_rows: np.ndarray  # of the spool: records that were read, and are superseded or withdrawn
     leaving: np.ndarray  # keys
+    erased: np.ndarray  # the same, rising, with those that the published corpus only marks as deleted
+    moved: np.ndarray  # the lines that hold a leaving document's content under another id
+    undone: int  # records that were superseded or withdrawn, and come back
     counts: dict[str, int]  # added, revised, deleted and documents
     examples: dict[str, list[str]]  # a few ids of each kind
 
 
+class _UnreadError(Exception):
+    """The words of these lines are needed, and are neither in the spool nor in the corpus."""
+
+    def __init__(self, lines: np.ndarray) -> None:
+        self.lines = lines
+
+
 def find_changes(
-    files: dict[Stamp, InputFile], old: Ledger, published: Corpus | None, intake: Intake, rule: str | None
+    files: dict[Stamp, InputFile], recipe: dict[str, Any], old: Ledger, published: Corpus | None, intake: Intake
 ) -> Changes:
     """Only new and changed files are read; all of them if the intake does not build on the published corpus."""
     known = {entry.stamp for entry in old.entries} if intake.base else set()
     unread = {stamp: file for stamp, file in files.items() if stamp not in known}
+    rule = recipe["selection"].get("duplicates")
     while True:
         intake.read(unread)
         entries, lines, rows = _assemble(list(files), old, intake)
-        survivors = _survivors(entries, lines, rows, intake.spool, published, rule)
+        try:
+            found = find_survivors(_records(entries, lines, rows, intake.spool, published), rule, old.accepted)
+        except _UnreadError as error:
+            unread = _files_of(error.lines, entries, files)
+            continue
+        survivors = found.rows
         keys = np.full(len(rows), -1)
         keys[survivors] = lines.keys[survivors]
         lacking = survivors[keys[survivors] < 0]
@@ -87,9 +104,7 @@ def find_changes(
             keys[lacking[same]] = old.lines.keys[released[was]]
         arriving = lacking[keys[lacking] < 0]
         # A record that was superseded, and no longer is, has to be fetched from its unchanged file.
-        ends = np.cumsum([entry.records for entry in entries])
-        needed = np.unique(np.searchsorted(ends, arriving[rows[arriving] < 0], "right"))
-        unread = {entries[index].stamp: files[entries[index].stamp] for index in needed}
+        unread = _files_of(arriving[rows[arriving] < 0], entries, files)
         if not unread:
             break
 
@@ -103,7 +118,24 @@ def find_changes(
         "deleted": _stored_ids(published, old.lines.id_hashes[deleted[:EXAMPLES]]),
     }
     leaving = old.lines.keys[gone].astype(np.uint64)
-    return Changes(entries, lines._replace(keys=keys), arriving, rows[arriving], leaving, counts, examples)
+    return Changes(
+        ledger=Ledger(recipe, entries, lines._replace(keys=keys), found.accepted, old.fitted_documents),
+        arriving=arriving,
+        spool_rows=rows[arriving],
+        unused_rows=np.setdiff1d(np.arange(intake.spool.length), rows[survivors], assume_unique=True),
+        leaving=leaving,
+        erased=np.union1d(published.deleted_keys, leaving) if published else leaving,
+        moved=new[np.isin(lines.content_hashes[new], old.lines.content_hashes[gone])],
+        undone=int(np.isin(_identities(lines, new), _identities(old.lines, old.lines.keys < 0)).sum()),
+        counts=counts,
+        examples=examples,
+    )
+
+
+def _files_of(lines: np.ndarray, entries: list[Entry], files: dict[Stamp, InputFile]) -> dict[Stamp, InputFile]:
+    ends = np.cumsum([entry.records for entry in entries])
+    stamps = (entries[index].stamp for index in np.unique(np.searchsorted(ends, lines, "right")))
+    return {stamp: files[stamp] for stamp in stamps}
 
 
 def _assemble(stamps: list[Stamp], old: Ledger, intake: Intake) -> tuple[list[Entry], Lines, np.ndarray]:
@@ -118,19 +150,25 @@ def _assemble(stamps: list[Stamp], old: Ledger, intake: Intake) -> tuple[list[En
     return entries, lines, places - len(old.lines.keys)
 
 
-def _survivors(
-    entries: list[Entry], lines: Lines, rows: np.ndarray, spool: Spool, published: Corpus | None, rule: str | None
-) -> np.ndarray:
+def _records(entries: list[Entry], lines: Lines, rows: np.ndarray, spool: Spool, published: Corpus | None) -> Records:
     def id_of(line: int) -> str:
         read = rows[(lines.id_hashes == lines.id_hashes[line]) & (rows >= 0)]
         return [*spool.ids(read[:1]).tolist(), *_stored_ids(published, lines.id_hashes[[line]]), "a withdrawn one"][0]
+
+    def traits(wanted: np.ndarray) -> list[Traits]:
+        read, stored = wanted[rows[wanted] >= 0], wanted[rows[wanted] < 0]
+        if (lines.keys[stored] < 0).any():
+            raise _UnreadError(stored[lines.keys[stored] < 0])
+        by_line = dict(zip(read.tolist(), spooled_traits(spool, rows[read]), strict=True))
+        by_key = _stored_traits(published, lines.keys[stored])
+        return [by_line[line] if line in by_line else by_key[lines.keys[line]] for line in wanted.tolist()]
 
     lengths = [entry.records for entry in entries]
     withdrawn: dict[str, int] = {}
     for entry, first in zip(entries, accumulate(lengths, initial=0), strict=False):
         withdrawn |= {id_: first + before for id_, before in entry.withdrawn.items()}
     files = np.where(lines.sources < 0, -1, np.repeat(np.arange(len(entries)) << 32, lengths) | lines.sources)
-    return find_survivors(Records(lines.id_hashes, lines.content_hashes, files, withdrawn, id_of), rule).rows
+    return Records(lines.id_hashes, lines.content_hashes, files, withdrawn, id_of, traits)
 
 
 def _identities(lines: Lines, which: np.ndarray) -> np.ndarray:
@@ -158,3 +196,11 @@ def _stored_ids(corpus: Corpus | None, hashes: np.ndarray) -> list[str]:
             if len(rows := np.flatnonzero(np.isin(shard.id_hashes, hashes))):
                 found.update(shard.ids().take(rows).tolist())
     return sorted(found)
+
+
+def _stored_traits(corpus: Corpus | None, keys: np.ndarray) -> dict[int, Traits]:
+    found: dict[int, Traits] = {}
+    for shard, rows in rows_of_keys(corpus, keys) if corpus else ():
+        traits = traits_of(shard.ids().take(rows), bags_at(shard, rows), columns_at(shard, rows))
+        found |= zip(shard.keys[rows].tolist(), traits, strict=True)
+    return found

@@ -9,117 +9,96 @@ from typing import Any
 
 import numpy as np
 
-from lda_cluster.ingest.batch import Bags
 from lda_cluster.ingest.encoder import Encoded
-from lda_cluster.ingest.pruning import Pruning, word_frequencies
-from lda_cluster.ingest.shards import SHARD_COST, read_bags, write_shards
+from lda_cluster.ingest.pruning import Pruning
+from lda_cluster.ingest.shards import SHARD_COST, WRITERS, write_shards
 from lda_cluster.ingest.similarity import similarity_order
 from lda_cluster.ingest.split import write_manifest
 from lda_cluster.ingest.spool import spool_in
+from lda_cluster.parallel import available_cores, parallel_map
 from lda_cluster.rerun.changes import Changes, Intake
-from lda_cluster.store.corpus import DOCUMENT_COST, Corpus, write_deletions
-from lda_cluster.store.shard import Shard, ShardInfo
-from lda_cluster.store.texts import Texts, gather_spans
-from lda_cluster.store.vocabulary import Vocabulary
+from lda_cluster.rerun.stored import among, bags_at, columns_at
+from lda_cluster.rerun.vocabulary import next_vocabulary
+from lda_cluster.store.corpus import DOCUMENT_COST, Corpus
+from lda_cluster.store.lock import require_locks
+from lda_cluster.store.shard import Shard, ShardInfo, write_shard
 
-DELETIONS_FILE = "deletions.bin"
-# A shard is rewritten once this share of it is deleted, and small ones once this many stand in a row.
-MOST_DELETED = 0.1
-MOST_SMALL = 8
+MOST_SMALL = 8  # shards in a row; merging them sooner would copy the same documents night after night
 
 
 def write_corpus(folder: Path, intake: Intake, changes: Changes, pruning: Pruning, options: dict[str, Any]) -> None:
-    """This also fills in the arriving documents' keys in `changes.lines`."""
+    """This also fills in the arriving documents' keys in `changes.ledger`."""
     base, spool, rows = intake.base, intake.spool, changes.spool_rows
-    vocabulary = _vocabulary(intake, changes, pruning)
+    vocabulary, preprocessing = next_vocabulary(intake, changes, pruning)
     first_key, order = base.manifest.next_key if base else 0, np.arange(len(rows))
-    changes.lines.keys[changes.arriving] = first_key + order
+    changes.ledger.lines.keys[changes.arriving] = first_key + order
     notes = {"pruning": asdict(pruning), "duplicates": options.get("duplicates")}
     if base is None:
         if options.get("partition") == "similarity":
             order = similarity_order(spool, rows, vocabulary.word_rows)
-        shards, deleted = write_shards(spool, folder, rows[order], order, options.get("shards")), changes.leaving[:0]
+        shards = write_shards(spool, folder, rows[order], order, options.get("shards"))
         notes = notes | {"partition": options.get("partition", "balanced"), "founding_keys": len(rows), "updates": 0}
     else:
         notes = base.manifest.notes | notes | {"updates": base.manifest.notes["updates"] + 1}
         prefix = f"update{notes['updates']:06}"
         added = write_shards(spool, folder, rows, first_key + order, prefix=prefix)
-        carried, deleted = _carry_over(base, folder, np.union1d(base.deleted_keys, changes.leaving), prefix)
-        shards = carried + added
-    if len(deleted):
-        write_deletions(folder / DELETIONS_FILE, deleted)
-    sizes = {"documents": changes.counts["documents"], "next_key": first_key + len(rows)}
-    deletions = DELETIONS_FILE if len(deleted) else None
-    write_manifest(folder, shards, vocabulary, intake.encoder.preprocessing, notes, deletions=deletions, **sizes)
+        shards = _carry_over(base, folder, changes.erased, prefix) + added
+    write_manifest(folder, shards, vocabulary, preprocessing, notes, next_key=first_key + len(rows))
 
 
-def bags_at(shard: Shard, rows: np.ndarray) -> Bags:
-    offsets, places = gather_spans(shard.offsets[rows], shard.offsets[rows + 1])
-    return Bags(offsets, shard.words[places], shard.counts[places])
-
-
-def _among(keys: np.ndarray, ranked: np.ndarray) -> np.ndarray:
-    return np.searchsorted(ranked, keys, "right") > np.searchsorted(ranked, keys)
-
-
-def _vocabulary(intake: Intake, changes: Changes, pruning: Pruning) -> Vocabulary:
-    """Pruned anew. Shards hold every word, so one that enters is there in the old documents too."""
-    base, preprocessing, terms = intake.base, intake.encoder.preprocessing, intake.encoder.lexicon.terms
-    spellings = intake.encoder.spellings()
-    documents, tokens = word_frequencies(read_bags(intake.spool, changes.spool_rows), len(terms))
-    if base is not None:
-        old, leaving = base.vocabulary, np.sort(changes.leaving)
-        known = len(old.terms)
-        shards = (base.shard(index) for index, _ in base.locate() if len(leaving))
-        gone = (bags_at(shard, np.flatnonzero(_among(shard.keys, leaving))) for shard in shards)
-        lost_documents, lost_tokens = word_frequencies(gone, known)
-        # A word keeps its spelling unless it now arrives more often than it had ever been seen.
-        respelled = {word: spellings[word] for word in np.flatnonzero(tokens[:known] > old.token_counts).tolist()}
-        spellings[:known] = map(respelled.get, range(known), old.spellings.tolist(), strict=True)
-        documents[:known] += old.document_counts - lost_documents
-        tokens[:known] += old.token_counts - lost_tokens
-        tokens[documents == 0] = 0  # fractional weights need not cancel
-    stopped = preprocessing.stopped(terms)
-    kept = pruning.kept(documents, changes.counts["documents"], counts=preprocessing.counts, stopped=stopped)
-    return Vocabulary(Texts.of(terms), Texts.of(spellings), documents, tokens, kept)
-
-
-def _carry_over(base: Corpus, folder: Path, deleted: np.ndarray, prefix: str) -> tuple[list[ShardInfo], np.ndarray]:
-    """The old shards in their order, some compacted, and the deleted keys that are still in them."""
+def _carry_over(base: Corpus, folder: Path, erased: np.ndarray, prefix: str) -> list[ShardInfo]:
+    """The old shards in their order. One that loses a document is written again, so that nothing of that stays."""
     infos = base.manifest.shards
-    dead = [_among(base.shard(index).keys, deleted) for index in range(len(infos))]
-    worn = [mask.mean() > MOST_DELETED for mask in dead]
     small = [info.entries + DOCUMENT_COST * info.documents < SHARD_COST / 2 for info in infos]
-    shards, remaining = [], [deleted[:0]]
-    for candidate, group in groupby(range(len(infos)), lambda index: worn[index] or small[index]):
+
+    def living(index: int) -> np.ndarray:
+        return np.flatnonzero(~among(base.shard(index).keys, erased))
+
+    def carry(index: int) -> ShardInfo | None:
+        info, rows = infos[index], living(index)
+        if len(rows) == info.documents:
+            _share(base.folder / info.name, folder / info.name)
+            return info
+        return _rewrite(base.shard(index), rows, folder, f"{prefix}-was{index:05}.bin") if len(rows) else None
+
+    shards: list[ShardInfo] = []
+    for is_small, group in groupby(range(len(infos)), small.__getitem__):
         indices = list(group)
-        if candidate and (len(indices) >= MOST_SMALL or any(worn[index] for index in indices)):
-            living = {index: np.flatnonzero(~dead[index]) for index in indices}
-            shards += _compact(base, living, folder, f"{prefix}-from{indices[0]:05}")
-            continue
-        for index in indices:
-            _share(base.folder / infos[index].name, folder / infos[index].name)
-            shards.append(infos[index])
-            remaining.append(base.shard(index).keys[dead[index]])
-    return shards, np.concatenate(remaining)
-
-
-def _compact(base: Corpus, living: dict[int, np.ndarray], folder: Path, prefix: str) -> list[ShardInfo]:
-    scratch, keys = folder / ".compacting", []
-    scratch.mkdir()
-    with spool_in(scratch) as spool:
-        for index, rows in living.items():
-            shard = base.shard(index)
-            columns = {name: values.take(rows) for name, values in shard.columns().items()}
-            texts = shard.ids().take(rows), shard.excerpts().take(rows), columns
-            spool.append(Encoded(*texts, bags_at(shard, rows), shard.content_hashes()[rows], 0, False, []))
-            keys.append(shard.keys[rows])
-        shards = write_shards(spool, folder, np.arange(spool.length), np.concatenate(keys), prefix=prefix)
-    shutil.rmtree(scratch, ignore_errors=True)
+        if is_small and len(indices) >= MOST_SMALL:
+            rows = {index: living(index) for index in indices}
+            shards += _compact(base, rows, folder, f"{prefix}-from{indices[0]:05}")
+        else:
+            shards += filter(None, parallel_map(carry, indices, min(WRITERS, available_cores())))
     return shards
 
 
+def _rewrite(shard: Shard, rows: np.ndarray, folder: Path, name: str) -> ShardInfo:
+    return write_shard(
+        folder,
+        name,
+        keys=shard.keys[rows],
+        **bags_at(shard, rows)._asdict(),
+        ids=shard.ids().take(rows),
+        excerpts=shard.excerpts().take(rows),
+        columns=columns_at(shard, rows),
+        id_hashes=shard.id_hashes[rows],
+        extra={"content_hashes": shard.content_hashes()[rows]},
+    )
+
+
+def _compact(base: Corpus, living: dict[int, np.ndarray], folder: Path, prefix: str) -> list[ShardInfo]:
+    keys = []
+    with spool_in(folder) as spool:
+        for index, rows in living.items():
+            shard = base.shard(index)
+            texts = shard.ids().take(rows), shard.excerpts().take(rows), columns_at(shard, rows)
+            spool.append(Encoded(*texts, bags_at(shard, rows), shard.content_hashes()[rows], 0, False, []))
+            keys.append(shard.keys[rows])
+        return write_shards(spool, folder, np.arange(spool.length), np.concatenate(keys), prefix=prefix)
+
+
 def _share(source: Path, target: Path) -> None:
+    require_locks(target)
     try:
         os.link(source, target)
     except OSError:  # some cluster filesystems have no hard links between folders

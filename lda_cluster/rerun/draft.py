@@ -4,18 +4,20 @@ from dataclasses import asdict, replace
 from datetime import UTC, datetime
 from typing import Any
 
+import numpy as np
+
 from lda_cluster.errors import InputError
 from lda_cluster.ingest.files import InputFile
 from lda_cluster.ingest.split import group_options
 from lda_cluster.ingest.spool import spool_in
 from lda_cluster.methods.registry import method_of
 from lda_cluster.progress import log
-from lda_cluster.rerun import summary
+from lda_cluster.rerun import guard, summary
 from lda_cluster.rerun.changes import Changes, Intake, find_changes
 from lda_cluster.rerun.corpus import write_corpus
-from lda_cluster.rerun.gate import default_holdout, judge
+from lda_cluster.rerun.gate import judge, next_holdout
 from lda_cluster.rerun.job import Job
-from lda_cluster.rerun.retrain import retrain
+from lda_cluster.rerun.retrain import OUTGROWN, retrain
 from lda_cluster.rerun.start import with_themes
 from lda_cluster.rerun.themes import find_themes
 from lda_cluster.store.corpus import Corpus
@@ -26,68 +28,78 @@ from lda_cluster.store.texts import Texts
 from lda_cluster.store.trained import TrainedModel
 from lda_cluster.training.origin import in_words_of
 
-MOST_LOST = 0.1
-
 
 def build(home: Home, job: Job, files: dict[Stamp, InputFile], recipe: dict[str, Any]) -> dict[str, Any]:
     """The change report. Its status says what is to become of the draft."""
-    current = home.current()
+    current, draft = home.current(), Version(home.draft)
     old = Ledger.read(current.ledger_path) if current else Ledger()
-    published = Corpus(current.corpus_folder) if current else None
-    layout = {name: value for name, value in job.split.items() if name in ("shards", "partition", "duplicates")}
-    reading, text, pruning = group_options({name: job.split[name] for name in job.split.keys() - layout.keys()})
     home.discard(home.draft)
-    draft = Version(home.draft)
     draft.corpus_folder.mkdir(parents=True)
-    with spool_in(draft.folder) as spool:
-        intake = Intake(spool, reading, text, published if old.recipe.get("words") == recipe["words"] else None)
-        changes = find_changes(files, old, published, intake, layout.get("duplicates"))
-        ledger = Ledger(recipe, changes.entries, changes.lines)
-        if current and recipe == old.recipe and not len(changes.arriving) and not len(changes.leaving):
-            ledger.write(current.ledger_path)  # so that these files are not read again
-            return {"status": "unchanged", **changes.counts}
-        if published and not job.allow_deletions:
-            _guard_deletions(changes, published, old)
-        write_corpus(draft.corpus_folder, intake, changes, pruning, layout)
-    ledger.write(draft.ledger_path)
-
+    changes = _update_corpus(draft, job, files, recipe, old, Corpus(current.corpus_folder) if current else None)
     counts = changes.counts
+    if current and _is_unchanged(changes, old):
+        changes.ledger.write(current.ledger_path)  # so that these files are not read again
+        return {"status": "unchanged", **counts}
+
     log.info("%d documents added, %d revised and %d deleted.", counts["added"], counts["revised"], counts["deleted"])
     held_before = current.info().settings["holdout"] if current else 0
-    holdout = job.settings.holdout or held_before or default_holdout(counts["documents"])
+    holdout = job.settings.holdout or next_holdout(held_before, counts["documents"])
     job, corpus = replace(job, settings=replace(job.settings, holdout=holdout)), Corpus(draft.corpus_folder, holdout)
+    fitted = old.fitted_documents or corpus.manifest.notes["founding_keys"]
+    outgrown = counts["documents"] >= OUTGROWN * fitted
+    replace(changes.ledger, fitted_documents=counts["documents"] if outgrown else fitted).write(draft.ledger_path)
     report = {"status": "published", **counts, "examples": changes.examples}
     report["time"] = datetime.now(UTC).isoformat(timespec="seconds")
     if current is None:
         retrain(home, job, corpus)
     else:
-        changed = (len(changes.arriving) + counts["deleted"]) / counts["documents"] if recipe == old.recipe else 1
-        # Documents that the published model was trained on would flatter it.
-        fair = Corpus(corpus.folder, held_before) if held_before < holdout else corpus
-        report |= _follow(home, job, current, corpus, fair, changed, len(changes.arriving))
+        # The last model is no guide under other settings, or where it has seen documents that are now held out.
+        anew = outgrown or recipe != old.recipe or holdout > held_before
+        changed = 1 if anew else (counts["added"] + counts["revised"] + counts["deleted"]) / counts["documents"]
+        report |= _follow(home, job, current, corpus, changes, changed, outgrown)
     write_json(draft.changes_path, "changes", CHANGES_VERSION, report)
     with atomic_file(draft.summary_path) as file:
         file.write(f"{summary.as_text(report)}\n".encode())
     return report
 
 
-def _guard_deletions(changes: Changes, published: Corpus, old: Ledger) -> None:
-    lost, had = changes.counts["deleted"], published.manifest.documents
-    if lost > MOST_LOST * had:
-        now = {entry.stamp.path: entry.records for entry in changes.entries}
-        worst = max(old.entries, key=lambda entry: entry.records - now.get(entry.stamp.path, 0))
-        left = now.get(worst.stamp.path)
-        cause = f" {worst.stamp.path} is gone." if left is None else ""
-        if left is not None and left < worst.records:
-            cause = f" {worst.stamp.path} has {left:,} records, and had {worst.records:,}."
-        raise InputError(
-            f"{lost:,} of {had:,} documents ({lost / had:.0%}) would be deleted.{cause} "
-            "Is a disk not mounted, or a download unfinished? If this is meant, rerun once with --allow-deletions."
-        )
+def _update_corpus(
+    draft: Version,
+    job: Job,
+    files: dict[Stamp, InputFile],
+    recipe: dict[str, Any],
+    old: Ledger,
+    published: Corpus | None,
+    *,
+    rebuild: bool = False,
+) -> Changes:
+    """Write the draft's corpus, unless nothing has changed."""
+    layout = {name: value for name, value in job.split.items() if name in ("shards", "partition", "duplicates")}
+    reading, text, pruning = group_options({name: job.split[name] for name in job.split.keys() - layout.keys()})
+    base = None if rebuild or old.recipe.get("words") != recipe["words"] else published
+    with spool_in(draft.folder) as spool:
+        intake = Intake(spool, reading, text, base)
+        changes = find_changes(files, recipe, old, published, intake)
+        if not job.allow_deletions:
+            guard.require_steady(entry.stamp for entry in intake.entries)
+            if published:
+                guard.require_no_mishap(job.inputs, old, changes, published.manifest.documents)
+        if _is_unchanged(changes, old):
+            return changes
+        # Counts keep their unused words. Where files bring their own, only reading them all shows which are left.
+        own_words = intake.encoder.preprocessing.named_words and reading.vocab is None
+        if not (base and own_words and len(changes.leaving)):
+            write_corpus(draft.corpus_folder, intake, changes, pruning, layout)
+            return changes
+    return _update_corpus(draft, job, files, recipe, old, published, rebuild=True)
+
+
+def _is_unchanged(changes: Changes, old: Ledger) -> bool:
+    return changes.ledger.recipe == old.recipe and not len(changes.arriving) and not len(changes.leaving)
 
 
 def _follow(
-    home: Home, job: Job, current: Version, corpus: Corpus, fair: Corpus, changed: float, arrived: int
+    home: Home, job: Job, current: Version, corpus: Corpus, changes: Changes, changed: float, outgrown: bool
 ) -> dict[str, Any]:
     """Train from the current version, and compare the result with it."""
     old, settings = _respelled(current.model(), corpus), job.settings
@@ -97,20 +109,33 @@ def _follow(
             "Topic ids cannot survive that: restore the number, or choose a new --out."
         )
     plain = in_words_of(corpus, replace(old, next_topic_id=max(old.next_topic_id, home.counters()[1])), settings)
-    themed = with_themes(plain, find_themes(corpus, arrived), settings)
+    themed = with_themes(plain, find_themes(corpus, len(changes.arriving)), settings)
+    # Documents that the published model was trained on would flatter it.
+    fair = Corpus(corpus.folder, min(corpus.holdout, current.info().settings["holdout"]))
+    seen_keys = changes.ledger.lines.keys[changes.moved].astype(np.uint64)
+    carried = _carried_loss(current)
     # If the topic that made way is missed too much, the new theme has to share one.
-    for start in dict.fromkeys([themed, plain]):
-        new = retrain(home, job, corpus, start, changed)
-        verdict = judge(plain.model, new.model, fair, job.placement.threads)
-        if not verdict.exceeds(job.max_worsening):
+    for start, loosen in dict.fromkeys([(themed, outgrown), (plain, outgrown), (plain, False)]):
+        new = retrain(home, job, corpus, start, changed, loosen=loosen)
+        verdict = replace(judge(plain.model, new.model, fair, seen_keys, job.placement.threads), carried=carried)
+        if not (worse := verdict.exceeds(job.max_worsening)):
             break
+    if len(changes.erased):
+        old = summary.without_lost_words(old, corpus.vocabulary)
+    scores = {"worsening": verdict.worsening, "accumulated": verdict.accumulated, "forced": worse and job.force}
     return {
-        "status": "refused" if verdict.exceeds(job.max_worsening) and not job.force else "published",
+        "status": "refused" if worse and not job.force else "published",
         "previous": current.number,
-        "gate": asdict(verdict) | {"worsening": verdict.worsening},
+        "gate": asdict(verdict) | scores,
         "words": summary.word_changes(old, new),
         "topics": summary.topic_changes(old, new),
     }
+
+
+def _carried_loss(version: Version) -> float:
+    """A loss that was accepted with --force is not held against later versions."""
+    gate = version.changes().get("gate", {})
+    return 0.0 if gate.get("forced") else gate.get("accumulated", 0.0)
 
 
 def _respelled(old: TrainedModel, corpus: Corpus) -> TrainedModel:

@@ -22,26 +22,39 @@ def default_holdout(documents: int) -> float:
     return round(min(max(LEAST_HOLDOUT, WANTED_DOCUMENTS / documents), MOST_HOLDOUT), 4)
 
 
+def next_holdout(held_before: float, documents: int) -> float:
+    """It only falls, once there is one: a document that was trained on cannot test a model."""
+    return min(held_before or 1, default_holdout(documents))
+
+
 @dataclass(frozen=True)
 class Verdict:
     documents: int
     tokens: float
     before: float | None  # perplexity
     after: float | None
+    carried: float = 0.0  # what the published model had lost already
 
     @property
     def worsening(self) -> float | None:
         """None where too little is held out to tell."""
         return self.after / self.before - 1 if self.before and self.after and self.tokens >= LEAST_TOKENS else None
 
+    @property
+    def accumulated(self) -> float:
+        """The loss since the best version. A gain makes up for earlier losses, but excuses no later one."""
+        return max(0.0, (1 + self.carried) * (1 + (self.worsening or 0)) - 1)
+
     def exceeds(self, limit: float) -> bool:
-        return (self.worsening or 0) > limit
+        """A model that is no worse than the published one always passes."""
+        return (self.worsening or 0) > 0 and self.accumulated > limit
 
 
-def judge(old: Model, new: Model, corpus: Corpus, threads: int | None) -> Verdict:
+def judge(old: Model, new: Model, corpus: Corpus, seen_keys: np.ndarray, threads: int | None) -> Verdict:
     """Both have the corpus's words as rows.
 
     Each is renormalised over the words that both have learned, or the new one would pay for knowing more.
+    `seen_keys` are documents that the old model was trained on under another id, and so are no test.
     """
     word_rows = corpus.vocabulary.word_rows
     shared = np.minimum(learned_rows(old, word_rows), learned_rows(new, word_rows)) >= 0
@@ -53,6 +66,7 @@ def judge(old: Model, new: Model, corpus: Corpus, threads: int | None) -> Verdic
     for model in (old, new):
         model = Model.of(model.rows.take(word_rows[shared]), model.unit, model.alpha, model.eta)
         work = pieces(corpus, rows, max(old.n_topics, new.n_topics), "held_out", at_most=sample)
+        unseen = (piece.documents.select(~np.isin(piece.documents.keys, seen_keys)) for piece in work)
         # Without smoothing, one unlucky token could make a perplexity infinite.
-        scores.append(complete(replace(model, eta=model.eta or 1e-6), (piece.documents for piece in work), threads))
+        scores.append(complete(replace(model, eta=model.eta or 1e-6), filter(len, unseen), threads))
     return Verdict(scores[0].documents, scores[0].tokens, scores[0].perplexity, scores[1].perplexity)

@@ -10,7 +10,7 @@ import numpy as np
 
 from lda_cluster.analysis.words import largest
 from lda_cluster.ingest.pruning import word_frequencies
-from lda_cluster.rerun.corpus import bags_at
+from lda_cluster.rerun.stored import bags_at
 from lda_cluster.store.corpus import Corpus
 from lda_cluster.store.documents import Documents
 

@@ -13,7 +13,7 @@ from xxhash import xxh3_128_hexdigest
 
 from lda_cluster.errors import DamagedFileError, InputError
 from lda_cluster.paths import is_file
-from lda_cluster.store.bundle import Bundle, write_bundle
+from lda_cluster.store.bundle import Bundle
 from lda_cluster.store.documents import Documents
 from lda_cluster.store.files import read_json, write_json
 from lda_cluster.store.shard import Shard, ShardInfo
@@ -40,7 +40,7 @@ class Manifest:
     words: int  # after pruning
     next_key: int
     preprocessing: dict[str, Any]  # how text became words, so that new text gets the same treatment
-    deletions: str | None = None  # path of the deleted documents' keys
+    deletions: str | None = None  # path of the deleted documents' keys; only release 0.1.0 wrote any
     notes: dict[str, Any] = field(default_factory=dict)  # what ingest and rerun keep for themselves
 
     def write(self, folder: Path) -> None:
@@ -55,10 +55,6 @@ class Manifest:
             return cls([ShardInfo(**info) for info in content.pop("shards")], **content)
         except (KeyError, TypeError) as error:
             raise DamagedFileError(f"{folder / MANIFEST} is damaged: a field is missing or unknown.") from error
-
-
-def write_deletions(path: Path, keys: np.ndarray) -> None:
-    write_bundle(path, "deletions", VERSION, {}, {"keys": np.sort(keys).astype(np.uint64)})
 
 
 class Corpus:

@@ -1,6 +1,7 @@
 """What a version was made from: its settings, its input files, and a line for each record in them."""
 
 from dataclasses import dataclass, field
+from itertools import accumulate
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -8,7 +9,7 @@ import numpy as np
 
 from lda_cluster.store.bundle import Bundle, write_bundle
 
-KIND, VERSION = "ledger", 1
+KIND, VERSION = "ledger", 2
 
 
 class Stamp(NamedTuple):
@@ -42,13 +43,24 @@ class Ledger:
     recipe: dict[str, Any] = field(default_factory=dict)
     entries: list[Entry] = field(default_factory=list)
     lines: Lines = field(default_factory=Lines)  # the entries' records, end to end
+    # Format 1 has neither of these.
+    accepted: list[str] = field(default_factory=list)  # digests of the clashes of ids that were found to be revisions
+    fitted_documents: int = 0  # the corpus's size when the topics were last free to move far
+
+    def spans(self) -> dict[str, slice]:
+        """Each file's lines, by its path."""
+        ends = accumulate(entry.records for entry in self.entries)
+        return {
+            entry.stamp.path: slice(end - entry.records, end) for entry, end in zip(self.entries, ends, strict=True)
+        }
 
     def write(self, path: Path) -> None:
         files = [(entry.stamp, entry.records, entry.withdrawn) for entry in self.entries]
-        write_bundle(path, KIND, VERSION, {"recipe": self.recipe, "files": files}, self.lines._asdict())
+        meta = {name: getattr(self, name) for name in ("recipe", "accepted", "fitted_documents")}
+        write_bundle(path, KIND, VERSION, meta | {"files": files}, self.lines._asdict())
 
     @classmethod
     def read(cls, path: Path, *, lines: bool = True) -> Ledger:
         bundle = Bundle(path, KIND, VERSION, mapped=not lines)
-        entries = [Entry(Stamp(*stamp), *rest) for stamp, *rest in bundle.meta["files"]]
-        return cls(bundle.meta["recipe"], entries, Lines(*map(bundle.array, Lines._fields if lines else ())))
+        entries = [Entry(Stamp(*stamp), *rest) for stamp, *rest in bundle.meta.pop("files")]
+        return cls(entries=entries, lines=Lines(*map(bundle.array, Lines._fields if lines else ())), **bundle.meta)

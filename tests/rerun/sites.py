@@ -15,6 +15,7 @@ from lda_cluster.store.home import Home
 from lda_cluster.store.run import Run
 
 THEMES = ("heart", "bone", "lung", "skin")
+QUICK = Settings(topics=2, iterations=1)
 LDACLUSTER = [sys.executable, "-m", "lda_cluster"]
 
 

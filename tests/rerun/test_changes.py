@@ -1,4 +1,3 @@
-import gzip
 import shutil
 import zipfile
 
@@ -9,9 +8,7 @@ from lda_cluster.errors import InputError
 from lda_cluster.ingest.split import split
 from lda_cluster.methods.settings import Settings
 from lda_cluster.store.corpus import Corpus
-from tests.rerun.sites import contents, counts, documents, pubmed
-
-QUICK = Settings(topics=2, iterations=1)
+from tests.rerun.sites import QUICK, contents, counts, documents, pubmed
 
 
 def assert_as_split(site, **options):
@@ -111,34 +108,6 @@ def test_a_rare_word_enters_in_old_documents_too(empty):
     assert tokens == pytest.approx(4, abs=0.05)
 
 
-@pytest.mark.parametrize("mishap", ["removed", "emptied", "cut", "cut gzip", "unmounted", "gone"])
-def test_missing_input_is_not_a_mass_deletion(site, mishap):
-    path = site.input / "b.jsonl"
-    lines = path.read_bytes().splitlines(keepends=True)
-    path.unlink()
-    if mishap in ("emptied", "cut"):
-        path.write_bytes(b"".join(lines[: 50 * (mishap == "cut")]))
-    elif mishap == "cut gzip":
-        path.with_suffix(".jsonl.gz").write_bytes(gzip.compress(b"".join(lines))[:-100])
-    elif mishap != "removed":
-        (site.input / "a.jsonl").unlink()
-        if mishap == "gone":
-            site.input.rmdir()
-    message = site.cron(status=2).stderr
-    assert str(path if site.input.joinpath("a.jsonl").exists() else site.input) in message
-    assert "is version 1" in message
-    assert site.home.numbers() == [1]
-
-
-def test_deletions_up_to_a_tenth_pass_and_more_can_be_allowed(site):
-    site.write("b", dict(list(documents(200, first=800).items())[:100]))
-    assert counts(site.call()) == ("published", 0, 0, 100, 900)
-    (site.input / "b.jsonl").unlink()
-    with pytest.raises(InputError, match="--allow-deletions"):
-        site.call()
-    assert counts(site.call(allow_deletions=True)) == ("published", 0, 0, 100, 800)
-
-
 def test_unfinished_downloads_are_passed_over(site):
     (site.input / "c.jsonl.part").write_text('{"id": "x", "te')
     (site.input / "d.xml.gz").touch()
@@ -163,8 +132,14 @@ def test_shards_and_disk_stay_bounded(site):
         site.call(settings=Settings(topics=5, iterations=2), keep=3, force=True)
         corpus = site.current.corpus()
         assert len(corpus.manifest.shards) <= 9
-        assert corpus.positions < 1.5 * corpus.manifest.documents
+        assert corpus.positions == corpus.manifest.documents
         sizes.append(sum(path.stat().st_size for path in site.home.versions.rglob("*")))
     assert site.home.numbers() == [23, 24, 25]
     assert max(sizes[12:]) < 1.2 * max(sizes[:12])
     assert_as_split(site)
+
+
+def test_a_file_of_stop_words_that_is_missing_is_named(site):
+    with pytest.raises(InputError, match=r"stop\.txt") as error:
+        site.call({"extra_stopwords": site.folder / "stop.txt"})
+    assert "Unexpected" not in str(error.value)

@@ -35,10 +35,10 @@ SLURM_LOGS_KEPT = 30
     type=click.FloatRange(0, 1, max_open=True),
     default=0.02,
     metavar="SHARE",
-    help="Refuse a model whose held-out perplexity rises by more.",
+    help="Refuse a model whose held-out perplexity rises by more, counting the rises of earlier versions.",
 )
 @click.option("--force", is_flag=True, help="Publish the new model even so.")
-@click.option("--allow-deletions", is_flag=True, help="Go on when over 10% of the documents are gone.")
+@click.option("--allow-deletions", is_flag=True, help="Go on when the input looks lost, cut short or still changing.")
 @click.option("--rollback", is_flag=True, help="Only make the version before the current one current.")
 @click.option("--rollback-to", type=click.IntRange(1), metavar="NUMBER", help="Only make this version current.")
 @click.option("--print-crontab", is_flag=True, help="Only print the crontab line for this installation.")
@@ -85,9 +85,10 @@ def rerun(
     show(result, _describe(home, result) if watched else "", summary=True)
     if result["status"] == "refused":
         gate = result["gate"]
+        earlier = f", and {gate['accumulated']:.1%} worse than the best version" if gate["carried"] else ""
         raise RefusedError(
             f"The new model is {gate['worsening']:.1%} worse on {gate['documents']:,} held-out documents (perplexity "
-            f"{gate['after']:,.1f} against {gate['before']:,.1f}), so {home.link} stays at version "
+            f"{gate['after']:,.1f} against {gate['before']:,.1f}){earlier}, so {home.link} stays at version "
             f"{result['version']}. It is kept in {home.refused}, where changes.txt says what changed. "
             "Mend the input or the settings, or rerun once with --force to publish it."
         )

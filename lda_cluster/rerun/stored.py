@@ -1,0 +1,32 @@
+"""Documents read back from a published corpus."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from lda_cluster.ingest.batch import Bags
+from lda_cluster.store.corpus import Corpus
+from lda_cluster.store.shard import Shard
+from lda_cluster.store.texts import Texts, gather_spans
+
+
+def bags_at(shard: Shard, rows: np.ndarray) -> Bags:
+    offsets, places = gather_spans(shard.offsets[rows], shard.offsets[rows + 1])
+    return Bags(offsets, shard.words[places], shard.counts[places])
+
+
+def columns_at(shard: Shard, rows: np.ndarray) -> dict[str, Texts]:
+    return {name: values.take(rows) for name, values in shard.columns().items()}
+
+
+def among(keys: np.ndarray, ranked: np.ndarray) -> np.ndarray:
+    return np.searchsorted(ranked, keys, "right") > np.searchsorted(ranked, keys)
+
+
+def rows_of_keys(corpus: Corpus, keys: np.ndarray) -> Iterator[tuple[Shard, np.ndarray]]:
+    """Each shard that has any of these documents, with their rows."""
+    ranked = np.sort(keys).astype(np.uint64)
+    for index, _ in corpus.locate() if len(keys) else ():
+        shard = corpus.shard(index)
+        if len(rows := np.flatnonzero(among(shard.keys, ranked))):
+            yield shard, rows
