@@ -1,18 +1,29 @@
+import gzip
 import json
+import shutil
+import tracemalloc
 from dataclasses import replace
+from itertools import islice
 
 import numpy as np
 import pytest
 
 from lda_cluster import api
+from lda_cluster.analysis.perplexity import complete_corpus
 from lda_cluster.errors import InputError
+from lda_cluster.ingest.split import split
 from lda_cluster.methods.settings import Settings
+from lda_cluster.rerun import gate, summary
 from lda_cluster.rerun.retrain import steadied
-from lda_cluster.rerun.start import retire_strays
+from lda_cluster.rerun.start import retire_strays, with_themes
+from lda_cluster.rerun.themes import Theme
+from lda_cluster.store.corpus import Corpus
 from lda_cluster.store.model import Model
 from lda_cluster.store.rows import Rows
 from lda_cluster.store.run import Run
-from tests.rerun.sites import THEMES, counts, documents
+from lda_cluster.store.texts import Texts
+from lda_cluster.store.trained import TrainedModel
+from tests.rerun.sites import THEMES, Site, counts, documents
 
 METHODS = ("auto", "vem", "gibbs", "polya-urn", "hdp")
 
@@ -85,12 +96,13 @@ def test_an_id_is_not_reused_after_a_rollback(site):
     assert site.current.model().labels[5] == "pox"
 
 
-def test_seeded_topics_hold(empty):
+@pytest.mark.parametrize("others", [0, 1000])
+def test_seeded_topics_hold(empty, others):
     settings = Settings(topics=6, seed_words={"cardiac": ["heart0"], "vessels": ["heart1"]})
     empty.write("a", documents(1000))
     empty.call(settings=settings)
     seeded = empty.current.model().seeded
-    empty.write("b", documents(100, first=1000, themes=["mpox"]))
+    empty.write("b", documents(100, first=1000, themes=["mpox"]) | documents(others, first=2000))
     empty.call(settings=settings)
     model = api.load(empty.home.link)
     assert model.trained.seeded == seeded
@@ -150,3 +162,119 @@ def test_the_same_documents_stay_held_out(site):
 def test_another_number_of_topics_is_refused(site):
     with pytest.raises(InputError, match="asks for 9 topics"):
         site.call(settings=Settings(topics=9))
+
+
+def test_the_first_version_takes_over_the_ids_and_labels_of_a_run(site):
+    site.write("c", documents(100, first=2000, themes=["mpox"]))
+    site.call()
+    api.load(site.home.link).label({5: "pox"})
+    themes = site.themes()
+    shutil.copytree(site.home.link, site.folder / "run")
+    shutil.rmtree(site.home.folder)
+    site.configure(init="run")
+    assert site.rerun()["version"] == 1
+    assert (site.themes(), site.current.model().labels) == (themes, {5: "pox"})
+    shutil.rmtree(site.folder / "run")
+    site.write("d", documents(10, first=3000))
+    assert site.rerun()["version"] == 2
+
+
+def test_small_losses_do_not_add_up_past_the_limit(site):
+    def step(eta, **options):
+        return site.call(settings=Settings(topics=5, eta=eta), **options)
+
+    total = 1
+    for eta in np.arange(1, 20) * 0.5:
+        result = step(eta)
+        if result["status"] == "refused":
+            break
+        total *= 1 + result["gate"]["worsening"]
+    assert result["status"] == "refused"
+    assert result["gate"]["worsening"] < 0.02 < result["gate"]["accumulated"]
+    assert 1.005 < total <= 1.02
+    assert step(eta, force=True)["gate"]["forced"]
+    assert step(eta + 0.5)["status"] == "published"
+
+
+def test_a_gain_makes_up_for_earlier_losses_and_excuses_no_later_one():
+    assert gate.Verdict(50, 1000, 100, 99, carried=0.015).accumulated == pytest.approx(0.00485)
+    assert gate.Verdict(50, 1000, 100, 90, carried=0.015).accumulated == 0
+    assert not gate.Verdict(50, 1000, 100, 99, carried=0.5).exceeds(0.02)
+
+
+def test_a_growing_home_withholds_no_more_than_a_new_one(site, monkeypatch):
+    monkeypatch.setattr(gate, "WANTED_DOCUMENTS", 30)
+    site.write("c", documents(200, first=2000))
+    site.call()
+    assert site.current.corpus().holdout == gate.default_holdout(1200) == 0.025
+    (site.input / "c.jsonl").unlink()
+    site.call(allow_deletions=True)
+    assert site.current.corpus().holdout == 0.025
+
+
+def test_documents_that_only_change_their_ids_do_not_judge_the_model(site):
+    site.write("a", {f"renamed{id_}": text for id_, text in documents(800).items()})
+    assert site.call(allow_deletions=True)["gate"]["documents"] < 20
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_topics_keep_their_ids_when_the_collection_outgrows_them(empty, method):
+    settings = Settings(topics=4, method=method)
+    empty.write("a", documents(200))
+    empty.call(settings=settings)
+    before = empty.themes()
+    empty.write("b", documents(400, first=200))
+    assert empty.call(settings=settings)["status"] == "published"
+    assert before.items() <= empty.themes().items()
+
+
+def test_a_home_grown_from_a_few_abstracts_is_as_good_as_a_new_one(tmp_path, data):
+    with gzip.open(data / "pubmed/abstracts.jsonl.gz", "rt") as file:
+        lines = list(islice(file, 6200))
+    settings, grown, new = Settings(topics=20), Site(tmp_path / "grown"), Site(tmp_path / "new")
+    for site, sizes in ((grown, np.geomspace(30, 4200, 10).round().astype(int)), (new, [4200])):
+        for size in sizes:
+            (site.input / "a.jsonl").write_text("".join(lines[:size]))
+            site.call(settings=settings)
+    (tmp_path / "test.jsonl").write_text("".join(lines[4200:]))
+    split(tmp_path / "test.jsonl", tmp_path / "test")
+    ours, theirs = complete_corpus([grown.current.model(), new.current.model()], Corpus(tmp_path / "test"))
+    assert ours.perplexity < 1.01 * theirs.perplexity
+
+
+def planted(topics):
+    """Each topic has 1,000 tokens of one of 500 words, except that topics 1 and 2 are small and alike."""
+    words, tokens = np.arange(topics) % 500, np.full(topics, 1000)
+    words[2], tokens[1:3] = 1, (10, 5)
+    model = Model.of(Rows.from_entries(words, np.arange(topics), tokens, (501, topics)), 1, np.ones(topics), 0.01)
+    terms = Texts.of(map(str, range(501)))
+    return TrainedModel(model, "auto", np.arange(topics), topics, {}, terms, terms, {})
+
+
+def theme_of(tokens):
+    return Theme(np.array([500]), np.append(np.zeros(500), tokens))
+
+
+@pytest.mark.parametrize(("share", "ids"), [(0.09, [0, 1, 2, 3]), (0.11, [0, 1, 3, 4])])
+def test_a_theme_needs_a_tenth_of_a_mean_topic(share, ids):
+    old = planted(4)
+    new = with_themes(old, [theme_of(share * old.model.topic_tokens.mean())], Settings())
+    assert new.topic_ids.tolist() == ids
+
+
+def test_very_many_topics_are_not_compared_in_all_pairs(monkeypatch):
+    monkeypatch.setattr("lda_cluster.rerun.start.MOST_COMPARED", 100)
+    topics = 3000
+    old = planted(topics)
+    retire_strays(old, old)  # imports SciPy
+    tracemalloc.start()
+    try:
+        new = retire_strays(old, with_themes(old, [theme_of(1000)], Settings()))
+        changes = summary.topic_changes(old, new)
+        peak = tracemalloc.get_traced_memory()[1]
+    finally:
+        tracemalloc.stop()
+    assert peak < topics**2
+    assert [(topic["id"], topic["words"]) for topic in changes["appeared"]] == [(topics, ["500"])]
+    assert (len(changes["ended"]), changes["drifted"]) == (1, [])
+    assert new.model.totals.sum() == old.model.totals.sum() + 1000
