@@ -33,7 +33,9 @@ class Intake:
         self.spool, self.base, self._reading, self._text = spool, base, reading, text
         self.entries: list[Entry] = []  # in the order of the spool
         if base is not None:
-            self.encoder = Encoder(Preprocessing.from_dict(base.manifest.preprocessing), base.vocabulary.terms.tolist())
+            preprocessing = Preprocessing.from_dict(base.manifest.preprocessing)
+            columns = [name for index, _ in base.locate() for name in base.shard(index).columns()]
+            self.encoder = Encoder(preprocessing, base.vocabulary.terms.tolist(), columns)
 
     def read(self, files: dict[Stamp, InputFile]) -> None:
         batches = batched(self._counted(files))

@@ -143,3 +143,19 @@ def test_a_file_of_stop_words_that_is_missing_is_named(site):
     with pytest.raises(InputError, match=r"stop\.txt") as error:
         site.call({"extra_stopwords": site.folder / "stop.txt"})
     assert "Unexpected" not in str(error.value)
+
+
+def test_the_tenth_update_revises_the_ninth(empty):
+    empty.write("update1", documents(20))
+    for night in (9, 10):
+        empty.write(f"update{night}", {"7": f"heart1 night{night}"})
+        empty.call(settings=QUICK)
+    assert dict(contents(empty.current.corpus())[0])["7"] == [("heart1", 1), ("night10", 1)]
+
+
+def test_a_later_export_joins_the_columns_of_the_corpus(empty):
+    for name, column in (("a", "Year"), ("b", "PY")):
+        (empty.input / f"{name}.csv").write_text(f"id,text,{column}\n{name},fever cough,2020\n")
+        empty.call(settings=QUICK)
+    corpus = empty.current.corpus()
+    assert [list(corpus.shard(index).columns()) for index, _ in corpus.locate()] == [["Year"], ["Year"]]
