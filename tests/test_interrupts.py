@@ -85,6 +85,15 @@ def test_a_command_finishes_once_its_result_is_in_place(trained, line, name, sta
     assert sorted(path.name for path in trained.glob("made/*")) == files
 
 
+def test_a_rollback_finishes_once_it_has_gone_back(trained, ldacluster):
+    (trained / "job.yaml").write_text("split: {inputs: [input.txt]}\ntrain: {topics: 3}")
+    for size in (40, 50):
+        (trained / "input.txt").write_text("\n".join(documents(size).values()))
+        ldacluster("rerun", "--config", "job.yaml", "--out", "home", "--force")
+    assert status_of(AFTER_A_RENAME.format(line="rerun --rollback --out home", name="current", number=15), trained) == 0
+    assert (trained / "home/current").resolve() == min((trained / "home/versions").iterdir())
+
+
 @pytest.mark.parametrize("elsewhere", [False, True])
 def test_infer_removes_the_private_folder_that_a_killed_one_left(trained, ldacluster, elsewhere):
     assert status_of(AFTER_A_RENAME.format(line=INFER_ON_WORKERS, name="corpus.json", number=9), trained) == -9

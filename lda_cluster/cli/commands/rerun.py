@@ -10,6 +10,7 @@ import click
 from lda_cluster.cli.common import PATH, command, show
 from lda_cluster.cli.config import section_values
 from lda_cluster.errors import InputError, RefusedError
+from lda_cluster.interrupts import finish_once
 from lda_cluster.paths import listed
 
 if TYPE_CHECKING:
@@ -63,6 +64,8 @@ def rerun(
 
     home = Home(out)
     if rollback or rollback_to:
+        before = home.link.resolve()
+        finish_once(lambda: home.link.resolve() != before)  # the same command would go back one version more
         number = rerunning.roll_back(home, rollback_to)
         show({"version": number}, f"{out / 'current'} is now version {number}.", summary=True)
         return
