@@ -11,19 +11,23 @@ from lda_cluster.store.vocabulary import Vocabulary
 
 def write_corpus(folder, matrix, shards=1, terms=None, kept=None):
     matrix = sparse.csr_matrix(matrix)
-    n_documents, n_words = matrix.shape
+    parts = (matrix[keys] for keys in np.array_split(np.arange(matrix.shape[0]), shards))
+    return write_shards(folder, parts, terms, kept)
+
+
+def write_shards(folder, matrices, terms=None, kept=None):
     folder.mkdir(parents=True)
-    infos = []
-    for number, keys in enumerate(np.array_split(np.arange(n_documents), shards)):
-        part, ids = matrix[keys], Texts.of(map(str, keys))
+    infos, n_documents, tokens, frequencies = [], 0, 0, 0
+    for number, part in enumerate(matrices):
+        keys = n_documents + np.arange(part.shape[0])
+        ids, n_documents = Texts.of(map(str, keys)), n_documents + len(keys)
         arrays = {"keys": keys, "offsets": part.indptr, "words": part.indices, "counts": part.data}
         infos.append(write_shard(folder, f"shard-{number}.bin", ids=ids, excerpts=ids, columns={}, **arrays))
-    words = Texts.of(terms or [f"w{word}" for word in range(n_words)])
-    tokens = np.asarray(matrix.sum(axis=0), np.float64).ravel()
-    kept = np.ones(n_words, bool) if kept is None else kept
-    checksum = Vocabulary(words, words, matrix.getnnz(axis=0).astype(np.int64), tokens, kept).write(
-        folder / "words.bin"
-    )
+        tokens += np.asarray(part.sum(axis=0), np.float64).ravel()
+        frequencies += part.getnnz(axis=0).astype(np.int64)
+    words = Texts.of(terms or [f"w{word}" for word in range(len(tokens))])
+    kept = np.ones(len(tokens), bool) if kept is None else kept
+    checksum = Vocabulary(words, words, frequencies, tokens, kept).write(folder / "words.bin")
     sizes = {"documents": n_documents, "tokens": tokens[kept].sum(), "words": int(kept.sum())}
     Manifest(infos, "words.bin", checksum, next_key=n_documents, preprocessing={}, **sizes).write(folder)
     return Corpus(folder)
