@@ -21,7 +21,8 @@ def _pool(threads: int, process_id: int) -> ThreadPoolExecutor:
 
 def parallel_map[Item, Result](function: Callable[[Item], Result], items: Iterable[Item], threads: int) -> list[Result]:
     """`function` of each item, in order. It must not itself call `parallel_map` with several threads."""
-    if threads == 1:
+    items = list(items)
+    if threads == 1 or len(items) == 1:
         return [function(item) for item in items]
     pool = _pool(threads, os.getpid())
     try:

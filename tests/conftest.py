@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
+from lda_cluster.cluster.pace import ALL_WORKERS_VARIABLE
 from scripts.rig import Rig, loopback_sshd, why_unavailable
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=50, database=None)
@@ -14,6 +15,8 @@ settings.load_profile("seeded")
 # A shell's background job ignores these, and so would the commands that the tests interrupt.
 signal.signal(signal.SIGINT, signal.default_int_handler)
 signal.signal(signal.SIGHUP, signal.SIG_DFL)
+# On corpora this small one worker would be the fastest, and the others would go untested.
+os.environ[ALL_WORKERS_VARIABLE] = "1"
 
 
 def missing(reason):

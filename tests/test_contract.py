@@ -9,7 +9,7 @@ import pytest
 import yaml
 
 import lda_cluster
-from lda_cluster.mapping.engine import Engine
+from lda_cluster.mapping.threads import Threads
 from lda_cluster.methods.registry import METHODS
 from lda_cluster.methods.settings import Settings
 from lda_cluster.training.train import train
@@ -22,7 +22,7 @@ ON_THE_RIG = [pytest.param(launcher, marks=pytest.mark.rig) for launcher in ("ss
 
 def interrupt(folder, method):
     """Leave a run with a checkpoint after its tenth iteration."""
-    plain = Engine.map
+    plain = Threads.run
 
     def map_or_stop(self, step, *arguments):
         if step.number > 10:
@@ -30,7 +30,7 @@ def interrupt(folder, method):
         return plain(self, step, *arguments)
 
     with pytest.MonkeyPatch.context() as patch, pytest.raises(KeyboardInterrupt):
-        patch.setattr(Engine, "map", map_or_stop)
+        patch.setattr(Threads, "run", map_or_stop)
         train(folder / "corpus", folder / "run", Settings(method=method, **SETTINGS), checkpoint_seconds=0)
 
 

@@ -1,15 +1,17 @@
 """Exact arithmetic on `Rows`: sparse integer counts by word and topic."""
 
-import numpy as np
-
 from libc.stdlib cimport calloc, free
-from libc.string cimport memcpy, memset
+from libc.string cimport memset
 
+include "rows.pxi"
+include "random.pxi"
 include "tally.pxi"
 
 cdef enum:
     BLOCK_BITS = 14  # 128 KiB of cells
     DENSE_CELLS = 1 << 23  # 64 MiB a thread; beyond it, cache misses make the logs as fast
+    MOST_PRIVATE = 2  # threads with a whole table each; more would multiply the memory
+    KEPT_ENTRIES = 1 << 16  # by a thread that shares its logs: they stay in its cache
 
 
 cdef Grid new_grid(list owner, int64_t n_cells) except *:
@@ -42,10 +44,38 @@ cdef class Tally:
             raise MemoryError
 
     def __dealloc__(self):
-        if self.counter.logs:
+        if self.counter.logs and not self.counter.shared_logs:
             for block in range(self.blocks):
                 free(self.counter.logs[block].entries)
         free(self.counter.logs)
+
+    cdef void* _lend(self, size) except NULL:
+        self.memory.append(np.empty(size + 1, np.uint8))
+        return <void*><size_t>self.memory[len(self.memory) - 1].ctypes.data
+
+    cdef Tally _sharer(self):
+        cdef Tally other = Tally(self.length, self.width, 0)
+        cdef int64_t block, room = min(64, max(4, KEPT_ENTRIES // self.blocks))
+        cdef Entry* entries = <Entry*>other._lend(self.blocks * room * sizeof(Entry))
+        other.memory.append(self)
+        other.counter.shared_logs, other.counter.locks = self.counter.logs, self.counter.locks
+        for block in range(self.blocks):
+            other.counter.logs[block] = Log(entries, entries + room, entries)
+            entries += room
+        return other
+
+    @staticmethod
+    def for_threads(length, width, threads, dense_cells=DENSE_CELLS):
+        """A tally for each thread, and after those perhaps one that they share. `drain` takes them all."""
+        if threads <= MOST_PRIVATE:
+            return [Tally(length, width, dense_cells) for _ in range(threads)]
+        cdef Tally first = Tally(length, width, dense_cells * MOST_PRIVATE // threads)
+        if not first.counter.logs:
+            return [first] + [Tally(length, width, dense_cells) for _ in range(threads - 1)]
+        first.counter.locks = <pthread_mutex_t*>first._lend(first.blocks * sizeof(pthread_mutex_t))
+        for block in range(first.blocks):
+            pthread_mutex_init(first.counter.locks + <int64_t>block, NULL)
+        return [first._sharer() for _ in range(threads)] + [first]
 
     @property
     def address(self):
@@ -55,11 +85,12 @@ cdef class Tally:
         """`np.add.at(table, (rows, topics), counts)`"""
         cdef int64_t i
         cdef Adder adder = start_adding(&self.counter)
-        for i in range(counts.shape[0]):
-            if not (0 <= rows[i] < self.length and 0 <= topics[i] < self.width):
-                raise IndexError(f"no cell ({rows[i]}, {topics[i]})")
-            tally_add(&adder, rows[i], topics[i], counts[i])
-        finish_adding(&adder)
+        with nogil:
+            for i in range(counts.shape[0]):
+                if not (0 <= rows[i] < self.length and 0 <= topics[i] < self.width):
+                    raise IndexError(f"no cell ({rows[i]}, {topics[i]})")
+                tally_add(&adder, rows[i], topics[i], counts[i])
+            finish_adding(&adder)
 
     def block_sizes(self):
         """A bound on the non-zero cells of each block."""
@@ -104,22 +135,6 @@ cdef void move_block(Counter* counter, int64_t block, Grid target) noexcept nogi
             memset(source.cells + line, 0, 8 * sizeof(int64_t))
 
 
-cdef class Output:
-    """Room for a block of rows. It is sized by a bound: pages that are never written cost no memory."""
-
-    cdef int64_t[::1] offsets, counts
-    cdef uint16_t[::1] topics
-
-    def __cinit__(self, length, capacity):
-        self.offsets = np.zeros(length + 1, np.int64)
-        self.topics = np.empty(capacity + 1, np.uint16)
-        self.counts = np.empty(capacity + 1, np.int64)
-
-    cdef arrays(self):
-        size = self.offsets[self.offsets.shape[0] - 1]
-        return self.offsets.base, self.topics.base[:size], self.counts.base[:size]
-
-
 def drain(list tallies, int64_t first_block, int64_t stop_block):
     """Empty these blocks of the tallies into one (offsets, topics, counts). Threads may drain other blocks."""
     cdef Tally tally = tallies[0]
@@ -158,20 +173,8 @@ def drain(list tallies, int64_t first_block, int64_t stop_block):
     return out.arrays()
 
 
-cdef struct Part:
-    const int64_t* offsets
-    const uint16_t* topics
-    const int64_t* counts
-
-
-cdef Part part_of(rows) except *:
-    cdef const int64_t[::1] offsets = rows.offsets, counts = rows.counts
-    cdef const uint16_t[::1] topics = rows.topics
-    return Part(&offsets[0], &topics[0], &counts[0])
-
-
-def add(list parts, const double[:, ::1] weights, int64_t first, int64_t stop):
-    """Rows `first` to `stop` of `sum(np.floor(weights[i] * parts[i] + 0.5))`, or without weights, of the exact sum.
+def add(list parts, const double[:, ::1] weights):
+    """`sum(np.floor(weights[i] * parts[i] + 0.5))`, or without weights, the exact sum.
 
     A part may hold zeros, and a row's topics in any order and more than once.
     """
@@ -180,11 +183,11 @@ def add(list parts, const double[:, ::1] weights, int64_t first, int64_t stop):
         raise ValueError("the parts differ in shape")
     cdef char[::1] memory = np.empty(n_parts * sizeof(Part), np.int8)
     cdef Part* sources = <Part*>&memory[0]
-    cdef int64_t index, row, i, topic, count, word, size = 0, capacity = 0
+    cdef int64_t index, row, i, topic, count, word, size = 0, capacity = 0, length = len(parts[0])
     for index in range(n_parts):
         sources[index] = part_of(parts[index])
-        capacity += sources[index].offsets[stop] - sources[index].offsets[first]
-    cdef Output out = Output(stop - first, min(capacity, (stop - first) * width))
+        capacity += sources[index].offsets[length]
+    cdef Output out = Output(length, min(capacity, length * width))
     cdef int64_t[::1] cells = np.zeros(width, np.int64)
     cdef uint64_t[::1] used = np.zeros(words, np.uint64)
     cdef int64_t* counts = &out.counts[0]
@@ -193,7 +196,7 @@ def add(list parts, const double[:, ::1] weights, int64_t first, int64_t stop):
     cdef Part part
     cdef bint weighted = weights is not None
     with nogil:
-        for row in range(first, stop):
+        for row in range(length):
             for index in range(n_parts):
                 part = sources[index]
                 for i in range(part.offsets[row], part.offsets[row + 1]):
@@ -208,7 +211,7 @@ def add(list parts, const double[:, ::1] weights, int64_t first, int64_t stop):
                     count, cells[topic] = cells[topic], 0
                     topics[size], counts[size] = topic, count
                     size += count != 0
-            out.offsets[row - first + 1] = size
+            out.offsets[row + 1] = size
     return out.arrays()
 
 
@@ -246,28 +249,67 @@ def column_sums(rows):
     return sums.base
 
 
-def expand(rows, const float[::1] scale, const float[::1] base, float[:, ::1] table, int64_t first, int64_t stop):
-    """`table[first:stop] = base + scale * rows[first:stop]`"""
+def expand(rows, const int32_t[::1] places, const float[::1] scale, const float[::1] base, float[:, ::1] table):
+    """`table[places] = base + scale * rows`, leaving out the rows whose place is -1."""
     cdef Part source = part_of(rows)
     cdef int64_t row, i
     cdef float* cells
     with nogil:
-        for row in range(first, stop):
-            cells = &table[row, 0]
+        for row in range(places.shape[0]):
+            if places[row] < 0:
+                continue
+            cells = &table[places[row], 0]
             memcpy(cells, &base[0], base.shape[0] * sizeof(float))
             for i in range(source.offsets[row], source.offsets[row + 1]):
                 cells[source.topics[i]] = base[source.topics[i]] + scale[source.topics[i]] * source.counts[i]
 
 
-def pair_gains(rows, const double[::1] f):
-    """At [a, b] for a < b: `(f[rows[:, a] + rows[:, b]] - f[rows[:, a]] - f[rows[:, b]]).sum()`, where `f[0]` is 0."""
+def split_topics(rows, int64_t first_word, const uint16_t[::1] twins, int64_t factor, double noise, uint64_t seed):
+    """`rows * factor`, in which topic k gives `twins[k]` half of each count, give or take the share `noise`.
+
+    0 stands for no twin, and the twins rise with their topics. The noise follows the word.
+    """
     cdef Part source = part_of(rows)
-    cdef double[:, ::1] gains = np.zeros((rows.width, rows.width))
-    cdef int64_t row, i, j, count, length = len(rows)
+    cdef int64_t row, i, start, end, given, size = 0, length = len(rows)
+    cdef Output out = Output(length, 2 * len(rows.counts))
+    cdef uint64_t random
     with nogil:
         for row in range(length):
-            for i in range(source.offsets[row], source.offsets[row + 1]):
-                count = source.counts[i]
-                for j in range(i + 1, source.offsets[row + 1]):
-                    gains[source.topics[i], source.topics[j]] += f[count + source.counts[j]] - f[count] - f[source.counts[j]]
-    return gains.base
+            start, end, random = source.offsets[row], source.offsets[row + 1], state_for(first_word + row, seed)
+            size += end - start
+            for i in range(start, end):
+                given = <int64_t>(source.counts[i] * factor * (0.5 + noise * (2 * next_uniform(&random) - 1)))
+                given *= twins[source.topics[i]] != 0
+                out.topics[out.offsets[row] + i - start] = source.topics[i]
+                out.counts[out.offsets[row] + i - start] = source.counts[i] * factor - given
+                out.topics[size], out.counts[size] = twins[source.topics[i]], given
+                size += given != 0
+            out.offsets[row + 1] = size
+    return out.arrays()
+
+
+def mark_words(documents, uint8_t[::1] used):
+    """Set `used` at each stored word id that the documents hold."""
+    cdef const int64_t[::1] starts = documents.starts, stops = documents.stops
+    cdef const int32_t[::1] words = documents.words
+    cdef int64_t index, i
+    with nogil:
+        for index in range(starts.shape[0]):
+            for i in range(starts[index], stops[index]):
+                used[words[i]] = 1
+
+
+def count_tokens(documents):
+    """Of each document, in whole counts and without the words that have no row."""
+    cdef const int64_t[::1] starts = documents.starts, stops = documents.stops
+    cdef const int32_t[::1] words = documents.words, word_rows = documents.word_rows
+    cdef const float[::1] counts = documents.counts
+    cdef int64_t[::1] lengths = np.empty(starts.shape[0], np.int64)
+    cdef int64_t index, i, length
+    with nogil:
+        for index in range(starts.shape[0]):
+            length = 0
+            for i in range(starts[index], stops[index]):
+                length += <int64_t>counts[i] * (word_rows[words[i]] >= 0)
+            lengths[index] = length
+    return lengths.base

@@ -2,9 +2,18 @@
 #
 # A small table is a dense grid. For a large one, memory follows the non-zero cells: entries are appended to one log
 # for each block of rows, and a full log is added up in a grid of one block and rewritten with one entry a cell.
+# Many threads share one set of logs. Each then keeps a few entries for each block, and hands them over under its lock.
 
 from libc.stdint cimport int32_t, int64_t, uint8_t, uint16_t, uint32_t, uint64_t
 from libc.stdlib cimport realloc
+from libc.string cimport memcpy
+
+cdef extern from "<pthread.h>" nogil:
+    ctypedef struct pthread_mutex_t:
+        pass
+    int pthread_mutex_init(pthread_mutex_t*, void*)
+    int pthread_mutex_lock(pthread_mutex_t*)
+    int pthread_mutex_unlock(pthread_mutex_t*)
 
 cdef extern from *:
     int lowest_bit "__builtin_ctzll"(uint64_t) noexcept nogil
@@ -29,6 +38,8 @@ cdef struct Delayed:
 
 cdef struct Counter:
     Log* logs  # NULL for a dense table
+    Log* shared_logs  # where `logs` go when they are full, or NULL if they grow themselves
+    pthread_mutex_t* locks  # of those
     Grid grid  # the dense table, or else scratch that is all zero between uses
     int row_bits  # a block has 2^row_bits rows
     int topic_bits
@@ -84,6 +95,7 @@ cdef inline int64_t collect(Grid grid, int64_t n_cells, Entry* out) noexcept nog
 
 
 cdef void make_room(Counter* counter, Log* log) noexcept nogil:
+    """For 256 entries at least, unless memory has run out."""
     cdef int64_t size = 0, capacity
     cdef Entry* grown
     if log.end != log.entries:
@@ -91,8 +103,8 @@ cdef void make_room(Counter* counter, Log* log) noexcept nogil:
         size = collect(counter.grid, 1 << (counter.row_bits + counter.topic_bits), log.entries)
         log.end = log.entries + size
     # Plenty of spare room keeps rewriting rare. Pages that are never written cost no memory.
-    if 6 * size >= log.limit - log.entries:
-        capacity = min(10 * size, 2 << (counter.row_bits + counter.topic_bits)) + 256
+    capacity = min(10 * size, 2 << (counter.row_bits + counter.topic_bits)) + 256
+    if log.limit - log.entries < min(6 * size + 256, capacity):
         grown = <Entry*>realloc(log.entries, (capacity + 1) * sizeof(Entry))
         if grown == NULL:
             counter.out_of_memory = True
@@ -101,11 +113,28 @@ cdef void make_room(Counter* counter, Log* log) noexcept nogil:
             log.entries, log.end, log.limit = grown, grown + size, grown + capacity
 
 
+cdef void hand_over(Counter* counter, int64_t block) noexcept nogil:
+    cdef Log* own = counter.logs + block
+    cdef Log* shared = counter.shared_logs + block
+    cdef int64_t size = own.end - own.entries
+    pthread_mutex_lock(counter.locks + block)
+    if shared.limit - shared.end < size:
+        make_room(counter, shared)
+    if not counter.out_of_memory:
+        memcpy(shared.end, own.entries, size * sizeof(Entry))
+        shared.end += size
+    pthread_mutex_unlock(counter.locks + block)
+    own.end = own.entries
+
+
 cdef inline void log_add(Counter* counter, uint32_t row, uint32_t topic, int64_t count) noexcept nogil:
     cdef Log* log = counter.logs + (row >> counter.row_bits)
     cdef uint16_t cell = ((row & ((1u << counter.row_bits) - 1)) << counter.topic_bits) | topic
     if log.end == log.limit:
-        make_room(counter, log)
+        if counter.shared_logs:
+            hand_over(counter, row >> counter.row_bits)
+        else:
+            make_room(counter, log)
         if log.end == log.limit:
             return
     cdef Entry* entry = log.end

@@ -11,7 +11,7 @@ from lda_cluster.errors import InputError
 from lda_cluster.kernels import choose_instruction_set
 from lda_cluster.methods.estep import Infer
 from lda_cluster.methods.step import Step
-from lda_cluster.methods.workspace import Workspace
+from lda_cluster.methods.workspace import ModelRows, Workspace
 from lda_cluster.parallel import available_cores, map_ahead
 from lda_cluster.store.documents import Documents
 from lda_cluster.store.model import Model
@@ -60,7 +60,7 @@ class Fitter:
 
     @cached_property
     def _whole(self) -> Infer:
-        return Infer(self.step, self.model, Workspace(self._instruction_set, 1))
+        return Infer(self.step, self.model, Workspace(self._instruction_set, 1), ModelRows.of(self.model))
 
     def __call__(self, documents: Documents) -> tuple[np.ndarray, np.ndarray]:
         n_words, n_topics = self.model.n_words, self.model.n_topics
@@ -82,7 +82,8 @@ class Fitter:
         used, words = np.unique(np.pad(rows, (0, 1)), return_inverse=True)
         packed = replace(documents, starts=offsets[:-1], stops=offsets[1:], counts=counts)
         packed = replace(packed, words=words.astype(np.int32), word_rows=np.arange(len(used), dtype=np.int32))
-        return self._run(Infer(self.step, self.model.restricted_to(used), self._own.workspace), packed)
+        part = self.model.restricted_to(used)
+        return self._run(Infer(self.step, part, self._own.workspace, ModelRows.of(part)), packed)
 
     @staticmethod
     def _run(task: Infer, documents: Documents) -> tuple[np.ndarray, np.ndarray]:

@@ -13,12 +13,16 @@ import numpy as np
 
 from lda_cluster.analysis.fitting import Fitter, chunks, infer_step, ordered_map
 from lda_cluster.analysis.matched import Piece, as_corpus, model_rows, pieces, preprocessing_of_new, write_view
-from lda_cluster.cluster.placement import Placement, open_mapper
+from lda_cluster.cluster.placement import Placement, open_runner
+from lda_cluster.mapping.runner import Runner, StateLostError
 from lda_cluster.methods.step import Step
 from lda_cluster.progress import log
+from lda_cluster.store.blocks import blocks_of
 from lda_cluster.store.corpus import Corpus
 from lda_cluster.store.documents import Documents
 from lda_cluster.store.files import scratch_folder
+from lda_cluster.store.model import Model
+from lda_cluster.store.statistics import Statistics
 from lda_cluster.store.texts import Texts
 from lda_cluster.store.trained import TrainedModel
 
@@ -115,9 +119,10 @@ class Inference:
     def _map_windows(self, corpus: Corpus, rows: np.ndarray, folder: Path) -> Generator[Inferred]:
         model = self.trained.model.restricted_to(rows[rows >= 0])
         size = max(1, WINDOW_CELLS // model.n_topics)
-        with open_mapper(corpus, self.placement, folder / "exchange", folder) as mapper:
+        with open_runner(corpus, self.placement, folder / "exchange", folder) as runner:
+            runner.load(blocks_of(model.rows))
             for span in pairwise([*range(0, corpus.positions, size), corpus.positions]):
-                results = mapper.map(self.step, model, span).per_document
+                results = _map_until_whole(runner, self.step, model, span).per_document
                 by_key = np.argsort(results["keys"])
                 sorted_keys = results["keys"][by_key]
                 for ids, documents in _with_ids(corpus, pieces(corpus, rows, model.n_topics, span=span)):
@@ -142,6 +147,14 @@ class Inference:
             order = np.argsort(all_keys)
             for rows in (order[chunk] for chunk in chunks(len(order), n_topics)):
                 yield Inferred(all_keys[rows], all_ids.take(rows), all_tokens[rows], proportions[rows])
+
+
+def _map_until_whole(runner: Runner, step: Step, model: Model, span: tuple[int, int]) -> Statistics:
+    while True:
+        try:
+            return runner.run(step, model, span)
+        except StateLostError:  # a file of the model was damaged; the runner gives up after a few of those
+            runner.load(blocks_of(model.rows))
 
 
 def _stored_in_order(corpus: Corpus) -> bool:

@@ -4,16 +4,13 @@ import tempfile
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 from lda_cluster.cluster.crew import Crew, start_crew
 from lda_cluster.cluster.gather import polling
+from lda_cluster.cluster.orders import Order, answer_subject
 from lda_cluster.cluster.placement import Placement
 from lda_cluster.errors import InputError
 from lda_cluster.paths import is_folder
-from lda_cluster.store.exchange import Job, Order
-from lda_cluster.store.model import Model
-from lda_cluster.store.rows import Rows
+from lda_cluster.store.exchange import Job
 
 ROUNDS = 2  # the second meets whatever caches the first has filled
 SLOW_SECONDS = 3.0
@@ -21,12 +18,13 @@ SLOW_SECONDS = 3.0
 
 def _round_trip(crew: Crew, number: int) -> dict[str, float]:
     """The seconds until each worker has answered an order."""
-    spans = {name: (0, 0) for name in crew.members if not crew.fault(name)}
-    crew.exchange.write_order(Order(number, {}, "", spans, {}, Model.of(Rows.empty(0, 1), 1, np.ones(1), 0)))
+    names = [name for name in crew.members if not crew.fault(name)]
+    Order(number).write(crew.exchange)
     seconds: dict[str, float] = {}
     for waited in polling():
-        seconds = dict.fromkeys(crew.exchange.answers(number), waited) | seconds
-        if waited > crew.timeout or all(name in seconds or crew.fault(name) for name in spans):
+        listing = crew.exchange.listing()
+        seconds = {name: waited for name in names if answer_subject(number, name) in listing} | seconds
+        if waited > crew.timeout or all(name in seconds or crew.fault(name) for name in names):
             break
     return seconds
 

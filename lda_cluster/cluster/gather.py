@@ -1,24 +1,26 @@
-"""Waiting for results and adding them up, as the master and the workers inside the tree both do."""
+"""Waiting for files and reading them, as the master and the workers both do."""
 
 import time
-from collections import defaultdict
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Collection, Iterator, Sequence
 
 from lda_cluster.errors import DamagedFileError
 from lda_cluster.parallel import parallel_map
-from lda_cluster.store.exchange import Exchange, Order, Result
-from lda_cluster.store.statistics import add_statistics
+from lda_cluster.store.exchange import Exchange
 
-# The most results that one process reads for a map, however many nodes there are.
-FAN_IN = 10
 SHORTEST_PAUSE, LONGEST_PAUSE = 0.0002, 0.25
 # Looking overshoots a wait by this share of it at most.
 PAUSE_SHARE = 1 / 32
 # A file's name may show before its content does. It has this share of the timeout to become whole.
 PATIENCE_SHARE = 1 / 4
+# Where a file takes this long, most of it is waiting for a server, and files are read side by side.
+SLOW_FILE_SECONDS = 0.0005
+READERS = 128
 
-Costs = defaultdict[str, float]
+
+class UnreadableError(DamagedFileError):
+    def __init__(self, name: str, cause: Exception) -> None:
+        super().__init__(str(cause))
+        self.name = name
 
 
 def polling(shortest_pause: float = SHORTEST_PAUSE) -> Iterator[float]:
@@ -34,62 +36,41 @@ def polling(shortest_pause: float = SHORTEST_PAUSE) -> Iterator[float]:
         waited += min(time.monotonic() - before, 2 * LONGEST_PAUSE)
 
 
-@contextmanager
-def timed(costs: Costs, phase: str) -> Iterator[None]:
-    """Add the phase's time on the clock, and its time on the processor."""
-    clock, processor = time.perf_counter(), time.process_time()
-    yield
-    costs[f"{phase}_seconds"] += time.perf_counter() - clock
-    costs[f"{phase}_cpu"] += time.process_time() - processor
-
-
-def plant_tree(workers: list[str], children: dict[str, list[str]]) -> list[str]:
-    """Return at most FAN_IN heads, and enter in `children` who adds whose result on the way to them."""
-    if len(workers) <= FAN_IN:
-        return workers
-    groups = min(FAN_IN, -(-len(workers) // FAN_IN))
-    heads = []
-    for group in range(groups):
-        head, *rest = workers[len(workers) * group // groups : len(workers) * (group + 1) // groups]
-        children[head] = plant_tree(rest, children)
-        heads.append(head)
-    return heads
-
-
-def gather(
+def gather[Content](
     exchange: Exchange,
-    order: Order,
-    workers: list[str],
+    subjects: Sequence[str],
+    read: Callable[[int, str], Content],
     timeout: float,
-    costs: Costs,
     watch: Callable[[dict[str, str], float], None],
-) -> list[Result]:
-    """These workers' results. `watch` sees each listing with the seconds waited, and may end the wait by raising."""
-    results: dict[str, Result] = {}
+    rejected: Collection[str] = (),
+    pause: float = SHORTEST_PAUSE,
+) -> list[Content]:
+    """`read(index, name)` of each subject's file, as they appear.
+
+    While any is missing, `watch` sees each listing with the seconds waited, and may end the wait by raising.
+    """
+    contents: dict[int, Content] = {}
     first_tried: dict[str, float] = {}
 
-    def read(worker: str) -> None:
-        first = first_tried.setdefault(worker, time.monotonic())
+    def try_reading(file: tuple[int, str]) -> None:
+        index, name = file
+        first = first_tried.setdefault(name, time.monotonic())
         try:
-            results[worker] = exchange.read_result(order, worker)
+            contents[index] = read(index, name)
         except (DamagedFileError, OSError) as error:
             if time.monotonic() - first > timeout * PATIENCE_SHARE:
-                raise DamagedFileError(str(error)) from error
+                raise UnreadableError(name, error) from error
 
-    waits = polling()
-    while len(results) < len(workers):
-        waited, answers = next(waits), exchange.answers(order.number)
-        watch(answers, waited)
-        if ready := [worker for worker in workers if worker not in results and answers.get(worker) == "result"]:
-            with timed(costs, "gather"):
-                parallel_map(read, ready, FAN_IN if len(ready) > 1 else 1)
-    costs["gather_bytes"] += sum(result.size for result in results.values())
-    return [results[worker] for worker in workers]
+    def read_listed(listing: dict[str, str]) -> bool:
+        ready = [
+            (i, listing[subject]) for i, subject in enumerate(subjects) if i not in contents and subject in listing
+        ]
+        parallel_map(try_reading, ready, READERS if exchange.latency > SLOW_FILE_SECONDS else 1)
+        return len(contents) == len(subjects)
 
-
-def add_results(results: list[Result], threads: int) -> Result:
-    return Result(
-        add_statistics([result.statistics for result in results], threads),
-        [span for result in results for span in result.spans],
-        {worker: costs for result in results for worker, costs in result.costs.items()},
-    )
+    if not read_listed(exchange.listing(rejected, fresh=False)):
+        for waited in polling(pause):
+            if read_listed(listing := exchange.listing(rejected)):
+                break
+            watch(listing, waited)
+    return [contents[index] for index in range(len(subjects))]

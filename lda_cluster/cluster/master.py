@@ -1,179 +1,183 @@
-"""The master: a Mapper that deals spans to workers through files.
-
-There is one way to recover. Whatever goes wrong with a map, the order is withdrawn, the documents are dealt afresh
-among the workers that remain, and the map is repeated under a new number. So no late result can count.
-"""
+"""The master: a Runner that deals each step's tasks to workers. Of their outputs it reads only the small sums."""
 
 import time
 from collections import Counter
-from dataclasses import asdict
+from collections.abc import Callable, Hashable, Iterable
 from functools import lru_cache
 from itertools import accumulate, pairwise
-from statistics import fmean
+from typing import Any
 
 from lda_cluster.cluster.crew import Crew
-from lda_cluster.cluster.gather import Costs, add_results, gather, plant_tree, timed
-from lda_cluster.errors import DamagedFileError, LdaClusterError
-from lda_cluster.mapping.mapper import StateLostError
+from lda_cluster.cluster.dispatch import Dispatch
+from lda_cluster.cluster.gather import SHORTEST_PAUSE
+from lda_cluster.cluster.orders import Deal, Layout, block_slices, packed_tables
+from lda_cluster.cluster.pace import Pace, kind_of, timing_of
+from lda_cluster.mapping.engine import timed
+from lda_cluster.mapping.partition import WordCutter
+from lda_cluster.mapping.runner import StateLostError
 from lda_cluster.methods.step import Step
-from lda_cluster.progress import log
+from lda_cluster.store.blocks import Block
 from lda_cluster.store.corpus import Corpus, Span
-from lda_cluster.store.exchange import Order, Result
+from lda_cluster.store.messages import from_message
 from lda_cluster.store.model import Model
-from lda_cluster.store.statistics import Statistics
+from lda_cluster.store.rows import PackedRows, Rows
+from lda_cluster.store.statistics import Statistics, add_statistics
 
-# A worker is late once it has taken this many times as long as half of the others did.
-LATE_FACTOR = 3
-# Errors with no finished map between them. By then the cause is the job or the disk, and not one host.
-MOST_ERRORS = 3
-# Between looks at the health of the workers that are still awaited.
-CHECK_SECONDS = 0.02
+# What all waiting workers together may ask of the file server.
+LISTINGS_PER_SECOND = 30_000
+# A process looks at the folder this often, at most, in the time that such a step last took.
+LOOKS_IN_STEP = 128
+# Smaller blocks stay in the cache while they are unpacked, and let a worker's threads share them.
+FEWEST_BLOCKS = 32
+# Each map writes a slice for each block, so there must not be one for every thread of a large cluster.
+MOST_BLOCKS = 512
+WORKER_PHASES = ("open", "read", "prepare", "compute", "collect", "update", "write")
 
-
-class RepeatError(Exception):
-    """This try at the map cannot finish."""
+Shares = list[tuple[str, Span]]  # a worker, and the documents that it maps
 
 
 class Master:
-    def __init__(self, corpus: Corpus, crew: Crew, instruction_set: str, threads: int) -> None:
+    def __init__(self, corpus: Corpus, crew: Crew, instruction_set: str) -> None:
         self.corpus, self.crew, self.exchange = corpus, crew, crew.exchange
-        self.instruction_set, self.threads = instruction_set, threads
+        self.instruction_set = instruction_set
         self.costs: Counter[str] = Counter()
-        self.last_costs: dict[str, dict[str, float]] = {}  # of the last map, by worker and for "master"
-        self._number = 0
-        self._errors = 0
-        self._holders: dict[str, Span] = {}  # who has which token assignments in memory
-        self._deal = lru_cache(4)(self._deal_spans)
+        self.wants_checkpoint = False
+        # For measurements: it is given each step's deal, the master's costs, and those of the tasks that it heard of.
+        self.on_step: Callable[[Deal, Counter[str], list[dict[str, Any]]], None] = lambda deal, own, tasks: None
+        self._dispatch, self._pace, self._cutter = Dispatch(crew, instruction_set), Pace(), WordCutter(corpus)
+        self._serial = self._loaded_serial = 0
+        self._layout = Layout(0, [])
+        self._owners: list[str] = []
+        self._shares: Shares = []  # of the last map; a sampler's workers hold the token assignments of theirs
+        self._loaded: list[str] = []  # the files that the master wrote the blocks to
+        self._moved: set[Hashable] = set()
+        self._share_out = lru_cache(4)(self._cut_shares)
 
-    def map(self, step: Step, model: Model, span: Span | None = None) -> Statistics:
-        while True:
-            workers = self.crew.available()
-            if step.movable:
-                spans = self._deal(tuple(workers), span or (0, self.corpus.positions))
-            elif self._holders and self._holders.keys() <= set(workers):
-                spans = self._holders
-            else:
+    def load(self, blocks: Iterable[Block]) -> None:
+        self._serial = self._loaded_serial = self._serial + 1
+        self._dispatch.deals, self._shares, self._owners = [], [], []
+        self._delete_loaded()
+        self._layout = Layout(self._serial, [])
+        for block in blocks:
+            self._layout.edges.append([block.first, block.stop])
+            name, _ = self.exchange.put(self._layout.subjects[-1], "", [b"", *block_slices([packed_tables(block)])])
+            self._loaded.append(name)
+
+    def counts(self) -> list[Rows]:
+        layout = self._layout
+        files = self._dispatch.collect(
+            layout.subjects, lambda i, name: self.exchange.get(name, layout.slices(i, "counts"))
+        )
+        return [PackedRows(data).unpacked() for slices in files for data in slices]
+
+    def run(self, step: Step, model: Model, span: Span | None = None) -> Statistics:
+        started, own, kind = time.perf_counter(), Counter[str](), kind_of(step, model.n_topics)
+        span = span or (0, self.corpus.positions)
+        deal = self._deal(step, model, span, kind)
+        expected = self._pace.timings[kind].whole if kind in self._pace.timings else 0
+        pause = max(SHORTEST_PAUSE, len(self.crew.members) / LISTINGS_PER_SECOND, expected / LOOKS_IN_STEP)
+        with timed(own, "write"):
+            own["write_bytes"] = self._dispatch.open(deal, pause)
+        if self._dispatch.deals[0].source.serial != self._loaded_serial:
+            self._delete_loaded()
+        self._layout = deal.target or deal.source
+        statistics, tasks = self._add_outputs(deal.maps, own, "map")
+        if step.map:
+            self._dispatch.note_delays(deal)
+            self._shares = [(deal.workers[task], part) for task, part in zip(deal.maps, deal.spans, strict=True)]
+        if step.awaits_blocks:
+            reported, later_tasks = self._add_outputs(deal.updates, own, "update")
+            statistics, tasks = add_statistics([statistics, reported]), tasks + later_tasks
+        self._record(deal, kind, own, tasks, time.perf_counter() - started)
+        if step.map:
+            # Once for each kind of step, so that noisy timings cannot cause checkpoints without end.
+            stuck = step.state != "none" and not step.save_state and kind not in self._moved
+            self.wants_checkpoint = stuck and len(self._paying_shares(kind, span)) != len(self._shares)
+            if self.wants_checkpoint:
+                self._moved.add(kind)
+        return statistics
+
+    def _deal(self, step: Step, model: Model, span: Span, kind: Hashable) -> Deal:
+        available, shares = self.crew.available(), Shares()
+        if step.map and step.movable:
+            shares = self._paying_shares(kind, span)
+        elif step.map:
+            shares = self._shares
+            if not shares or any(worker not in available for worker, _ in shares):
                 raise StateLostError
-            if step.state != "none":
-                self._holders = {}
-            try:
-                statistics = self._try(step, model, spans)
-            except RepeatError:
-                continue
-            self._errors = 0
-            if step.state != "none":
-                self._holders = spans
-            return statistics
-
-    def _deal_spans(self, workers: tuple[str, ...], span: Span) -> dict[str, Span]:
-        """In proportion to their threads. Where there are few documents, some get none."""
-        shares = [0, *accumulate(self.crew.members[worker].hello.threads for worker in workers)]
-        pieces = self.corpus.cut(shares[-1], span) or [span]
-        edges = pairwise(-(-len(pieces) * share // shares[-1]) for share in shares)
-        return {
-            worker: (pieces[first][0], pieces[stop - 1][1])
-            for worker, (first, stop) in zip(workers, edges, strict=True)
-            if stop > first
-        }
-
-    def _try(self, step: Step, model: Model, spans: dict[str, Span]) -> Statistics:
-        started = time.perf_counter()
-        costs = Costs(float)
-        children: dict[str, list[str]] = {}
-        heads = plant_tree(list(spans), children)
-        self._number += 1
-        order = Order(self._number, asdict(step), self.instruction_set, spans, children, model)
-        with timed(costs, "write"):
-            costs["write_bytes"] = self.exchange.write_order(order)
-        arrivals: dict[str, float] = {}
-        checked = 0.0
-
-        def watch(answers: dict[str, str], waited: float) -> None:
-            nonlocal checked
-            for worker, answer in answers.items():
-                arrivals.setdefault(worker, waited)
-                if answer != "result":
-                    self._hear_trouble(worker, answer)
-            if waited - checked > CHECK_SECONDS:
-                checked = waited
-                self._check_awaited(order, answers, arrivals, waited)
-
-        try:
-            results = gather(self.exchange, order, heads, self.crew.timeout, costs, watch)
-        except DamagedFileError as error:
-            self._count_error(str(error))
-            log.warning("%s Repeating the step.", error)
-            raise RepeatError from error
-        with timed(costs, "add"):
-            result = add_results(results, self.threads)
-        for worker, lateness in _lateness(order, arrivals, 0).items():
-            member = self.crew.members[worker]
-            member.delay = member.delay + lateness if lateness else 0.0
-            if member.delay > self.crew.timeout:
-                self.crew.rest(worker)
-        self._record(result, costs, time.perf_counter() - started)
-        return result.statistics
-
-    def _count_error(self, message: str) -> None:
-        self._errors += 1
-        if self._errors >= MOST_ERRORS:
-            raise LdaClusterError(message)
-
-    def _hear_trouble(self, worker: str, trouble: str) -> None:
-        if trouble == "stateless":
-            raise StateLostError
-        try:
-            message = self.exchange.read_trouble(self._number, worker, trouble)
-        except DamagedFileError, OSError:
-            message = "It failed, and its report cannot be read."
-        self._count_error(f"On {self.crew.host(worker)}: {message}")
-        if trouble == "failed":
-            self.crew.dismissed[worker] = message
+        self._serial += 1
+        owners = [worker for worker, _ in shares]
+        if not step.visits_blocks:
+            target = None
+        elif owners or not self._owners or not set(self._owners) <= set(available):
+            self._owners = owners or available
+            target = Layout(self._serial, self._cut_blocks(step, model.n_topics))
         else:
-            log.warning("On %s: %s Repeating the step.", self.crew.host(worker), message)
-        raise RepeatError
+            target = Layout(self._serial, self._layout.edges)
+        deal = Deal(self._serial, step.to_plain(), model.without_rows(), self._layout, [s for _, s in shares], target)
+        deal.workers.update(zip(deal.maps, owners, strict=True))
+        deal.workers.update(zip(deal.updates, self._owners, strict=False))
+        return deal
 
-    def _check_awaited(self, order: Order, answers: dict[str, str], arrivals: dict[str, float], waited: float) -> None:
-        awaited = order.spans.keys() - answers.keys()
-        if any(self.crew.fault(worker) for worker in awaited):
-            raise RepeatError
-        lateness = _lateness(order, arrivals, waited)
-        late = [w for w in awaited if self.crew.members[w].delay + lateness.get(w, 0) > self.crew.timeout]
-        for worker in late:
-            self.crew.rest(worker)
-        if late:
-            raise RepeatError
+    def _paying_shares(self, kind: Hashable, span: Span) -> Shares:
+        available = self.crew.available()
+        count = self._pace.workers(kind, len(available), len(self._shares) or len(available))
+        return self._share_out(tuple(available[:count]), span)
 
-    def _record(self, result: Result, own: Costs, seconds: float) -> None:
-        self.last_costs = {"master": own, **result.costs}
-        for worker, costs in result.costs.items():
-            member = self.crew.members[worker]
+    def _cut_shares(self, workers: tuple[str, ...], span: Span) -> Shares:
+        """In proportion to their threads. Where there are few documents, some get none."""
+        threads = [self.crew.members[worker].hello.threads for worker in workers]
+        pieces = self.corpus.cut(sum(threads), span) or [span]
+        return [
+            (worker, (pieces[first][0], pieces[stop - 1][1]))
+            for worker, (first, stop) in zip(workers, _in_proportion(len(pieces), threads), strict=True)
+            if stop > first
+        ]
+
+    def _cut_blocks(self, step: Step, n_topics: int) -> list[list[int]]:
+        """Each owner's edges. Where there are few words, the last owners get none."""
+        owners = len(self._owners)
+        threads = [self.crew.members[worker].hello.threads for worker in self._owners]
+        useful = min(self._cutter.worthwhile_blocks(step, n_topics), MOST_BLOCKS, max(FEWEST_BLOCKS, sum(threads)))
+        edges = self._cutter.edges(step, n_topics, owners * max(1, useful // owners), owners)
+        return [edges[first : stop + 1] for first, stop in _in_proportion(len(edges) - 1, threads) if stop > first]
+
+    def _add_outputs(self, tasks: list[str], own: Counter[str], name: str) -> tuple[Statistics, list[dict[str, Any]]]:
+        """Their sums, and the costs that came with them."""
+        processor = time.process_time()
+        messages = self._dispatch.collect(tasks, lambda _, file: self.exchange.get(file, range(1))[0]) if tasks else []
+        own.update({f"{name}_read_cpu": time.process_time() - processor, f"{name}_bytes": sum(map(len, messages))})
+        with timed(own, f"{name}_add"):
+            outputs = list(map(from_message, messages))
+            statistics = add_statistics([Statistics(**output["statistics"]) for output in outputs])
+        return statistics, [task for output in outputs for task in output["costs"]]
+
+    def _delete_loaded(self) -> None:
+        while self._loaded:
+            self.exchange.delete(self._loaded.pop())
+
+    def _record(
+        self, deal: Deal, kind: Hashable, own: Counter[str], tasks: list[dict[str, Any]], seconds: float
+    ) -> None:
+        self.on_step(deal, own, tasks)
+        adding, workers = own["map_add_seconds"] + own["update_add_seconds"], len(set(deal.workers.values()))
+        if maps := [task for task in tasks if task["task"] in deal.workers and "compute_seconds" in task]:
+            self._pace.timings[kind] = timing_of(seconds, adding, maps)
+            self._pace.opening_seconds = max(self._pace.opening_seconds, *(task["open_seconds"] for task in maps))
+        for task in maps:
+            member = self.crew.members[task["worker"]]
             member.maps += 1
-            member.compute_seconds += costs["compute_seconds"]
-        workers = result.costs.values()
-        phases = {
-            "master_write_seconds": own["write_seconds"],
-            "worker_read_seconds": fmean(costs["read_seconds"] for costs in workers),
-            "compute_seconds": fmean(costs["compute_seconds"] for costs in workers),
-            "master_read_seconds": own["gather_seconds"] + own["add_seconds"],
-        }
+            member.compute_seconds += task["compute_seconds"]
+        phases = {f"{p}_seconds": sum(task.get(f"{p}_seconds", 0) for task in tasks) / workers for p in WORKER_PHASES}
+        phases |= {"master_write_seconds": own["write_seconds"], "master_read_seconds": adding}
         sizes = {
-            "model_bytes": own["write_bytes"],
-            "master_read_bytes": own["gather_bytes"],
-            "result_bytes": sum(costs.get("gather_bytes", 0) for costs in self.last_costs.values()),
+            f"{name}_bytes": sum(task.get("write_bytes", 0) for task in tasks if f".{writer}." in task["task"])
+            for name, writer in (("model", "update"), ("result", "map"))
         }
+        sizes["master_read_bytes"] = own["map_bytes"] + own["update_bytes"]
         self.costs.update(phases | sizes | {"wait_seconds": max(0, seconds - sum(phases.values()))})
 
 
-def _lateness(order: Order, arrivals: dict[str, float], now: float) -> dict[str, float]:
-    """How long each worker has been overdue. One that waits for a child's result is not to blame."""
-    leaves = [worker for worker in order.spans if not order.children.get(worker)]
-    times = sorted(arrivals[leaf] for leaf in leaves if leaf in arrivals)
-    half = (len(leaves) + 1) // 2
-    if len(times) < half:
-        return {}
-    allowed, lateness = LATE_FACTOR * times[half - 1], {}
-    for worker in order.spans:
-        ready = max((arrivals.get(child, now) for child in order.children.get(worker, [])), default=0)
-        lateness[worker] = max(0.0, arrivals.get(worker, now) - ready - allowed)
-    return lateness
+def _in_proportion(items: int, weights: list[int]) -> list[tuple[int, int]]:
+    """The range of the items that each weight gets."""
+    return list(pairwise(-(-items * running // sum(weights)) for running in accumulate(weights, initial=0)))

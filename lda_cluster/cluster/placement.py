@@ -1,4 +1,4 @@
-"""Where a job's maps run. None of it changes the result."""
+"""Where a job's steps run. None of it changes the result."""
 
 import os
 from collections.abc import Iterator
@@ -11,7 +11,7 @@ from lda_cluster.errors import InputError
 from lda_cluster.parallel import available_cores
 
 if TYPE_CHECKING:
-    from lda_cluster.mapping.mapper import Mapper
+    from lda_cluster.mapping.runner import Runner
     from lda_cluster.store.corpus import Corpus
 
 # Each is a module of `cluster.launchers`.
@@ -69,9 +69,9 @@ def allocated_nodes() -> int:
 
 
 @contextmanager
-def open_mapper(
+def open_runner(
     corpus: Corpus, placement: Placement, scratch: Path, state_folder: Path, instruction_set: str | None = None
-) -> Iterator[Mapper]:
+) -> Iterator[Runner]:
     """Threads, or a master with its workers. Without `instruction_set`, the best that all of them have."""
     from lda_cluster.kernels import choose_instruction_set, usable_instruction_sets
 
@@ -79,8 +79,9 @@ def open_mapper(
     own_set = choose_instruction_set(instruction_set)
     if resolved.launcher is None:
         from lda_cluster.mapping.engine import Engine
+        from lda_cluster.mapping.threads import Threads
 
-        yield Engine(corpus, own_set, threads, state_folder)
+        yield Threads(Engine(corpus, own_set, threads, state_folder))
         return
 
     from lda_cluster.cluster.crew import count_workers, start_crew
@@ -97,4 +98,4 @@ def open_mapper(
     with start_crew(resolved, scratch, Job(placement.worker_timeout, *where)) as crew:
         agreed = crew.agree_on_instruction_set(instruction_set, usable_instruction_sets())
         log.info("%s at work, by the %s launcher.", count_workers(len(crew.available())), resolved.launcher)
-        yield Master(corpus, crew, agreed, threads)
+        yield Master(corpus, crew, agreed)

@@ -1,4 +1,4 @@
-"""A worker: it maps its span of each order, adds its children's results, and lives no longer than its master."""
+"""A worker: it does its tasks of each order, and lives no longer than its master."""
 
 import os
 import socket
@@ -9,27 +9,25 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NoReturn
 
-from lda_cluster.cluster.gather import PATIENCE_SHARE, SHORTEST_PAUSE, Costs, add_results, gather, polling, timed
+from lda_cluster.cluster.gather import SHORTEST_PAUSE, UnreadableError, gather, polling
+from lda_cluster.cluster.orders import Answer, Order, newest_order, order_subject
 from lda_cluster.cluster.pulse import BEATS_IN_TIMEOUT, MASTER, Pulse
-from lda_cluster.errors import DamagedFileError, LdaClusterError
+from lda_cluster.cluster.tasks import Tasks
+from lda_cluster.errors import LdaClusterError
 from lda_cluster.kernels import usable_instruction_sets
 from lda_cluster.mapping.engine import Engine
-from lda_cluster.mapping.mapper import StateLostError
-from lda_cluster.methods.step import Step
+from lda_cluster.mapping.runner import StateLostError
 from lda_cluster.paths import is_folder
 from lda_cluster.store.corpus import Corpus
-from lda_cluster.store.exchange import ATTEMPT_PREFIX, Exchange, Hello, Job, Order, Result, attempts
-from lda_cluster.store.statistics import Statistics
+from lda_cluster.store.exchange import ATTEMPT_PREFIX, Exchange, Hello, Job, attempts
 from lda_cluster.version import VERSION
 
 # Longer than the master waits for a worker, so that a stall of the disk which it sits out does not end them all.
 LEASE_BEATS = 3 * BEATS_IN_TIMEOUT
-# What all idle workers together may ask of the file server.
-LISTINGS_PER_SECOND = 30_000
 
 
 class SupersededError(Exception):
-    """The master has given up this order for a newer one."""
+    """There is a newer order. It repeats whatever is still wanted of this one."""
 
 
 def _leave(status: int, message: str = "") -> NoReturn:
@@ -92,10 +90,8 @@ class Worker:
                 f"It cannot see {exchange.folder}. The output folder must be on a disk that all hosts share."
             ) from error
         self.corpus = self._open_corpus(self.job)
-        self.engine: Engine | None = None
+        self.tasks: Tasks | None = None
         self.pause = SHORTEST_PAUSE
-        # Writing a result comes too late for its own figures, so they go with the next.
-        self.costs = Costs(float)
 
     @staticmethod
     def _open_corpus(job: Job) -> Corpus | None:
@@ -112,82 +108,44 @@ class Worker:
         hello = Hello(socket.gethostname(), os.getpid(), VERSION, usable_instruction_sets(), self.threads)
         self.exchange.say_hello(self.name, hello)
         _leave_with_pulse(self.exchange, self.name, self.job.timeout)
-        number, previous = 0, None
+        number = 0
         while number := self._next_order(number):
             try:
-                answer = self._answer(number)
+                self._obey(number)
             except SupersededError:
-                continue
+                pass
+            except UnreadableError as error:
+                Answer("damaged", str(error), error.name).write(self.exchange, number, self.name)
+            except StateLostError:
+                Answer("stateless").write(self.exchange, number, self.name)
             except Exception as error:
+                if not is_folder(self.exchange.steps):  # the master has finished
+                    return
                 message = str(error) if isinstance(error, LdaClusterError | OSError) else repr(error)
                 with suppress(LdaClusterError):
-                    self.exchange.write_trouble(number, self.name, "failed", message)
+                    Answer("failed", message).write(self.exchange, number, self.name)
                 raise
-            if previous:
-                previous.unlink(missing_ok=True)
-            previous = answer
 
     def _next_order(self, last: int) -> int:
         """0 once the master has cleared its folder."""
         with suppress(FileNotFoundError):
-            return next(new for _ in polling(self.pause) if (new := self.exchange.newest_order()) > last)
+            return next(new for _ in polling(self.pause) if (new := newest_order(self.exchange.listing())) > last)
         return 0
 
-    def _answer(self, number: int) -> Path | None:
-        try:
-            with timed(self.costs, "read"):
-                order = self._read_order(number)
-        except DamagedFileError as error:
-            return self.exchange.write_trouble(number, self.name, "damaged", str(error))
-        self.pause = max(SHORTEST_PAUSE, len(order.spans) / LISTINGS_PER_SECOND)
-        if self.name not in order.spans:
-            self.costs.clear()
-            return None
-        try:
-            results = [Result(self._map(order), [order.spans[self.name]])]
-        except StateLostError:
-            return self.exchange.write_trouble(number, self.name, "stateless", "")
+    def _obey(self, number: int) -> None:
+        def require_current(listing: dict[str, str], waited: float) -> None:
+            if newest_order(listing) > number:
+                raise SupersededError
 
-        def watch(answers: dict[str, str], waited: float) -> None:
-            if waited > self.job.timeout / BEATS_IN_TIMEOUT:
-                self._check_current(number)
+        def read(index: int, name: str) -> Order:
+            return Order.from_message(self.exchange.get(name, range(1))[0])
 
-        try:
-            children = order.children.get(self.name, [])
-            results += gather(self.exchange, order, children, self.job.timeout, self.costs, watch)
-        except DamagedFileError as error:
-            return self.exchange.write_trouble(number, self.name, "damaged", str(error))
-        with timed(self.costs, "add"):
-            result = add_results(results, self.threads)
-        result.costs[self.name], self.costs = dict(self.costs), Costs(float)
-        with timed(self.costs, "write"):
-            path = self.exchange.write_result(number, self.name, result)
-        self.costs["write_bytes"] = path.stat().st_size
-        return path
-
-    def _check_current(self, number: int) -> None:
-        if self.exchange.newest_order() != number:
-            raise SupersededError
-
-    def _read_order(self, number: int) -> Order:
-        waits = polling(self.pause)
-        while True:
-            waited = next(waits)
-            try:
-                return self.exchange.read_order(number)
-            except (DamagedFileError, OSError) as error:
-                self._check_current(number)
-                if waited > self.job.timeout * PATIENCE_SHARE:
-                    raise DamagedFileError(str(error)) from error
-
-    def _map(self, order: Order) -> Statistics:
+        (order,) = gather(self.exchange, [order_subject(number)], read, self.job.timeout, require_current)
+        self.pause = order.pause
         if self.corpus is None:
-            return Statistics()
-        self.engine = self.engine or Engine(
-            self.corpus, order.instruction_set, self.threads, Path(self.job.state_folder)
-        )
-        spans = [order.spans[self.name]]
-        with timed(self.costs, "compute"):
-            words = self.engine.words_in(spans)
-            self.costs["words"] = len(words)
-            return self.engine.map_spans(Step(**order.step), order.model.restricted_to(words), spans, words)
+            Answer("ready").write(self.exchange, number, self.name)
+            return
+        if self.tasks is None:
+            engine = Engine(self.corpus, order.instruction_set, self.threads, Path(self.job.state_folder))
+            self.tasks = Tasks(engine, self.exchange, self.name, self.job.timeout)
+        self.tasks.do(order, require_current)

@@ -1,8 +1,9 @@
-"""The map on the threads of one process: all of a run on a laptop, and each worker's share on a cluster."""
+"""A step's tasks on the threads of one process: all of a run on a laptop, and each worker's share on a cluster."""
 
 import time
 from collections import Counter, deque
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from functools import lru_cache
 from itertools import pairwise
@@ -11,16 +12,18 @@ from pathlib import Path
 import numpy as np
 
 from lda_cluster.kernels import sparse
+from lda_cluster.mapping.counting import Tallies, WordCounts
 from lda_cluster.mapping.state import HeldState
 from lda_cluster.methods.hashing import scramble, stream
 from lda_cluster.methods.maps import MAPS, Map
 from lda_cluster.methods.step import Step
-from lda_cluster.methods.workspace import Workspace
+from lda_cluster.methods.workspace import ModelRows, Workspace
 from lda_cluster.parallel import parallel_map
+from lda_cluster.store.blocks import Block, write_block
 from lda_cluster.store.corpus import Corpus, Span
 from lda_cluster.store.documents import Documents
 from lda_cluster.store.model import Model
-from lda_cluster.store.rows import ENTRIES_PER_THREAD, Rows
+from lda_cluster.store.rows import PackedRows, Rows
 from lda_cluster.store.statistics import Statistics, add_statistics
 
 # Threads take chunks as they come free. More chunks even out the finish, and each costs a little Python.
@@ -29,9 +32,12 @@ CHUNKS_PER_THREAD = 8
 LARGEST_CHUNK = 8192
 
 
-def _room(shape: tuple[int, int]) -> tuple[int, int]:
-    """A tally's width is a power of two anyway, so one serves while the HDP's topics come and go."""
-    return shape[0], 1 << (shape[1] - 1).bit_length()
+@contextmanager
+def timed(costs: Counter[str], phase: str) -> Iterator[None]:
+    """Add the phase's time on the clock, and its time on the processor."""
+    clock, processor = time.perf_counter(), time.process_time()
+    yield
+    costs.update({f"{phase}_seconds": time.perf_counter() - clock, f"{phase}_cpu": time.process_time() - processor})
 
 
 class Engine:
@@ -41,80 +47,81 @@ class Engine:
         self.threads = threads
         self.costs: Counter[str] = Counter()
         self._workspace = Workspace(instruction_set, threads, corpus.longest_document)
-        self._state = HeldState(corpus, state_folder)
-        self._tallies: dict[str, tuple[tuple[int, int], list[sparse.Tally]]] = {}
-        self._chunks = lru_cache(64)(self._cut_chunks)
-        self._words_in = lru_cache(4)(self._find_words)
-        self._common_words = lru_cache(1)(self._find_common_words)
+        self._state = HeldState(corpus, state_folder, threads)
+        self._tallies = Tallies(threads)
+        self._chunks = lru_cache(64)(self._open_chunks)
+        self._words_of = lru_cache(4)(self._find_words)
 
-    def map(self, step: Step, model: Model, span: Span | None = None) -> Statistics:
-        return self.map_spans(step, model, [span or (0, self.corpus.positions)])
+    def map(
+        self, step: Step, model: Model, blocks: Sequence[Rows | PackedRows], span: Span | None = None
+    ) -> tuple[Statistics, WordCounts | None]:
+        """The small sums, and the counts by word if the map has any. The blocks cover all words."""
+        assert step.map
+        span = span or (0, self.corpus.positions)
+        with timed(self.costs, "open"):
+            chunks = self._chunks(span, step.batches)
+            words, places, word_rows = self._words_of(span, step.least_tokens)
+            if step.state != "none":
+                self._state.begin(step, chunks)
+        with timed(self.costs, "prepare"):
+            most_words = len(words)
+            if step.batches > 1 and span != (0, self.corpus.positions):
+                words, places, word_rows = self._placed(words[self._used(step, chunks)[words]])
+            task = MAPS[step.map](step, model, self._workspace, ModelRows(blocks, places, len(words)))
+        with self._tallies.lent(task.tables, most_words) as tallies:
+            with timed(self.costs, "compute"):
+                results = self._run(step, task, chunks, word_rows, tallies)
+            with timed(self.costs, "collect"):
+                drained, counts = self._tallies.drain(tallies, task.tables, words, step.seed_words)
+                saved_files = self._state.finish(step, chunks) if step.state != "none" else []
+                return add_statistics([*results, replace(drained, saved_files=saved_files)]), counts
 
-    def words_in(self, spans: Sequence[Span]) -> np.ndarray:
-        """The model's rows that these spans use, rising."""
-        return self._words_in(tuple(map(tuple, spans)))
+    def update(
+        self, step: Step, ranges: Sequence[tuple[int, int]], block_at: Callable[[int, int], Block]
+    ) -> tuple[list[Block], Statistics]:
+        """The block of each range of words after the step, and the sum of their reports."""
 
-    def map_spans(self, step: Step, model: Model, spans: Sequence[Span], words: np.ndarray | None = None) -> Statistics:
-        """With `words`, the model holds only those rows. The result has a row for every word all the same."""
-        started = time.perf_counter()
-        word_rows = self.corpus.vocabulary.word_rows
-        if step.least_tokens:
-            common = self._common_words(step.least_tokens)
-            rows = common if words is None else np.flatnonzero(np.isin(words, common, kind="table"))
-            model, words = model.restricted_to(rows), rows if words is None else words[rows]
-        if words is not None:
-            word_rows = np.full(len(word_rows), -1, np.int32)
-            word_rows[self.corpus.vocabulary.kept_ids[words]] = np.arange(len(words))
-        chunks = [chunk for start, stop in spans for chunk in self._chunks((start, stop), step.batches)]
-        if step.state != "none":
-            self._state.begin(step, chunks)
-        task = MAPS[step.map](step, model, self._workspace)
-        prepared = time.perf_counter()
+        def update(words: tuple[int, int]) -> tuple[Block, Statistics]:
+            block, statistics = step.update(block_at(*words))
+            saved_files = [write_block(self._state.folder, step.number, block)] if step.save_blocks else []
+            return block, replace(statistics, saved_files=saved_files)
 
-        # Taken out while they are in use, so that a step that fails cannot leave counts behind for the next.
-        tallies, self._tallies = self._take_tallies(task), {}
-        results = self._run(step, task, chunks, word_rows, tallies)
-        computed = time.perf_counter()
-
-        tables = {name: self._drain(by_thread, task.tables[name][1]) for name, by_thread in tallies.items()}
-        self._tallies = {name: (_room(task.tables[name]), by_thread) for name, by_thread in tallies.items()}
-        if words is not None and "words" in tables:
-            tables["words"] = tables["words"].placed_at(words, model.n_words)
-        state_files = self._state.finish(step, chunks) if step.state != "none" else []
-        seconds = np.diff([started, prepared, computed, time.perf_counter()]).tolist()
-        self.costs.update(dict(zip(("prepare_seconds", "compute_seconds", "collect_seconds"), seconds, strict=True)))
-        return replace(add_statistics(results), tables=tables, state_files=state_files)
+        with timed(self.costs, "update"):
+            blocks, reports = zip(*parallel_map(update, ranges, self.threads), strict=True)
+            return list(blocks), add_statistics(reports)
 
     def _run(
         self, step: Step, task: Map, chunks: list[Span], word_rows: np.ndarray, tallies: dict[str, list[sparse.Tally]]
     ) -> list[Statistics]:
         waiting = deque(chunks)
 
-        def work(thread: int) -> list[Statistics]:
+        def work(thread: int) -> Statistics:
             own_tallies = {name: by_thread[thread] for name, by_thread in tallies.items()}
             results: list[Statistics] = []
             while True:
                 try:
                     chunk = waiting.popleft()
                 except IndexError:
-                    return results
+                    return add_statistics(results)
                 assignments = self._state.held[chunk].topics if step.state != "none" else None
-                results.append(task.run(self._documents(step, chunk, word_rows), own_tallies, assignments))
+                documents = replace(self._documents(step, chunk), word_rows=word_rows)
+                results.append(task.run(documents, own_tallies, assignments))
 
         try:
-            return [result for results in parallel_map(work, range(self.threads), self.threads) for result in results]
+            return parallel_map(work, range(min(self.threads, len(chunks))), self.threads)
         finally:
             waiting.clear()  # stops the other threads after an error or an interrupt
 
-    def _documents(self, step: Step, chunk: Span, word_rows: np.ndarray) -> Documents:
+    def _documents(self, step: Step, chunk: Span) -> Documents:
         (documents,) = self.corpus.read(chunk, step.part)
         if step.batches > 1:
             hands = scramble(documents.keys, stream(step.seed, "batches", step.shuffle)) % np.uint64(step.batches)
             documents = documents.select(np.flatnonzero(hands == step.batch))
-        return replace(documents, word_rows=word_rows)
+        return documents
 
-    def _cut_chunks(self, span: Span, batches: int) -> list[Span]:
-        """Each lies within one shard."""
+    def _open_chunks(self, span: Span, batches: int) -> list[Span]:
+        """Each lies within one shard, which has been checked."""
+        parallel_map(self.corpus.shard, [index for index, _ in self.corpus.locate(span)], self.threads)
         pieces = 1 if self.threads == 1 else self.threads * max(2, CHUNKS_PER_THREAD // batches)
         chunks: list[Span] = []
         for start, stop in self.corpus.cut(max(pieces, (span[1] - span[0]) // (LARGEST_CHUNK * batches)), span):
@@ -122,35 +129,25 @@ class Engine:
             chunks += pairwise(np.cumsum([start, *sizes]).tolist())
         return chunks
 
-    def _find_words(self, spans: tuple[Span, ...]) -> np.ndarray:
+    def _find_words(self, span: Span, least_tokens: float) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         vocabulary = self.corpus.vocabulary
-        used = np.zeros(len(vocabulary.kept), bool)
-        for span in spans:
-            for chunk in self._chunks(span, 1):
-                ((index, rows),) = self.corpus.locate(chunk)
-                shard = self.corpus.shard(index)
-                used[shard.words[shard.offsets[rows.start] : shard.offsets[rows.stop]]] = True
-        return np.flatnonzero(used[vocabulary.kept])
+        wanted = vocabulary.token_counts[vocabulary.kept] >= least_tokens
+        if span != (0, self.corpus.positions):
+            wanted &= self._used(Step(part="all"), self._chunks(span, 1))
+        return self._placed(np.flatnonzero(wanted))
 
-    def _find_common_words(self, least_tokens: float) -> np.ndarray:
+    def _used(self, step: Step, chunks: list[Span]) -> np.ndarray:
+        """Whether the step's documents in these chunks hold each word."""
+        used = np.zeros(len(self.corpus.vocabulary.kept), np.uint8)
+        parallel_map(lambda chunk: sparse.mark_words(self._documents(step, chunk), used), chunks, self.threads)
+        return used[self.corpus.vocabulary.kept_ids].view(bool)
+
+    def _placed(self, words: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """These words, which rise, and their places in the map's tables: by word, and by stored word id."""
         vocabulary = self.corpus.vocabulary
-        return np.flatnonzero(vocabulary.token_counts[vocabulary.kept] >= least_tokens)
-
-    def _take_tallies(self, task: Map) -> dict[str, list[sparse.Tally]]:
-        tallies = {}
-        for name, shape in task.tables.items():
-            kept_room, kept = self._tallies.pop(name, (None, []))
-            tallies[name] = (
-                kept if kept_room == _room(shape) else [sparse.Tally(*_room(shape)) for _ in range(self.threads)]
-            )
-        return tallies
-
-    def _drain(self, tallies: list[sparse.Tally], width: int) -> Rows:
-        running = np.cumsum(sum(tally.block_sizes() for tally in tallies))
-        total = int(running[-1]) if len(running) else 0
-        parts = max(1, min(self.threads, total // ENTRIES_PER_THREAD))
-        edges = [0, *np.searchsorted(running, total * np.arange(1, parts) // parts).tolist(), len(running)]
-        blocks = parallel_map(
-            lambda span: sparse.drain(tallies, *span), pairwise(edges), self.threads if parts > 1 else 1
+        words = words if len(words) else np.zeros(1, np.int64)  # the kernels' tables need a row
+        places, word_rows = (
+            np.full(length, -1, np.int32) for length in (len(vocabulary.kept_ids), len(vocabulary.kept))
         )
-        return Rows.stacked(blocks, width)
+        places[words] = word_rows[vocabulary.kept_ids[words]] = np.arange(len(words))
+        return words, places, word_rows

@@ -5,16 +5,19 @@ from pathlib import Path
 
 import numpy as np
 
-from lda_cluster.mapping.mapper import StateLostError
+from lda_cluster.kernels import sparse
+from lda_cluster.mapping.runner import StateLostError
 from lda_cluster.methods.step import Step
+from lda_cluster.parallel import parallel_map
 from lda_cluster.store.assignments import Assignments, read_assignments, write_assignments
 from lda_cluster.store.corpus import Corpus, Span
 
 
 class HeldState:
-    def __init__(self, corpus: Corpus, folder: Path) -> None:
+    def __init__(self, corpus: Corpus, folder: Path, threads: int) -> None:
         self.corpus = corpus
         self.folder = folder
+        self.threads = threads
         self.held: dict[Span, Assignments] = {}
         self.after_step: dict[Span, int] = {}
 
@@ -26,7 +29,8 @@ class HeldState:
         self.after_step = {chunk: self.after_step[chunk] for chunk in current}
         missing = [chunk for chunk in chunks if self.after_step.pop(chunk, None) != step.number - 1]
         if step.state == "start":
-            self.held |= {chunk: self._blank(chunk) for chunk in chunks}
+            new = [chunk for chunk in chunks if chunk not in self.held]
+            self.held |= zip(new, parallel_map(self._blank, new, self.threads), strict=True)
         elif missing and step.saved_state:
             self.held |= read_assignments(self.folder, step.saved_state, missing)
         elif missing:
@@ -42,8 +46,6 @@ class HeldState:
     def _blank(self, chunk: Span) -> Assignments:
         ((index, rows),) = self.corpus.locate(chunk)
         (documents,) = self.corpus.read(chunk)
-        entry_offsets, _, counts = documents.entries()
         lengths = np.zeros(chunk[1] - chunk[0] + 1, np.int64)
-        running = np.concatenate([[0], np.cumsum(counts, dtype=np.int64)])
-        lengths[1:][self.corpus.members(self.corpus.shard(index), rows, "training")] = np.diff(running[entry_offsets])
-        return Assignments(np.cumsum(lengths), np.zeros(running[-1], np.uint16))
+        lengths[1:][self.corpus.members(self.corpus.shard(index), rows, "training")] = sparse.count_tokens(documents)
+        return Assignments(np.cumsum(lengths), np.zeros(lengths.sum(), np.uint16))

@@ -1,95 +1,68 @@
-"""Drawing Φ from the counts. Each fixed block of words has its own random stream, so threads change nothing."""
+"""Drawing Φ from a sampler's counts, for the next sweep to read. Each returns the model that goes with the draw."""
 
 import math
-from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
-from lda_cluster.kernels import sparse
+from lda_cluster.kernels import draws
 from lda_cluster.methods.hashing import stream
-from lda_cluster.parallel import parallel_map
+from lda_cluster.methods.stage import Turn
+from lda_cluster.methods.step import Step, Update, block_function
+from lda_cluster.methods.updates import report_totals
+from lda_cluster.store.blocks import Block
 from lda_cluster.store.model import Model
 from lda_cluster.store.rows import Rows, add_rows
 
-BLOCK_WORDS = 8192
-# Given a generator and a block's counts in tokens: the draws for those, and the rising cells and draws of the prior.
-BlockDraw = Callable[[np.random.Generator, np.ndarray, int], tuple[np.ndarray, np.ndarray, np.ndarray]]
+# With less prior mass than this in a topic, all of an empty one's Gamma draws may be too small to keep.
+LEAST_PRIOR_MASS = 50
+NORMALISED_UNIT = 2.0**-30
 
 
-def _draw_rows(model: Model, draw: BlockDraw, seed: int, threads: int) -> Rows:
-    """Gamma and Poisson variables add, so the counts and the prior are drawn apart, and both are sparse."""
-    rows, width = model.rows, model.n_topics
-
-    def block(first: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        offsets = rows.offsets[first : first + BLOCK_WORDS + 1]
-        entries, length = slice(offsets[0], offsets[-1]), len(offsets) - 1
-        random = np.random.Generator(np.random.SFC64(stream(seed, "topics", first)))
-        drawn, cells, extra = draw(random, rows.counts[entries] * model.unit, length * width)
-        counted = Rows(offsets - offsets[0], rows.topics[entries], drawn, width)
-        prior = Rows(
-            np.searchsorted(cells, width * np.arange(length + 1)), (cells % width).astype(np.uint16), extra, width
-        )
-        return sparse.add([counted, prior], None, 0, length)
-
-    return Rows.stacked(parallel_map(block, range(0, len(rows), BLOCK_WORDS), threads), width)
+@block_function
+def draw_poisson(block: Block, width: int, eta: float, seed: int) -> Block:
+    return replace(block, drawn=Rows(*draws.poisson_rows(block.counts, block.first, width, eta, seed), width))
 
 
-def _scatter(random: np.random.Generator, rate: float, n_cells: int) -> np.ndarray:
-    """The rising cells of a Poisson process with `rate` points in each."""
-    gaps = np.cumsum(random.standard_exponential(random.poisson(rate * n_cells) + 1))
-    return np.minimum((gaps[:-1] * (n_cells / gaps[-1])).astype(np.int64), n_cells - 1)
+@block_function
+def draw_gamma(block: Block, width: int, eta: float, seed: int, unit: float) -> Block:
+    return replace(block, drawn=Rows(*draws.gamma_rows(block.counts, block.first, width, eta, seed, unit), width))
 
 
-def draw_polya_urn(model: Model, seed: int, threads: int) -> Model:
-    """Poisson(count + η) in each cell (Terenin et al. 2019)."""
-
-    def draw(
-        random: np.random.Generator, counts: np.ndarray, n_cells: int
-    ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        if model.eta > 1:  # more points than cells
-            return random.poisson(counts), np.arange(n_cells), random.poisson(model.eta, n_cells)
-        cells = _scatter(random, model.eta, n_cells)
-        return random.poisson(counts), cells, np.ones(len(cells), np.int64)
-
-    return Model.of(_draw_rows(model, draw, seed, threads), 1.0, model.alpha, eta=0.0)
-
-
-def draw_dirichlet(model: Model, seed: int, threads: int) -> Model:
-    """Gamma(count + η) in each cell (Magnusson et al. 2018), rounded far below what a float32 draw can tell."""
-    eta = model.eta
-    unit = 2.0 ** max(-30, math.ceil(math.log2(model.topic_tokens.sum() + model.n_words * eta + 1)) - 60)
-    # Gamma(η) is Gamma(1 + η) × U^(1/η), and the first factor stays under 50 + 2η. Most U then round to nothing.
-    rate = eta * math.log((50 + 2 * eta) / (unit / 2))  # U matters above e^-rate
-
-    def draw(
-        random: np.random.Generator, counts: np.ndarray, n_cells: int
-    ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        if rate > 1:
-            cells, prior = np.arange(n_cells), random.standard_gamma(eta, n_cells)
-        else:
-            cells = _scatter(random, rate, n_cells)
-            cells = cells[np.diff(cells, prepend=-1) > 0]
-            log_u = np.log1p(math.expm1(-rate) * random.random(len(cells)))
-            prior = random.standard_gamma(1 + eta, len(cells)) * np.exp(log_u / eta)
-        return _in_units(random.standard_gamma(counts), unit), cells, _in_units(prior, unit)
-
-    rows = _draw_rows(model, draw, seed, threads)
-    empty = np.flatnonzero(model.totals == 0)
-    if len(empty) and model.n_words * eta < 50:
-        rows = _redraw(rows, empty, eta, np.random.default_rng(stream(seed, "empty")))
-    return Model.of(rows, unit, model.alpha, eta=0.0)
-
-
-def _in_units(values: np.ndarray, unit: float) -> np.ndarray:
-    return (values / unit + 0.5).astype(np.int64)
-
-
-def _redraw(rows: Rows, topics: np.ndarray, eta: float, random: np.random.Generator) -> Rows:
-    """All of an empty topic's Gammas may be too small to keep. These topics are drawn already normalised."""
+@block_function
+def draw_normalised(block: Block, topics: np.ndarray, n_words: int, eta: float, seed: int) -> Block:
+    """These empty topics are drawn again over all words, and each block keeps its part."""
+    rows, random = block.drawn, np.random.default_rng(seed)
+    assert rows is not None
     parts = [replace(rows, counts=np.where(np.isin(rows.topics, topics), 0, rows.counts))]
-    drawn = [_in_units(random.dirichlet(np.full(len(rows), eta)), 2.0**-30) for _ in topics]
+    shares = (random.dirichlet(np.full(n_words, eta))[block.first : block.stop] for _ in topics)
+    drawn = [np.rint(values / NORMALISED_UNIT).astype(np.int64) for values in shares]
     words = [np.flatnonzero(counts) for counts in drawn]
     counts = np.concatenate([counts[kept] for counts, kept in zip(drawn, words, strict=True)])
     owners = np.repeat(topics, list(map(len, words)))
-    return add_rows([*parts, Rows.from_entries(np.concatenate(words), owners, counts, (len(rows), rows.width))])
+    parts.append(Rows.from_entries(np.concatenate(words), owners, counts, (len(rows), rows.width)))
+    return replace(block, drawn=add_rows(parts))
+
+
+def _drawn(model: Model, turn: Turn, updates: list[Update], unit: float) -> Model:
+    step = Step(updates=tuple(updates), reports=(partial(report_totals, table="drawn"),))
+    return replace(model, totals=turn.run(step, model).sums["drawn_totals"], unit=unit, eta=0.0)
+
+
+def draw_polya_urn(model: Model, turn: Turn) -> Model:
+    """Poisson(count + η) in each cell (Terenin et al. 2019)."""
+    draw = partial(draw_poisson, width=model.n_topics, eta=model.eta, seed=stream(turn.seed, "topics"))
+    return _drawn(model, turn, [draw], 1.0)
+
+
+def draw_dirichlet(model: Model, turn: Turn) -> Model:
+    """Gamma(count + η) in each cell (Magnusson et al. 2018), rounded far below what a float32 draw can tell."""
+    eta, n_words = model.eta, model.n_words
+    unit = 2.0 ** max(-30, math.ceil(math.log2(model.topic_tokens.sum() + n_words * eta + 1)) - 60)
+    updates = [partial(draw_gamma, width=model.n_topics, eta=eta, seed=stream(turn.seed, "topics"), unit=unit)]
+    if len(empty := np.flatnonzero(model.totals == 0)) and n_words * eta < LEAST_PRIOR_MASS:
+        updates.append(
+            partial(draw_normalised, topics=empty, n_words=n_words, eta=eta, seed=stream(turn.seed, "empty"))
+        )
+    return _drawn(model, turn, updates, unit)

@@ -6,7 +6,7 @@ import numpy as np
 
 from lda_cluster.kernels.sparse import Tally
 from lda_cluster.methods.step import Step
-from lda_cluster.methods.workspace import Workspace
+from lda_cluster.methods.workspace import ModelRows, Workspace
 from lda_cluster.store.corpus import Corpus
 from lda_cluster.store.documents import Documents
 from lda_cluster.store.model import Model
@@ -28,14 +28,15 @@ def count_unit(corpus: Corpus, eta: float) -> float:
 
 
 class EStep:
-    """Expected counts. Options: `max_sweeps`, `tolerance`, `bound_tolerance`, `drop_below` and `unit`."""
+    """Expected counts. Options: `max_sweeps`, `tolerance`, `bound_tolerance`, `drop_below`, `unit` and `scales`."""
 
-    def __init__(self, step: Step, model: Model, workspace: Workspace) -> None:
+    def __init__(self, step: Step, model: Model, workspace: Workspace, rows: ModelRows) -> None:
         self.kernel = workspace.kernel("estep")
-        self.table = workspace.dense_topics(model, self.kernel.lanes, PROBABILITY_FLOOR)
-        self.alpha = model.alpha
         self.options = step.options | {"sum_unit": SUM_UNIT}
-        self.tables = {"words": (len(model.rows), model.n_topics)}
+        scales = self.options.pop("scales", 1.0)
+        self.table = workspace.dense_topics(model, rows, self.kernel.lanes, PROBABILITY_FLOOR, scales)
+        self.alpha = model.alpha
+        self.tables = {"words": (rows.length, model.n_topics)}
 
     def run(self, documents: Documents, tallies: dict[str, Tally], assignments: np.ndarray | None) -> Statistics:
         sums = self.kernel.run(documents, self.table, self.alpha, tally=tallies["words"], **self.options)
@@ -45,8 +46,8 @@ class EStep:
 class Infer(EStep):
     """Each document's `keys`, `tokens` and `proportions` (γ, normalised). Options: `max_sweeps`, `tolerance`."""
 
-    def __init__(self, step: Step, model: Model, workspace: Workspace) -> None:
-        super().__init__(step, model, workspace)
+    def __init__(self, step: Step, model: Model, workspace: Workspace, rows: ModelRows) -> None:
+        super().__init__(step, model, workspace, rows)
         self.options.setdefault("drop_below", self.options["tolerance"])
         self.tables = {}
 

@@ -9,6 +9,7 @@ import numpy as np
 from lda_cluster.errors import InputError
 from lda_cluster.methods.alpha import LARGEST, SMALLEST
 from lda_cluster.methods.draws import draw_polya_urn
+from lda_cluster.methods.hashing import stream
 from lda_cluster.methods.histogram import Histogram
 from lda_cluster.methods.lda_samplers import first_stages
 from lda_cluster.methods.merging import MOST_COMPARED, likelihood_costs
@@ -93,10 +94,11 @@ class Search:
         most = min(max_topics(self.settings), fits_warm_up(self.corpus))
         if age < PARTING and n_topics <= most and turn.age - age + ROUND <= self.iterations:
             chain = replace(chain, model=replace(chain.model, alpha=np.full(n_topics, starting_alpha(n_topics))))
-            chain, objective = stepwise_em(self.settings, self.corpus, n_topics, 1).iterate(chain, turn)
+            em = replace(stepwise_em(self.settings, self.corpus, n_topics), last_age=turn.age + PARTING - 1 - age)
+            chain, objective = em.iterate(chain, turn)
             wanted = min(most, max(2 * n_topics, FEWEST_PARTED)) if age == 0 else 0
             while (count := chain.model.n_topics) < wanted:
-                chain = split(chain, np.arange(min(count, wanted - count)), turn.seed + count)
+                chain = split(chain, np.arange(min(count, wanted - count)), stream(turn.seed, count))
             return chain, objective
         merging = FIRST_MERGE <= age < ROUND - SETTLING and n_topics <= MOST_COMPARED
         chain, objective, statistics = self.sampler.sample(chain, turn, pairs=merging)

@@ -9,7 +9,7 @@ from lda_cluster.kernels.sparse import Tally
 from lda_cluster.methods.estep import EStep, Infer
 from lda_cluster.methods.step import Step
 from lda_cluster.methods.sweep import Sweep
-from lda_cluster.methods.workspace import Workspace
+from lda_cluster.methods.workspace import ModelRows, Workspace
 from lda_cluster.store.documents import Documents
 from lda_cluster.store.model import Model
 from lda_cluster.store.statistics import Statistics
@@ -18,11 +18,11 @@ from lda_cluster.store.statistics import Statistics
 class Map(Protocol):
     """Made once for a step, then run by several threads at once on different documents."""
 
-    tables: dict[str, tuple[int, int]]  # the shape of each tally that `run` adds to
+    tables: dict[str, tuple[int, int]]  # the shape of each tally that `run` adds to; "words" goes to the blocks
 
     def run(self, documents: Documents, tallies: dict[str, Tally], assignments: np.ndarray | None) -> Statistics:
         """Returns what is not tallied. `assignments` is the topic of each token, updated in place."""
         ...
 
 
-MAPS: dict[str, Callable[[Step, Model, Workspace], Map]] = {"estep": EStep, "infer": Infer, "sweep": Sweep}
+MAPS: dict[str, Callable[[Step, Model, Workspace, ModelRows], Map]] = {"estep": EStep, "infer": Infer, "sweep": Sweep}

@@ -2,10 +2,13 @@
 
 import numpy as np
 
-from lda_cluster.kernels import sparse
+from lda_cluster.kernels import likelihood
 from lda_cluster.methods.special import log_gamma
+from lda_cluster.methods.step import block_function
 from lda_cluster.methods.sweep import PAIR_UNIT
+from lda_cluster.store.blocks import Block
 from lda_cluster.store.model import Model
+from lda_cluster.store.rows import Rows
 from lda_cluster.store.statistics import Statistics
 
 COMPARED_WORDS = 4000
@@ -13,12 +16,17 @@ COMPARED_WORDS = 4000
 MOST_COMPARED = 2000
 
 
+@block_function
+def report_pair_gains(block: Block, eta: float) -> Statistics:
+    return Statistics({"pair_gains": Rows.from_dense(likelihood.pair_gains(block.counts, eta))})
+
+
 def likelihood_costs(model: Model, statistics: Statistics) -> np.ndarray:
     """At [a, b] for a < b: the fall in the collapsed log-likelihood, taking each α to be small."""
-    rising = np.append(0, np.cumsum(np.log(model.eta + np.arange(2 * model.rows.counts.max()))))
     prior_mass, sizes = model.n_words * model.eta, model.totals
     alone = log_gamma(prior_mass + sizes)
-    words = sparse.pair_gains(model.rows, rising) + np.add.outer(alone, alone) - log_gamma(prior_mass)
+    words = statistics.tables["pair_gains"].to_dense() * likelihood.UNIT
+    words += np.add.outer(alone, alone) - log_gamma(prior_mass)
     words -= np.array([log_gamma(prior_mass + size + sizes) for size in sizes])
 
     histogram, pairs = statistics.tables["histogram"], statistics.tables["pairs"].to_dense()
@@ -28,10 +36,21 @@ def likelihood_costs(model: Model, statistics: Statistics) -> np.ndarray:
     return np.add.outer(opened, opened) - merged - pairs[::2] * PAIR_UNIT - words
 
 
-def ward_costs(model: Model, sizes: np.ndarray) -> np.ndarray:
-    """Ward's criterion on the Hellinger distance over the common words: cheap for small topics and for alike ones."""
-    common = np.argsort(-np.diff(np.append(0, np.cumsum(model.rows.counts))[model.rows.offsets]), kind="stable")
-    counts = model.rows.take(common[:COMPARED_WORDS]).to_dense()
+def commonest(tokens: np.ndarray) -> np.ndarray:
+    """The words that topics are compared by, from each word's tokens."""
+    return np.sort(np.argsort(-tokens, kind="stable")[:COMPARED_WORDS])
+
+
+@block_function
+def report_rows(block: Block, words: np.ndarray) -> Statistics:
+    own = (block.first <= words) & (words < block.stop)
+    return Statistics({"rows": block.counts.take(np.where(own, words - block.first, -1))})
+
+
+def ward_costs(common: Rows, sizes: np.ndarray) -> np.ndarray:
+    """Ward's criterion on the Hellinger distance over these words' rows: cheap for small topics and for alike ones."""
     # Whole numbers keep the product exact, whatever order the linear algebra library adds in.
-    roots = np.rint(np.sqrt(counts / np.maximum(counts.sum(axis=0), 1)) * 2**20)
+    roots = np.zeros((len(common), common.width))
+    shares = common.counts / common.column_sums()[common.topics]
+    roots[common.row_indices(), common.topics] = np.rint(np.sqrt(shares) * 2**20)
     return (1 - roots.T @ roots / 2**40) / np.add.outer(1 / sizes, 1 / sizes)

@@ -1,15 +1,50 @@
-"""Splitting, merging and moving a chain's topics. Its tokens then need their topics afresh."""
+"""Splitting, merging, moving and scaling a chain's topics. Its tokens then need their topics afresh.
 
+Each change is made to the rows that the chain's model has, if any, and is noted for the blocks.
+"""
+
+import math
 from dataclasses import replace
+from functools import partial
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from lda_cluster.kernels import sparse
+from lda_cluster.methods.step import Update, block_function
+from lda_cluster.store.blocks import Block
 from lda_cluster.store.chain import Chain
-from lda_cluster.store.model import Model
 from lda_cluster.store.rows import Rows, add_rows
 
 SPLIT_NOISE = 0.15  # a twin gets a half of each count, give or take this
+SPLIT_UNIT = 2.0**-8  # whole counts are too coarse to halve
+
+
+@block_function
+def move_counts(block: Block, places: np.ndarray) -> Block:
+    rows, width = block.counts, int(places.max()) + 1
+    moved = Rows(
+        rows.offsets, places.clip(0).astype(np.uint16)[rows.topics], rows.counts * (places >= 0)[rows.topics], width
+    )
+    # Adding puts each row's topics in order, joins repeats and drops zeros.
+    return Block(block.first, add_rows([moved, Rows.empty(len(rows), width)]))
+
+
+@block_function
+def split_counts(block: Block, twins: np.ndarray, factor: int, seed: int) -> Block:
+    parted = sparse.split_topics(block.counts, block.first, twins, factor, SPLIT_NOISE, seed)
+    return Block(block.first, Rows(*parted, int(twins.max()) + 1))
+
+
+@block_function
+def scale_counts(block: Block, scales: np.ndarray) -> Block:
+    return Block(block.first, add_rows([replace(block.counts, width=len(scales))], [scales]))
+
+
+def _changed(chain: Chain, change: Update, origins: np.ndarray, **fields: Any) -> Chain:
+    rows = change(Block(0, chain.model.rows)).counts
+    return Chain(replace(chain.model, rows=rows, **fields), origins, pending=(*chain.pending, change))
 
 
 def move(chain: Chain, places: np.ndarray, pinned: ArrayLike = ()) -> Chain:
@@ -17,15 +52,14 @@ def move(chain: Chain, places: np.ndarray, pinned: ArrayLike = ()) -> Chain:
 
     Topics with one place are merged. They are then known as the pinned one, or else the largest that has an origin.
     """
-    model, rows, n_topics = chain.model, chain.model.rows, places.max() + 1
-    kept = places >= 0
-    moved = Rows(rows.offsets, places.clip(0).astype(np.uint16)[rows.topics], rows.counts * kept[rows.topics], n_topics)
-    alpha = np.bincount(places[kept], model.alpha[kept], n_topics)
+    model, n_topics, kept = chain.model, places.max() + 1, places >= 0
+    alpha, totals = np.bincount(places[kept], model.alpha[kept], n_topics), np.zeros(n_topics, np.int64)
+    np.add.at(totals, places[kept], model.totals[kept])
     order = np.lexsort((model.totals, chain.origins >= 0, np.isin(np.arange(len(places)), pinned)))
     origins = np.full(n_topics, -1)
     for topic in order[kept[order]]:
         origins[places[topic]] = chain.origins[topic]
-    return Chain(Model.of(_tidied(moved), model.unit, alpha, model.eta), origins)
+    return _changed(chain, partial(move_counts, places=places), origins, totals=totals, alpha=alpha)
 
 
 def keep(chain: Chain, topics: np.ndarray) -> Chain:
@@ -51,21 +85,31 @@ def merge(chain: Chain, costs: np.ndarray, pinned: np.ndarray, most: int, limit:
 
 
 def split(chain: Chain, topics: np.ndarray, seed: int) -> Chain:
-    """Each of these gets a twin at the end, different enough for EM to part them. Both keep its α."""
-    model, n_topics = chain.model, chain.model.n_topics
-    unit, width = min(model.unit, 2.0**-8), n_topics + len(topics)
-    twins = np.zeros(n_topics, np.uint16)
-    twins[topics] = np.arange(n_topics, width)
-    rows = replace(model.rows, counts=model.rows.counts * round(model.unit / unit), width=width)
-    shares = np.random.default_rng(seed).uniform(0.5 - SPLIT_NOISE, 0.5 + SPLIT_NOISE, len(rows.counts))
-    given = (rows.counts * shares * (twins[rows.topics] > 0)).astype(np.int64)
-    parted = add_rows(
-        [replace(rows, counts=rows.counts - given), replace(rows, topics=twins[rows.topics], counts=given)]
+    """Each of these gets a twin at the end, in rising order, different enough for EM to part them.
+
+    Both keep its α. Their totals are estimates until the blocks report them.
+    """
+    model, topics = chain.model, np.sort(topics)
+    factor, twins = math.ceil(model.unit / SPLIT_UNIT), np.zeros(model.n_topics, np.uint16)
+    twins[topics] = model.n_topics + np.arange(len(topics))
+    totals = model.totals * factor // np.where(twins > 0, 2, 1)
+    return _changed(
+        chain,
+        partial(split_counts, twins=twins, factor=factor, seed=seed),
+        np.append(chain.origins, np.full(len(topics), -1)),
+        totals=np.append(totals, totals[topics]),
+        unit=model.unit / factor,
+        alpha=np.append(model.alpha, model.alpha[topics]),
     )
-    alpha, origins = np.append(model.alpha, model.alpha[topics]), np.append(chain.origins, np.full(len(topics), -1))
-    return Chain(Model.of(parted, unit, alpha, model.eta), origins)
 
 
-def _tidied(rows: Rows) -> Rows:
-    """Adding puts each row's topics in order, joins repeats and drops zeros."""
-    return add_rows([rows, Rows.empty(len(rows), rows.width)])
+def scales_to(totals: np.ndarray, sizes: np.ndarray) -> np.ndarray:
+    """What to multiply topics by, to give them sizes in these proportions and the same sum."""
+    return sizes / sizes.sum() * totals.sum() / np.maximum(totals, 1)
+
+
+def scale(chain: Chain, sizes: np.ndarray) -> Chain:
+    """With its topics' sizes in these proportions. The totals are estimates until the blocks report them."""
+    scales = scales_to(chain.model.totals, sizes)
+    totals = np.rint(chain.model.totals * scales).astype(np.int64)
+    return _changed(chain, partial(scale_counts, scales=scales), chain.origins, totals=totals)

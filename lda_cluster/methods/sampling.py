@@ -2,16 +2,21 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import Any
 
 import numpy as np
 
 from lda_cluster.errors import InputError
+from lda_cluster.kernels import likelihood
 from lda_cluster.methods.histogram import Histogram
+from lda_cluster.methods.merging import report_pair_gains
 from lda_cluster.methods.settings import Settings
 from lda_cluster.methods.special import log_gamma
 from lda_cluster.methods.stage import Turn
-from lda_cluster.methods.step import Step
+from lda_cluster.methods.step import Step, Update, block_function
+from lda_cluster.methods.updates import TAKE_MAPPED
+from lda_cluster.store.blocks import Block
 from lda_cluster.store.chain import Chain
 from lda_cluster.store.corpus import Corpus
 from lda_cluster.store.model import Model
@@ -19,9 +24,8 @@ from lda_cluster.store.rows import add_rows
 from lda_cluster.store.statistics import Statistics
 
 LONGEST_DOCUMENT = 2**24  # a document's counts are float32
-AVERAGE_UNIT = 2.0**-8
 
-Draw = Callable[[Model, int, int], Model]
+Draw = Callable[[Model, Turn], Model]
 LearnAlpha = Callable[[np.ndarray, Histogram, Turn], np.ndarray]
 
 
@@ -38,14 +42,34 @@ def require_samplable(settings: Settings, corpus: Corpus) -> None:
         raise InputError(f"--method {settings.method} {reason}. Use --method vem.")
 
 
-def log_likelihood_of_words(model: Model) -> float:
+@block_function
+def report_likelihood(block: Block, eta: float) -> Statistics:
+    return Statistics(sums={"cells": np.array(likelihood.sum_of_cells(block.counts, eta))})
+
+
+def log_likelihood_of_words(model: Model, statistics: Statistics) -> float:
     """log P(words | topics of all tokens, η), for whole counts."""
-    counts, eta, tabled = model.rows.counts, model.eta, 1024
-    frequencies = np.bincount(np.minimum(counts, tabled))[1:tabled]
-    small = frequencies @ np.cumsum(np.log(eta + np.arange(len(frequencies))))
-    large = (log_gamma(eta + counts[counts >= tabled]) - log_gamma(eta)).sum()
-    prior_mass = model.n_words * eta
-    return float(small + large - (log_gamma(prior_mass + model.totals) - log_gamma(prior_mass)).sum())
+    prior_mass = model.n_words * model.eta
+    totals = (log_gamma(prior_mass + model.totals) - log_gamma(prior_mass)).sum()
+    return float(statistics.sums["cells"] * likelihood.UNIT - totals)
+
+
+@block_function
+def add_to_sum(block: Block) -> Block:
+    parts = [block.counts] if block.summed is None else [block.summed, block.counts]
+    width = max(part.width for part in parts)  # the HDP's varies
+    return replace(block, summed=add_rows([replace(part, width=width) for part in parts]))
+
+
+@block_function
+def take_sum(block: Block) -> Block:
+    assert block.summed is not None
+    return Block(block.first, block.summed)
+
+
+def _resized(values: np.ndarray, length: int) -> np.ndarray:
+    """Cut, or padded with zeros."""
+    return np.append(values[:length], np.zeros(max(0, length - len(values)), values.dtype))
 
 
 def shared_out(iterations: int, wishes: Sequence[int | None]) -> list[int]:
@@ -75,38 +99,33 @@ class Sampling:
     averaged: bool = False  # whether the stage ends in the mean of its samples
 
     def iterate(self, chain: Chain, turn: Turn) -> tuple[Chain, float]:
-        chain, objective, _ = self.sample(chain, turn)
-        if not self.averaged:
+        chain, objective, _ = self.sample(chain, turn, (partial(add_to_sum),) if self.averaged else ())
+        if not self.averaged or turn.age + 1 < self.iterations:
             return chain, objective
-        rows, threads = chain.model.rows, turn.workspace.threads
-        summed = rows
-        if chain.summed is not None:
-            width = max(rows.width, chain.summed.width)  # the HDP's varies
-            summed = add_rows([replace(part, width=width) for part in (chain.summed, rows)], threads=threads)
-        if turn.age + 1 < self.iterations:
-            return replace(chain, summed=summed), objective
-        mean = add_rows([summed], [1 / (self.iterations * AVERAGE_UNIT)], threads)
-        alpha = np.pad(chain.model.alpha, (0, mean.width - rows.width))
-        return replace(chain, model=Model.of(mean, AVERAGE_UNIT, alpha, self.eta), summed=None), objective
+        chain, _ = turn.apply(replace(chain, pending=(partial(take_sum),)))
+        alpha = _resized(chain.model.alpha, chain.model.n_topics)
+        return replace(chain, model=replace(chain.model, unit=1 / self.iterations, alpha=alpha)), objective
 
-    def sample(self, chain: Chain, turn: Turn, **options: Any) -> tuple[Chain, float, Statistics]:
-        """The new chain, its collapsed log-likelihood, and the sweep's statistics."""
+    def sample(
+        self, chain: Chain, turn: Turn, updates: tuple[Update, ...] = (), *, pairs: bool = False
+    ) -> tuple[Chain, float, Statistics]:
+        """The new chain, its collapsed log-likelihood, and the sweep's statistics: with `pairs`, those for merging."""
         topics = replace(chain.model, eta=self.eta)
+        reports = [partial(report, eta=self.eta) for report in (report_likelihood, report_pair_gains)]
+        step = Step("sweep", updates=(TAKE_MAPPED, *updates), reports=tuple(reports[: 1 + pairs]))
         if not chain.has_assignments:
-            step = Step("sweep", state="start", options=options | self.start)
+            step = replace(step, state="start", options={"pairs": pairs} | self.start)
         else:
-            options |= {"leave_out": self.draw is None}
-            step = Step("sweep", state="continue", options=options)
+            step = replace(step, state="continue", options={"pairs": pairs, "leave_out": self.draw is None})
             if self.draw is not None:
-                topics = self.draw(topics, turn.seed, turn.workspace.threads)
-        statistics = turn.map(step, topics)
+                topics, step = self.draw(topics, turn), replace(step, reads="drawn")
+        statistics = turn.run(step, topics)
         histogram = Histogram.of(statistics.tables["histogram"])
-        alpha = self.learn_alpha(chain.model.alpha, histogram, turn)
-        counted = Model.of(statistics.tables["words"], 1.0, chain.model.alpha, self.eta)
-        objective = histogram.log_likelihood(counted.alpha) + log_likelihood_of_words(counted)
+        counted = replace(chain.model, totals=statistics.sums["totals"], unit=1.0, eta=self.eta)
+        objective = histogram.log_likelihood(counted.alpha) + log_likelihood_of_words(counted, statistics)
         # The HDP's α decides how many empty topics follow the ones in use.
-        totals = np.pad(counted.totals, (0, len(alpha)))[: len(alpha)]
-        model = replace(counted, rows=replace(counted.rows, width=len(alpha)), totals=totals, alpha=alpha)
+        alpha = self.learn_alpha(counted.alpha, histogram, turn)
+        model = replace(counted, totals=_resized(counted.totals, len(alpha)), alpha=alpha)
         return replace(chain, model=model, has_assignments=True), objective, statistics
 
     def converged(self, objectives: Sequence[float]) -> bool:

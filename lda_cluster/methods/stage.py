@@ -1,14 +1,14 @@
 """The seam between the loop and a method: a run is a list of stages that hand on one chain."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Protocol
 
 import numpy as np
 
 from lda_cluster.methods.settings import Settings
-from lda_cluster.methods.step import Step
-from lda_cluster.methods.workspace import Workspace
+from lda_cluster.methods.step import Report, Step
+from lda_cluster.methods.updates import REPORT_TOTALS
 from lda_cluster.store.chain import Chain
 from lda_cluster.store.corpus import Corpus
 from lda_cluster.store.model import Model
@@ -19,11 +19,16 @@ from lda_cluster.store.statistics import Statistics
 class Turn:
     """One iteration, as a stage sees it."""
 
-    map: Callable[[Step, Model], Statistics]  # fills in the step's number, seed and saved state
-    workspace: Workspace
+    run: Callable[[Step, Model], Statistics]  # fills in the step's number, seed and saved state
     seed: int  # particular to the run and the iteration
     age: int  # the iterations that this stage has done
     pinned: np.ndarray  # the topics that have seed words
+
+    def apply(self, chain: Chain, *reports: Report) -> tuple[Chain, Statistics]:
+        """Bring the blocks up to date with the chain, whose totals are then exact."""
+        statistics = self.run(Step(updates=chain.pending, reports=(REPORT_TOTALS, *reports)), chain.model)
+        model = replace(chain.model, totals=statistics.sums["counts_totals"])
+        return replace(chain, model=model, pending=()), statistics
 
 
 class Stage(Protocol):

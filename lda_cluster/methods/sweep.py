@@ -5,7 +5,7 @@ import numpy as np
 from lda_cluster.kernels.sparse import Tally
 from lda_cluster.methods.hashing import stream
 from lda_cluster.methods.step import Step
-from lda_cluster.methods.workspace import Workspace
+from lda_cluster.methods.workspace import ModelRows, Workspace
 from lda_cluster.store.documents import Documents
 from lda_cluster.store.model import Model
 from lda_cluster.store.statistics import Statistics
@@ -19,7 +19,7 @@ PAIR_UNIT = 2.0**-8
 class Sweep:
     """Options: `leave_out` and `pairs`, and the kernel's `sweeps` and `scatter_over`."""
 
-    def __init__(self, step: Step, model: Model, workspace: Workspace) -> None:
+    def __init__(self, step: Step, model: Model, workspace: Workspace, rows: ModelRows) -> None:
         self.kernel = workspace.kernel("sweep")
         self.options = step.options | {
             "seed": stream(step.seed, "sweep", step.number),
@@ -30,13 +30,14 @@ class Sweep:
         self.alpha, self.base = model.alpha.astype(np.float32), (model.eta * inverse_mass).astype(np.float32)
         self.own = inverse_mass if self.options.pop("leave_out", False) else None
         if n_topics <= DENSE_VECTORS * self.kernel.lanes:
-            self.topics = workspace.dense_topics(model, self.kernel.lanes)
+            self.topics = workspace.dense_topics(model, rows, self.kernel.lanes)
         else:
             scale = (model.unit * inverse_mass).astype(np.float32)
-            self.topics = self.kernel.SparseTopics(model.rows, scale, self.base, self.alpha, workspace.memory)
-            model.rows.in_blocks(self.topics.build, workspace.threads)
+            shape = rows.length, rows.entries
+            self.topics = self.kernel.SparseTopics(*shape, scale, self.base, self.alpha, workspace.memory)
+            rows.each(self.topics.build, workspace.threads)
         self.tables = {
-            "words": (len(model.rows), n_topics),
+            "words": (rows.length, n_topics),
             "histogram": (workspace.longest_document + 1, n_topics + 1),
         }
         if self.options.pop("pairs", False):

@@ -12,10 +12,10 @@ from lda_cluster.methods.special import digamma
 from lda_cluster.methods.stage import Method, Stage, Turn, chosen
 from lda_cluster.methods.start import mean_weight
 from lda_cluster.methods.step import Step
+from lda_cluster.methods.updates import TAKE_MAPPED
 from lda_cluster.methods.warm_up import loose_eta, tokens_per_cell, warm_up
 from lda_cluster.store.chain import Chain
 from lda_cluster.store.corpus import Corpus
-from lda_cluster.store.model import Model
 
 # Among thousands of topics, γ's mean change is small while most of a short document's tokens are still moving. So by
 # default a document has settled only when less than this share of them moves.
@@ -37,12 +37,12 @@ class BatchEM:
     method: str = "vem"
 
     def iterate(self, chain: Chain, turn: Turn) -> tuple[Chain, float]:
-        statistics = turn.map(Step("estep", options=self.estep), chain.model)
+        statistics = turn.run(Step("estep", options=self.estep, updates=(TAKE_MAPPED,)), chain.model)
         sums, alpha = statistics.sums, chain.model.alpha
         rises = sums["alpha"] * (SUM_UNIT / sums["documents"])
         mean_log_theta = (rises[:-1] + digamma(alpha)) - (rises[-1] + digamma(alpha.sum()))
         alpha = newton_alpha(alpha, mean_log_theta, self.alpha_mode)
-        model = Model.of(statistics.tables["words"], self.estep["unit"], alpha, self.eta)
+        model = replace(chain.model, totals=sums["totals"], unit=self.estep["unit"], alpha=alpha, eta=self.eta)
         return replace(chain, model=model), float(sums["bound"] * SUM_UNIT)
 
     def converged(self, objectives: Sequence[float]) -> bool:

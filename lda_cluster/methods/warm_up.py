@@ -2,17 +2,20 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import Any
 
 import numpy as np
 
 from lda_cluster.methods.estep import SUM_UNIT, count_unit
-from lda_cluster.methods.merging import MOST_COMPARED, ward_costs
-from lda_cluster.methods.regroup import keep, merge, split
+from lda_cluster.methods.hashing import stream
+from lda_cluster.methods.merging import MOST_COMPARED, commonest, report_rows, ward_costs
+from lda_cluster.methods.regroup import keep, merge, scale, scales_to, split
 from lda_cluster.methods.settings import Settings
 from lda_cluster.methods.stage import Turn, chosen
-from lda_cluster.methods.step import Step
+from lda_cluster.methods.step import Step, block_function
+from lda_cluster.store.blocks import Block
 from lda_cluster.store.chain import Chain
 from lda_cluster.store.corpus import Corpus
 from lda_cluster.store.model import Model
@@ -28,14 +31,26 @@ CHEAP_WORK = 10**9  # entries × topics × passes
 SPARE = 0.3
 MOST_MERGED = 64  # further spare topics are those heaps, and merging them would only make larger ones
 MOST_FIRST_TOPICS = 200
+FEWEST_REGROUPED_PASSES = 3  # one before the split, one with the twins, and one after the merge
+FEWEST_UNHURRIED_PASSES = 6  # with these, the first topics get a second pass
+SPLIT_SHARE = 0.4  # of the passes are made with the spare topics
 RARE_SHARE = 0.02  # of all tokens
 
 
-@dataclass(frozen=True)
+@block_function
+def blend(block: Block, old_weights: np.ndarray) -> Block:
+    assert block.mapped is not None
+    weights = [old_weights, np.ones(len(old_weights))]
+    return Block(block.first, add_rows([replace(block.counts, width=block.mapped.width), block.mapped], weights))
+
+
+@dataclass(frozen=True, eq=False)
 class WarmUp:
     """Stepwise EM: the model moves after each mini-batch (Hoffman, Blei and Bach 2010). α stays as it is.
 
     Every topic is scaled to the same size. Otherwise smoothing flattens the small ones, which then shrink and die.
+    That is done where the rows are next used, so that their owners need not wait for the new totals.
+
     EM also gets stuck with two themes in one topic and another theme in two. So the largest topics are split early
     on, and as many of the most alike are merged later. Very many topics are all made by splitting: from a random
     start, a good part of them would end as tiny heaps of unrelated words.
@@ -48,51 +63,62 @@ class WarmUp:
     eta: float
     least_tokens: float = 0  # rarer words say little about a topic, and would be most of the model's rows
     topics: int = 0  # to end with, if any are to be split and merged
+    split_age: int = -1  # the passes done before the one that ends by splitting topics
+    merge_age: int = -1
+    last_age: int = -1  # the same for the pass that hands on to another stage
+    compared_words: np.ndarray = field(default_factory=lambda: np.empty(0, np.int64))
     name: str = "warm-up"
     method: str = "vem"
 
     def iterate(self, chain: Chain, turn: Turn) -> tuple[Chain, float]:
         if turn.age == 0 and self.topics > (first := MOST_FIRST_TOPICS + len(turn.pinned)):
-            chain = keep(chain, np.arange(first))
-        model, unit, bound, sizes = chain.model, self.estep["unit"], 0, np.ones(chain.model.n_topics)
+            chain, _ = turn.apply(keep(chain, np.arange(first)))
+        model, bound, sizes = chain.model, 0, np.ones(chain.model.n_topics)
         # A seed word may be rare.
-        step = Step("estep", options=self.estep, least_tokens=0 if len(turn.pinned) else self.least_tokens)
+        step = Step(
+            "estep", batches=self.batches, shuffle=turn.age, least_tokens=0 if len(turn.pinned) else self.least_tokens
+        )
         for batch in range(min(self.batches, MOST_STEPS_IN_PASS)):
-            statistics = turn.map(replace(step, batch=batch, batches=self.batches, shuffle=turn.age), model)
-            bound += int(statistics.sums["bound"])
-            if statistics.sums["documents"]:
-                counts = statistics.tables["words"]
-                weights = np.array([(1 - self.step_size) * model.unit / unit, self.step_size * self.batches])
-                totals = counts.column_sums()
-                blended, sizes = weights[0] * model.totals + weights[1] * totals + 1, sizes + totals
-                rows = add_rows(
-                    [model.rows, counts], np.outer(weights, blended.mean() / blended), turn.workspace.threads
-                )
-                # The start's heavy smoothing fades with the rest of it.
-                model = Model.of(rows, unit, model.alpha, model.eta + self.step_size * (self.eta - model.eta))
+            model, sums = self._learn(model, replace(step, batch=batch), turn)
+            bound, sizes = bound + int(sums["bound"]), sizes + sums["totals"]
         chain = Chain(model, chain.origins)
-        if self.topics and turn.age == int(self.iterations > 5):
+        if turn.age == self.split_age:
             chain = self._split(chain, sizes, turn)
-        elif self.topics and turn.age == self.iterations * 2 // 5 + (self.iterations > 5):
+        elif turn.age == self.merge_age:
             chain = self._merge_back(chain, sizes, turn)
+        elif turn.age == self.last_age:
+            chain = scale(chain, np.ones(len(sizes)))
         return chain, bound * SUM_UNIT
+
+    def _learn(self, model: Model, step: Step, turn: Turn) -> tuple[Model, dict[str, np.ndarray]]:
+        """From one mini-batch. The totals ignore the blocks' rounding."""
+        scales = scales_to(model.totals, np.ones(model.n_topics))
+        # The model's unit is what the batch's stands for, since anything finer would only make its numbers longer.
+        unit = self.estep["unit"] * self.step_size * self.batches
+        old_weights = (1 - self.step_size) * model.unit / unit * scales
+        update = partial(blend, old_weights=old_weights)
+        sums = turn.run(replace(step, options=self.estep | {"scales": scales}, updates=(update,)), model).sums
+        totals = np.rint(old_weights * model.totals + sums["totals"]).astype(np.int64)
+        # The start's heavy smoothing fades with the rest of it.
+        return replace(model, totals=totals, unit=unit, eta=model.eta + self.step_size * (self.eta - model.eta)), sums
 
     def _split(self, chain: Chain, sizes: np.ndarray, turn: Turn) -> Chain:
         wanted = self.topics + min(math.ceil(self.topics * SPARE), self.topics // 2, MAX_TOPICS - self.topics)
         while len(sizes) < wanted:
-            largest = np.argsort(-sizes, kind="stable")[: min(wanted - len(sizes), (len(sizes) + 1) // 2)]
-            chain = split(chain, largest, turn.seed + len(sizes))
+            largest = np.sort(np.argsort(-sizes, kind="stable")[: min(wanted - len(sizes), (len(sizes) + 1) // 2)])
+            chain = split(chain, largest, stream(turn.seed, len(sizes)))
             sizes[largest] /= 2
             sizes = np.append(sizes, sizes[largest])
-        return _scaled(chain, np.ones(wanted))
+        return chain
 
     def _merge_back(self, chain: Chain, sizes: np.ndarray, turn: Turn) -> Chain:
-        chain, alpha = _scaled(chain, sizes), chain.model.alpha[: self.topics]
+        chain, alpha = scale(chain, sizes), chain.model.alpha[: self.topics]
         ranked = np.lexsort((-sizes, ~np.isin(np.arange(len(sizes)), turn.pinned)))
         kept = np.sort(ranked[: self.topics + MOST_MERGED * (self.topics <= MOST_COMPARED)])
         chain, pinned = keep(chain, kept), np.searchsorted(kept, turn.pinned)
         if len(kept) > self.topics:
-            chain = merge(chain, ward_costs(chain.model, sizes[kept]), pinned, len(kept) - self.topics)
+            chain, reported = turn.apply(chain, partial(report_rows, words=self.compared_words))
+            chain = merge(chain, ward_costs(reported.tables["rows"], sizes[kept]), pinned, len(kept) - self.topics)
         # A twin that stays takes the place of a topic that was merged away.
         origins = chain.origins.copy()
         origins[origins < 0] = np.setdiff1d(np.arange(self.topics), origins)
@@ -101,13 +127,6 @@ class WarmUp:
 
     def converged(self, objectives: Sequence[float]) -> bool:
         return False
-
-
-def _scaled(chain: Chain, sizes: np.ndarray) -> Chain:
-    """With its topics' sizes in these proportions."""
-    model = chain.model
-    rows = add_rows([model.rows], [sizes / sizes.sum() * model.totals.sum() / np.maximum(model.totals, 1)])
-    return replace(chain, model=Model.of(rows, model.unit, model.alpha, model.eta))
 
 
 def fits_warm_up(corpus: Corpus) -> int:
@@ -132,22 +151,32 @@ def _least_tokens(corpus: Corpus) -> float:
     return float(counts[np.searchsorted(np.cumsum(counts), RARE_SHARE * counts.sum())])
 
 
-def stepwise_em(settings: Settings, corpus: Corpus, n_topics: int, passes: int) -> WarmUp:
+def stepwise_em(settings: Settings, corpus: Corpus, n_topics: int) -> WarmUp:
     size = min(DOCUMENTS_PER_TOPIC * n_topics, LARGEST_BATCH)
     batches = min(MOST_BATCHES, math.ceil(corpus.manifest.documents / size))
     options = {"max_sweeps": SWEEPS, "tolerance": 1e-3, "drop_below": 0.02, "unit": count_unit(corpus, 0.01)}
-    return WarmUp(passes, batches, 0.7 if batches > 3 else 0.9, options, loose_eta(settings, corpus, n_topics))
+    return WarmUp(0, batches, 0.7 if batches > 3 else 0.9, options, loose_eta(settings, corpus, n_topics))
 
 
 def warm_up(settings: Settings, corpus: Corpus, n_topics: int, cap: int) -> WarmUp:
     """It leaves at least one of the `cap` iterations, and unless told otherwise, half."""
-    stage = stepwise_em(settings, corpus, n_topics, 0)
+    stage = stepwise_em(settings, corpus, n_topics)
     # Few, large batches need more passes to make their steps. Those are allowed where they are cheap.
     affordable = max(PASSES, CHEAP_WORK // (n_topics * sum(shard.entries for shard in corpus.manifest.shards)))
     usual = min(STEPS // min(stage.batches, MOST_STEPS_IN_PASS), affordable, 24, cap // 2)
     passes = min(chosen(settings.warmup, 0 if settings.init else usual), cap - 1)
+    stage = replace(stage, iterations=passes, last_age=passes - 1)
     if settings.init:
-        return replace(stage, iterations=passes)
-    regrouped = n_topics if passes >= 3 and n_topics > 1 else 0
+        return stage
     eta = loose_eta(settings, corpus, n_topics, most=0.4, slope=1.25)
-    return replace(stage, iterations=passes, eta=eta, least_tokens=_least_tokens(corpus), topics=regrouped)
+    stage = replace(stage, eta=eta, least_tokens=_least_tokens(corpus))
+    if passes < FEWEST_REGROUPED_PASSES or n_topics == 1:
+        return stage
+    split_age = 1 if passes >= FEWEST_UNHURRIED_PASSES else 0
+    return replace(
+        stage,
+        topics=n_topics,
+        split_age=split_age,
+        merge_age=split_age + int(passes * SPLIT_SHARE),
+        compared_words=commonest(corpus.vocabulary.token_counts[corpus.vocabulary.kept]),
+    )

@@ -1,15 +1,46 @@
 """What a map is lent by the process that runs it."""
 
 import math
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from itertools import accumulate
 from types import ModuleType
 
 import numpy as np
 
 from lda_cluster.kernels import sparse, vector_kernel
+from lda_cluster.parallel import parallel_map
 from lda_cluster.store.model import Model
+from lda_cluster.store.rows import PackedRows, Rows
 
 VECTOR_BYTES = 64
+
+
+@dataclass(frozen=True, eq=False)
+class ModelRows:
+    """The rows that a map reads, in consecutive blocks. It keeps only those of the words that it will meet."""
+
+    blocks: Sequence[Rows | PackedRows]
+    places: np.ndarray  # int32, by word: its row in the map's own tables, or -1
+    length: int  # of those tables
+
+    @classmethod
+    def of(cls, model: Model) -> ModelRows:
+        return cls([model.rows], np.arange(len(model.rows), dtype=np.int32), len(model.rows))
+
+    @property
+    def entries(self) -> int:
+        return sum(block.entries for block in self.blocks)
+
+    def each(self, function: Callable[[Rows, np.ndarray, int], None], threads: int) -> None:
+        """Call it with each block, its words' places, and the entries before it. A block is unpacked only meanwhile."""
+        firsts = [0, *accumulate(map(len, self.blocks))]
+        before = [0, *accumulate(block.entries for block in self.blocks)]
+
+        def call(index: int) -> None:
+            function(self.blocks[index].unpacked(), self.places[firsts[index] : firsts[index + 1]], before[index])
+
+        parallel_map(call, range(len(self.blocks)), threads)
 
 
 @dataclass
@@ -30,15 +61,15 @@ class Workspace:
         start = -self._memory[name].ctypes.data % VECTOR_BYTES
         return self._memory[name][start : start + size]
 
-    def dense_topics(self, model: Model, lanes: int, floor: float = 0.0) -> np.ndarray:
-        """P(word | topic) + floor for each of the model's rows, padded with zeros to whole vectors."""
+    def dense_topics(
+        self, model: Model, rows: ModelRows, lanes: int, floor: float = 0.0, scales: np.ndarray | float = 1.0
+    ) -> np.ndarray:
+        """P(word | topic) + floor for each row, padded with zeros to whole vectors. `scales` multiply the counts."""
         width = math.ceil(model.n_topics / lanes) * lanes
-        inverse_mass = model.inverse_mass()
+        inverse_mass = model.inverse_mass(scales)
         scale, base = np.zeros((2, width), np.float32)
-        scale[: model.n_topics] = inverse_mass * model.unit
+        scale[: model.n_topics] = inverse_mass * model.unit * scales
         base[: model.n_topics] = inverse_mass * model.eta + floor
-        table = self.memory("table", 4 * len(model.rows) * width).view(np.float32).reshape(-1, width)
-        model.rows.in_blocks(
-            lambda first, stop: sparse.expand(model.rows, scale, base, table, first, stop), self.threads
-        )
+        table = self.memory("table", 4 * rows.length * width).view(np.float32).reshape(-1, width)
+        rows.each(lambda block, places, _: sparse.expand(block, places, scale, base, table), self.threads)
         return table

@@ -8,7 +8,6 @@ import numpy as np
 from xxhash import xxh3_64_hexdigest
 
 from lda_cluster.methods.registry import method_of
-from lda_cluster.methods.sampling import AVERAGE_UNIT
 from lda_cluster.methods.settings import Settings
 from lda_cluster.paths import exists, listed
 from lda_cluster.rerun.job import Job
@@ -29,6 +28,7 @@ PASSES_IF_ALL_IS_NEW = 100
 PASS_FACTORS = {"gibbs": 3, "polya-urn": 3, "hdp": 2}
 MEMORY = 0.75  # the last model's weight, when little has changed
 FORGETS_AT = 0.3  # the changed share of the documents at which that weight is 0
+STEADIED_UNIT = 2.0**-8  # of a token: fine enough to vanish beside the usual η
 
 # Topics that were fitted to far fewer documents hold on to the accidents of those, however long they are trained.
 OUTGROWN = 1.5  # times the documents
@@ -65,7 +65,7 @@ def steadied(start: TrainedModel, trained: TrainedModel, changed_share: float) -
     weight, model = MEMORY * (1 - changed_share / FORGETS_AT), trained.model
     if weight <= 0:
         return trained
-    old, unit = start.model.rows, min(model.unit, AVERAGE_UNIT)
+    old, unit = start.model.rows, min(model.unit, STEADIED_UNIT)
     places = np.searchsorted(trained.topic_ids, start.topic_ids).clip(max=model.n_topics - 1)
     lasting = trained.topic_ids[places] == start.topic_ids
     old_words, old_tokens = old.row_indices(), old.counts * start.model.unit * lasting[old.topics]

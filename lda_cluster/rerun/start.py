@@ -9,7 +9,7 @@ from lda_cluster.analysis.align import profiles
 from lda_cluster.analysis.matched import rows_of_terms
 from lda_cluster.analysis.words import TopicWords
 from lda_cluster.methods.hdp import max_topics
-from lda_cluster.methods.merging import MOST_COMPARED, ward_costs
+from lda_cluster.methods.merging import MOST_COMPARED, commonest, ward_costs
 from lda_cluster.methods.registry import method_of
 from lda_cluster.methods.regroup import keep, merge
 from lda_cluster.methods.settings import Settings
@@ -72,7 +72,9 @@ def _with_room(chain: Chain, free: np.ndarray, merges: int) -> Chain:
     smallest = np.sort(free[np.argsort(chain.model.totals[free], kind="stable")[:MOST_COMPARED]])
     others = np.setdiff1d(np.arange(chain.model.n_topics), smallest)
     part = keep(chain, smallest)
-    merged = merge(part, ward_costs(part.model, part.model.topic_tokens + 1), np.empty(0, int), merges)
+    rows = part.model.rows
+    common = rows.take(commonest(np.bincount(rows.row_indices(), rows.counts, len(rows))))
+    merged = merge(part, ward_costs(common, part.model.topic_tokens + 1), np.empty(0, int), merges)
     return _joined(keep(chain, others), merged) if len(others) else merged
 
 

@@ -1,27 +1,33 @@
-"""Checkpoints: each is written once under a new name, and the last two are kept."""
+"""Checkpoints: each names the files of its blocks and token assignments. It is written once, and the last two stay."""
 
 import os
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
+
+import numpy as np
 
 from lda_cluster.errors import DamagedFileError
 from lda_cluster.paths import listed
 from lda_cluster.progress import log
 from lda_cluster.store import assignments
+from lda_cluster.store.blocks import Block, read_block
 from lda_cluster.store.bundle import Bundle, write_bundle
 from lda_cluster.store.chain import Chain
 from lda_cluster.store.lock import require_locks
+from lda_cluster.store.model import Model
 from lda_cluster.store.partial import SUFFIX, remove
 
-KIND, VERSION = "checkpoint", 1
+KIND, VERSION = "checkpoint", 2
 
 
 @dataclass(frozen=True, eq=False)
 class Checkpoint:
     chain: Chain
     iterations: int = 0
-    state_files: list[str] = field(default_factory=list)
+    state_files: list[str] = field(default_factory=list)  # of the token assignments
+    block_files: list[str] = field(default_factory=list)  # in the order of their words
 
 
 class Checkpoints:
@@ -34,15 +40,17 @@ class Checkpoints:
 
     def save(self, checkpoint: Checkpoint, trace: list[dict[str, Any]]) -> None:
         """`trace` has one record for each iteration done."""
-        meta = {"trace": trace, "state_files": checkpoint.state_files}
+        chain = checkpoint.chain
+        meta = {"trace": trace, "state_files": checkpoint.state_files, "block_files": checkpoint.block_files}
+        arrays = {"origins": chain.origins, "has_assignments": np.array(chain.has_assignments)}
         name = f"{KIND}-{checkpoint.iterations:010}-{os.urandom(4).hex()}.bin"
-        write_bundle(self.folder / name, KIND, VERSION, meta, checkpoint.chain.to_arrays())
-        files = {name, *checkpoint.state_files}
+        write_bundle(self.folder / name, KIND, VERSION, meta, chain.model.to_arrays("model") | arrays)
+        files = {name, *checkpoint.state_files, *checkpoint.block_files}
         present = listed(self.folder)
         require_locks(self.folder)  # after the listing, which therefore holds no file of a successor
         for path in present:
-            # NFS and FUSE hide a deleted file that is still open under a dotted name, and remove it themselves.
-            if path.name not in files | self._last_files and not path.name.startswith((".nfs", ".fuse")):
+            # Dotted names are files in the making, and what NFS and FUSE keep of a deleted one that is still open.
+            if path.name not in files | self._last_files and not path.name.startswith("."):
                 path.unlink(missing_ok=True)
         self._last_files = files
 
@@ -54,13 +62,21 @@ class Checkpoints:
             except (DamagedFileError, FileNotFoundError) as error:
                 log.warning("Going back past a checkpoint that cannot be read. %s", error)
             else:
-                self._last_files = {path.name, *checkpoint.state_files}
+                self._last_files = {path.name, *checkpoint.state_files, *checkpoint.block_files}
                 return checkpoint, trace
         return None
 
+    def blocks(self, checkpoint: Checkpoint) -> Iterator[Block]:
+        """Read one at a time."""
+        return (read_block(self.folder / name) for name in checkpoint.block_files)
+
     def _read(self, path: Path) -> tuple[Checkpoint, list[dict[str, Any]]]:
         bundle = Bundle(path, KIND, VERSION)
-        meta = bundle.meta
-        for name in meta["state_files"]:
+        meta, model = bundle.meta, Model.from_bundle(bundle, "model").without_rows()
+        chain = Chain(model, bundle.array("origins"), bool(bundle.array("has_assignments")))
+        checkpoint = Checkpoint(chain, len(meta["trace"]), meta["state_files"], meta.get("block_files", [path.name]))
+        for name in checkpoint.state_files:
             assignments.verify(self.folder / name)
-        return Checkpoint(Chain.from_bundle(bundle), len(meta["trace"]), meta["state_files"]), meta["trace"]
+        if sum(len(block.counts) for block in self.blocks(checkpoint)) != model.n_words:
+            raise DamagedFileError(f"{path} is damaged: its blocks lack some words.")
+        return checkpoint, meta["trace"]

@@ -16,7 +16,7 @@ from lda_cluster.paths import is_file
 from lda_cluster.store.bundle import Bundle
 from lda_cluster.store.documents import Documents
 from lda_cluster.store.files import read_json, write_json
-from lda_cluster.store.shard import Shard, ShardInfo
+from lda_cluster.store.shard import Shard, ShardInfo, read_offsets
 from lda_cluster.store.vocabulary import Vocabulary
 
 KIND, VERSION = "corpus", 1
@@ -142,7 +142,7 @@ class Corpus:
         located = list(self.locate((start, stop)))
 
         def running_costs(index: int, rows: slice) -> np.ndarray:
-            offsets = self.shard(index).offsets[rows.start : rows.stop + 1]
+            offsets = read_offsets(self.folder, self.manifest.shards[index])[rows.start : rows.stop + 1]
             return offsets - offsets[0] + DOCUMENT_COST * np.arange(len(offsets))
 
         def cost(index: int, rows: slice) -> int:

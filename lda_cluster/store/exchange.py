@@ -4,29 +4,22 @@ Each is written once under a new name, and its rename is the sign that it is com
 a folder and never by trying a name, because NFS remembers for up to a minute that a name did not exist.
 """
 
+import math
 import os
 import shutil
-from dataclasses import asdict, dataclass, field
+import time
+from collections.abc import Buffer, Collection, Sequence
+from dataclasses import asdict, dataclass
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any
 
-import numpy as np
-
-from lda_cluster.errors import DamagedFileError
 from lda_cluster.paths import is_file, is_folder
-from lda_cluster.store.bundle import Bundle, write_bundle
-from lda_cluster.store.corpus import Span
 from lda_cluster.store.files import read_json, write_json
-from lda_cluster.store.model import Model
-from lda_cluster.store.statistics import Statistics
+from lda_cluster.store.slices import read_slices, write_slices
 
 VERSION = 1
 ATTEMPT_PREFIX = "attempt-"
 ROSTER = "workers.json"
-ESCAPE = 255  # stands for the next of the large counts
-
-# A worker could not read a file of this map, lacks its token assignments, or has stopped with an error.
-Trouble = Literal["damaged", "stateless", "failed"]
 
 
 @dataclass(frozen=True)
@@ -47,55 +40,6 @@ class Hello:
     release: str
     instruction_sets: list[str]
     threads: int
-
-
-@dataclass(frozen=True)
-class Order:
-    """One try at one map. A try that fails is never patched: it is repeated under the next number."""
-
-    number: int
-    step: dict[str, Any]
-    instruction_set: str
-    spans: dict[str, Span]  # by worker
-    children: dict[str, list[str]]  # the workers whose results a worker adds to its own
-    model: Model
-
-    def spans_under(self, worker: str) -> list[Span]:
-        below = (span for child in self.children.get(worker, []) for span in self.spans_under(child))
-        return [self.spans[worker], *below]
-
-
-@dataclass(frozen=True)
-class Result:
-    statistics: Statistics
-    spans: list[Span]
-    costs: dict[str, dict[str, float]] = field(default_factory=dict)  # by worker
-    size: int = 0  # of its file, once it has been read
-
-
-def _packed(arrays: dict[str, np.ndarray]) -> dict[str, np.ndarray]:
-    """Most counts fit a byte and a few need many. Setting those few apart halves a file."""
-    packed = dict(arrays)
-    for name, counts in arrays.items():
-        if (
-            name.endswith(".counts")
-            and counts.itemsize > 1
-            and 2 * np.count_nonzero(large := counts >= ESCAPE) < len(counts)
-        ):
-            packed[name] = np.minimum(counts, ESCAPE).astype(np.uint8)
-            packed[f"large/{name}"] = counts[np.flatnonzero(large)]
-    return packed
-
-
-class _PackedBundle(Bundle):
-    def array(self, name: str, *, verify: bool = True) -> np.ndarray:
-        values = super().array(name, verify=verify)
-        if name not in self.names("large/"):
-            return values
-        large = super().array(f"large/{name}", verify=verify)
-        counts = values.astype(large.dtype)
-        counts[np.flatnonzero(values == ESCAPE)] = large
-        return counts
 
 
 def _names(folder: Path) -> list[str]:
@@ -122,7 +66,9 @@ class Exchange:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
         self.hellos, self.pulses = folder / "hellos", folder / "pulses"
-        self.orders, self.results = folder / "orders", folder / "results"
+        self.steps = folder / "steps"
+        self.latency = 0.0  # the least time that reading a file has taken, in seconds
+        self._listed: list[str] = []
 
     @classmethod
     def create(cls, scratch: Path, job: Job) -> Exchange:
@@ -130,7 +76,7 @@ class Exchange:
         for earlier in attempts(scratch):
             earlier.remove()
         exchange = cls(scratch.resolve() / f"{ATTEMPT_PREFIX}{os.urandom(6).hex()}")
-        for folder in (exchange.hellos, exchange.pulses, exchange.orders, exchange.results):
+        for folder in (exchange.hellos, exchange.pulses, exchange.steps):
             folder.mkdir(parents=True)
         write_json(exchange.folder / "job.json", "job", VERSION, asdict(job), durable=False)
         return exchange
@@ -159,60 +105,22 @@ class Exchange:
         pairs = (name.partition(".")[::2] for name in _names(self.pulses))
         return dict(sorted((name, int(count)) for name, count in pairs if count.isdecimal()))
 
-    def write_order(self, order: Order) -> int:
-        """Withdraws the order before it. Returns the file's size."""
-        meta = {name: value for name, value in vars(order).items() if name != "model"}
-        path = self.orders / str(order.number)
-        write_bundle(
-            path,
-            "order",
-            VERSION,
-            meta | {"attempt": self.folder.name},
-            _packed(order.model.to_arrays("model")),
-            durable=False,
-        )
-        (self.orders / str(order.number - 1)).unlink(missing_ok=True)
-        return path.stat().st_size
+    def put(self, subject: str, version: str, slices: Sequence[Buffer]) -> tuple[str, int]:
+        """Returns the file's name and size. Files of one subject hold the same, and differ only in their `version`."""
+        name = f"{subject}@{version}"
+        return name, write_slices(self.steps / name, f"{self.folder.name} {subject}", slices)
 
-    def newest_order(self) -> int:
-        return max(map(int, filter(str.isdecimal, _names(self.orders))), default=0)
+    def get(self, name: str, slices: range) -> list[memoryview]:
+        started = time.perf_counter()
+        found = read_slices(self.steps / name, f"{self.folder.name} {name.partition('@')[0]}", slices)
+        self.latency = min(self.latency or math.inf, time.perf_counter() - started)
+        return found
 
-    def _open(self, path: Path, kind: str, number: int) -> Bundle:
-        bundle = _PackedBundle(path, kind, VERSION)
-        if (bundle.meta.pop("attempt"), bundle.meta["number"]) != (self.folder.name, number):
-            raise DamagedFileError(f"{path} belongs to another run or iteration.")
-        return bundle
+    def listing(self, rejected: Collection[str] = (), *, fresh: bool = True) -> dict[str, str]:
+        """A file's name for each subject that has one, or had one at the last look."""
+        if fresh:
+            self._listed = _names(self.steps)
+        return {name.partition("@")[0]: name for name in self._listed if name not in rejected}
 
-    def read_order(self, number: int) -> Order:
-        bundle = self._open(self.orders / str(number), "order", number)
-        spans = {worker: tuple(span) for worker, span in bundle.meta.pop("spans").items()}
-        return Order(spans=spans, model=Model.from_bundle(bundle, "model"), **bundle.meta)
-
-    def write_result(self, number: int, worker: str, result: Result) -> Path:
-        path = self.results / f"{number}.{worker}.result"
-        meta = {"attempt": self.folder.name, "number": number, "spans": result.spans, "costs": result.costs}
-        write_bundle(path, "result", VERSION, meta, _packed(result.statistics.to_arrays()), durable=False)
-        return path
-
-    def read_result(self, order: Order, worker: str) -> Result:
-        """Only if it covers exactly the spans that it was meant to."""
-        bundle = self._open(self.results / f"{order.number}.{worker}.result", "result", order.number)
-        spans = [(start, stop) for start, stop in bundle.meta["spans"]]
-        if sorted(spans) != sorted(order.spans_under(worker)):
-            raise DamagedFileError(f"{bundle.path} holds the statistics of other documents.")
-        return Result(Statistics.from_bundle(bundle), spans, bundle.meta["costs"], bundle.size)
-
-    def write_trouble(self, number: int, worker: str, trouble: Trouble, message: str) -> Path:
-        path = self.results / f"{number}.{worker}.{trouble}"
-        write_json(path, "trouble", VERSION, {"message": message}, durable=False)
-        return path
-
-    def read_trouble(self, number: int, worker: str, trouble: str) -> str:
-        return read_json(self.results / f"{number}.{worker}.{trouble}", "trouble", VERSION)["message"]
-
-    def answers(self, number: int) -> dict[str, str]:
-        """For each worker that has answered the order: "result", or its trouble."""
-        prefix = f"{number}."
-        return dict(
-            name.removeprefix(prefix).partition(".")[::2] for name in _names(self.results) if name.startswith(prefix)
-        )
+    def delete(self, name: str) -> None:
+        (self.steps / name).unlink(missing_ok=True)

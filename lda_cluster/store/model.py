@@ -13,10 +13,10 @@ from lda_cluster.store.rows import Rows
 class Model:
     """P(word v | topic k) = (rows[v, k] × unit + eta) / (totals[k] × unit + n_words × eta)."""
 
-    rows: Rows  # every word's row, or only those that one worker needs
+    rows: Rows  # every word's row, or only some, or none
     totals: np.ndarray  # int64: each topic's sum over all words
     n_words: int
-    unit: float  # the tokens in one count: a power of two
+    unit: float  # the tokens in one count
     alpha: np.ndarray  # float64: the documents' prior on each topic
     eta: float  # the topics' prior on each word
 
@@ -32,9 +32,9 @@ class Model:
     def topic_tokens(self) -> np.ndarray:
         return self.totals * self.unit
 
-    def inverse_mass(self) -> np.ndarray:
-        """The reciprocal of each topic's denominator, or 0 for a topic with no mass."""
-        mass = self.topic_tokens + self.n_words * self.eta
+    def inverse_mass(self, scales: np.ndarray | float = 1.0) -> np.ndarray:
+        """The reciprocal of each topic's denominator with its counts scaled, or 0 for a topic with no mass."""
+        mass = self.topic_tokens * scales + self.n_words * self.eta
         return np.divide(1, mass, out=np.zeros(len(mass)), where=mass > 0)
 
     def probabilities(self) -> np.ndarray:
@@ -50,16 +50,18 @@ class Model:
         """Only these words' rows, with their probabilities unchanged."""
         return replace(self, rows=self.rows.take(words))
 
+    def without_rows(self) -> Model:
+        return replace(self, rows=Rows.empty(0, self.n_topics))
+
     def to_arrays(self, name: str) -> dict[str, np.ndarray]:
         fields = ("totals", "n_words", "unit", "alpha", "eta")
         return self.rows.to_arrays(f"{name}.rows") | {f"{name}.{key}": np.asarray(getattr(self, key)) for key in fields}
 
     @classmethod
-    def from_bundle(cls, bundle: Bundle, name: str, rows: Rows | None = None) -> Model:
-        """`rows` stands in for the stored ones, for a reader that loads only some."""
+    def from_bundle(cls, bundle: Bundle, name: str) -> Model:
         scalars: dict[str, Any] = {key: bundle.array(f"{name}.{key}").item() for key in ("n_words", "unit", "eta")}
         return cls(
-            rows=Rows.from_bundle(bundle, f"{name}.rows") if rows is None else rows,
+            rows=Rows.from_bundle(bundle, f"{name}.rows"),
             totals=bundle.array(f"{name}.totals").copy(),
             alpha=bundle.array(f"{name}.alpha").copy(),
             **scalars,

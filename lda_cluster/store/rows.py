@@ -1,14 +1,12 @@
 """Sparse integer counts by word and topic: the form of every model and statistic, so that sums are exact."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from lda_cluster.kernels import sparse
-from lda_cluster.parallel import parallel_map
+from lda_cluster.kernels import packing, sparse
 from lda_cluster.store.bundle import Bundle
 
 MAX_TOPICS = 65_000  # a topic's index is 16 bits
@@ -43,17 +41,38 @@ class Rows:
         return cls(*sparse.drain([tally], 0, tally.blocks), shape[1])
 
     @classmethod
-    def stacked(cls, parts: Sequence[tuple[np.ndarray, np.ndarray, np.ndarray]], width: int) -> Rows:
-        """From the (offsets, topics, counts) of consecutive blocks of rows."""
+    def stacked(cls, parts: Sequence[Rows]) -> Rows:
         if len(parts) == 1:
-            return cls(*parts[0], width)
-        offsets, topics, counts = zip(*parts, strict=True)
-        firsts = np.cumsum([0, *map(len, topics)])
-        shifted = [block[:-1] + first for block, first in zip(offsets, firsts, strict=False)]
-        return cls(np.concatenate([*shifted, firsts[-1:]]), np.concatenate(topics), np.concatenate(counts), width)
+            return parts[0]
+        firsts = np.cumsum([0, *(part.entries for part in parts)])
+        offsets = [part.offsets[:-1] + first for part, first in zip(parts, firsts, strict=False)]
+        topics, counts = np.concatenate([p.topics for p in parts]), np.concatenate([p.counts for p in parts])
+        return cls(np.concatenate([*offsets, firsts[-1:]]), topics, counts, parts[0].width)
+
+    @classmethod
+    def between(cls, parts: Sequence[Rows], first: int, stop: int) -> Rows:
+        """`stacked(parts)[first:stop]`, which copies no entries if they lie in one part."""
+        found = []
+        for part in parts:
+            if first < len(part) and stop > max(first, 0):
+                offsets = part.offsets[max(first, 0) : stop + 1]
+                entries = slice(offsets[0], offsets[-1])
+                found.append(cls(offsets - offsets[0], part.topics[entries], part.counts[entries], part.width))
+            first, stop = first - len(part), stop - len(part)
+        return cls.stacked(found) if found else cls.empty(0, parts[0].width)
 
     def __len__(self) -> int:
         return len(self.offsets) - 1
+
+    @property
+    def entries(self) -> int:
+        return len(self.topics)
+
+    def packed(self) -> PackedRows:
+        return PackedRows(packing.pack(self))
+
+    def unpacked(self) -> Rows:
+        return self
 
     def row_indices(self) -> np.ndarray:
         """The row of each entry."""
@@ -77,14 +96,11 @@ class Rows:
         offsets[1:][rows] = np.diff(self.offsets)
         return Rows(np.cumsum(offsets), self.topics, self.counts, self.width)
 
-    def in_blocks(self, kernel: Callable[[int, int], Any], threads: int) -> list[Any]:
-        """Call `kernel(first_row, stop_row)` on threads, for blocks of rows with about equal work."""
-        blocks = max(1, min(threads, len(self.topics) // ENTRIES_PER_THREAD))
-        if blocks == 1:
-            return [kernel(0, len(self))]
-        work = self.offsets + 4 * np.arange(len(self.offsets))
-        edges = np.searchsorted(work, work[-1] * np.arange(blocks + 1) // blocks).tolist()
-        return parallel_map(lambda block: kernel(edges[block], edges[block + 1]), range(blocks), threads)
+    def edges(self, most: int) -> list[int]:
+        """Of up to `most` ranges of rows with about equal work, each worth handing to a thread."""
+        ranges = max(1, min(most, self.entries // ENTRIES_PER_THREAD))
+        work = self.offsets + np.arange(len(self.offsets))
+        return sorted(set(np.searchsorted(work, work[-1] * np.arange(ranges + 1) // ranges).tolist()))
 
     def to_arrays(self, name: str) -> dict[str, np.ndarray]:
         """For a bundle, in the narrowest types that hold the values."""
@@ -101,14 +117,27 @@ class Rows:
         return cls(offsets, topics, bundle.array(f"{name}.counts").astype(np.int64), int(bundle.array(f"{name}.width")))
 
 
-def add_rows(parts: Sequence[Rows], weights: ArrayLike | None = None, threads: int = 1) -> Rows:
+class PackedRows:
+    """Rows as they travel between processes. `workers/packing.pyx` describes the bytes."""
+
+    def __init__(self, data: memoryview) -> None:
+        self.data = data
+        self._length, self.width, self.entries = packing.shape_of(data)
+
+    def __len__(self) -> int:
+        return self._length
+
+    def unpacked(self) -> Rows:
+        return Rows(*packing.unpack(self.data), self.width)
+
+
+def add_rows(parts: Sequence[Rows], weights: ArrayLike | None = None) -> Rows:
     """The sum of parts of one shape, which is exact without weights.
 
     `weights` holds for each part a number, or one for each topic. Each product is rounded.
     """
     if weights is None and len(parts) == 1:
         return parts[0]
-    largest = max(parts, key=lambda part: len(part.topics))
-    scales = None if weights is None else np.reshape(weights, (len(parts), -1)) * np.ones(largest.width)
-    blocks = largest.in_blocks(lambda first, stop: sparse.add(list(parts), scales, first, stop), threads)
-    return Rows.stacked(blocks, largest.width)
+    width = parts[0].width
+    scales = None if weights is None else np.reshape(weights, (len(parts), -1)) * np.ones(width)
+    return Rows(*sparse.add(list(parts), scales), width)

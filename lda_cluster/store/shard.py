@@ -64,17 +64,27 @@ def write_shard(
     return ShardInfo(name, len(keys), len(words), int(np.ceil(longest)), whole_counts, checksum)
 
 
+def _open(folder: Path, info: ShardInfo) -> Bundle:
+    path = folder / info.name
+    try:
+        bundle = Bundle(path, KIND, VERSION, mapped=True)
+    except FileNotFoundError as error:
+        raise DamagedFileError(f"The shard {path} is missing. Restore it, or split the corpus again.") from error
+    if bundle.checksum != info.checksum:
+        raise DamagedFileError(f"{path} is not the shard that the corpus lists. Split the corpus again.")
+    return bundle
+
+
+def read_offsets(folder: Path, info: ShardInfo) -> np.ndarray:
+    """Where each document starts, without reading the documents."""
+    return _open(folder, info).array("offsets")
+
+
 class Shard:
     """An open, memory-mapped shard."""
 
     def __init__(self, folder: Path, info: ShardInfo, *, verify: bool = True) -> None:
-        path = folder / info.name
-        try:
-            self.bundle = Bundle(path, KIND, VERSION, mapped=True)
-        except FileNotFoundError as error:
-            raise DamagedFileError(f"The shard {path} is missing. Restore it, or split the corpus again.") from error
-        if self.bundle.checksum != info.checksum:
-            raise DamagedFileError(f"{path} is not the shard that the corpus lists. Split the corpus again.")
+        self.bundle = _open(folder, info)
         self.keys = self.bundle.array("keys", verify=verify)
         self.offsets = self.bundle.array("offsets", verify=verify)
         self.words = self.bundle.array("words", verify=verify)

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from lda_cluster.errors import InputError
-from lda_cluster.methods.anchors import Anchors
+from lda_cluster.methods.anchors import Anchors, anchored
 from lda_cluster.progress import log
 from lda_cluster.store.model import Model
 from lda_cluster.store.trained import TrainedModel
@@ -54,6 +54,6 @@ def seed_topics(start: TrainedModel, seed_words: Mapping[str, Sequence[str]]) ->
             labels[seeded[name]] = name
         pairs += [(row, ids.index(seeded[name])) for row in rows]
     anchors = Anchors(*np.array(pairs).T)
-    anchored = anchors.apply(model.rows, np.arange(len(ids)), least=round(FIRST_TOKENS / model.unit))
-    model = Model.of(anchored, model.unit, model.alpha, model.eta)
+    seeded_rows = anchored(model.rows, anchors.words, anchors.topics, least=round(FIRST_TOKENS / model.unit))
+    model = Model.of(seeded_rows, model.unit, model.alpha, model.eta)
     return replace(start, model=model, labels=labels, seeded=seeded), anchors

@@ -26,7 +26,7 @@ def run_status(folder: Path) -> dict[str, Any]:
     costs: Counter[str] = Counter()
     for record in iterations:
         costs.update(record["costs"])
-    costs.pop("map_seconds", None)  # the sum of the other phases of a map
+    costs.pop("map_seconds", None)  # release 0.1.0 also recorded the sum of the other phases
     last = iterations[-1] if iterations else {}
     seconds_left = None
     if iterations and planned and state != "finished":

@@ -10,18 +10,18 @@ from typing import Any
 
 import numpy as np
 
-from lda_cluster.cluster.placement import Placement, open_mapper
+from lda_cluster.cluster.placement import Placement, open_runner
 from lda_cluster.errors import InputError
 from lda_cluster.methods.registry import method_of
 from lda_cluster.methods.settings import Settings
 from lda_cluster.methods.stage import describe
 from lda_cluster.paths import exists, is_folder, listed
 from lda_cluster.progress import log, progress
-from lda_cluster.store.chain import Chain
 from lda_cluster.store.checkpoint import Checkpoints
 from lda_cluster.store.corpus import Corpus
 from lda_cluster.store.exchange import read_roster
 from lda_cluster.store.lock import locked, require_locks
+from lda_cluster.store.model import Model
 from lda_cluster.store.run import Run
 from lda_cluster.training.capacity import check_capacity
 from lda_cluster.training.loop import Loop, Trace
@@ -51,12 +51,19 @@ def train(
     _check_folder(run, corpus, settings)
     if exists(run.model_path):
         run.model()  # names it if it is damaged
+        _remove_scratch(run)  # what a kill just after the model was written left
         log.info("%s is already trained.", out)
         return run
     if not corpus.has_training_words():
         raise InputError(f"{corpus_folder} has no words to train on. Hold out or prune less.")
     method = method_of(settings)
     start, anchors = seed_topics(first_model(corpus, settings), settings.seed_words)
+    # Its rows are let go once their owners have them. Only a loss before the first checkpoint needs them again.
+    unused, start = [start.model], replace(start, model=start.model.without_rows())
+
+    def starting_model() -> Model:
+        return unused.pop() if unused else seed_topics(first_model(corpus, settings), settings.seed_words)[0].model
+
     stages = [stage for stage in method.plan(settings, corpus, start.model.n_topics) if stage.iterations]
     for name in dict.fromkeys(stage.method for stage in stages):
         check_capacity(corpus, name, start.model.n_topics, placement, out)
@@ -70,23 +77,27 @@ def train(
         plan = list(map(describe, stages))
         resumed_set = _resumed_instruction_set(run, plan)
         checkpoints, planned = Checkpoints(run.checkpoints), sum(stage.iterations for stage in stages)
-        with open_mapper(corpus, placement, run.exchange, run.checkpoints, resumed_set) as mapper:
+        with open_runner(corpus, placement, run.exchange, run.checkpoints, resumed_set) as runner:
             if resumed_set is None:
-                run.write_info(asdict(settings), corpus, mapper.instruction_set, plan)
+                run.write_info(asdict(settings), corpus, runner.instruction_set, plan)
             sizes = f"{start.model.n_topics:,} topics, {corpus.manifest.documents:,} documents"
-            log.info("Training %s and %s words (%s).", sizes, f"{corpus.manifest.words:,}", mapper.instruction_set)
+            log.info("Training %s and %s words (%s).", sizes, f"{corpus.manifest.words:,}", runner.instruction_set)
             with _reporting(run, planned) as report:
-                loop = Loop(stages, mapper, checkpoints, settings.seed, checkpoint_seconds, report, anchors)
-                chain, trace = loop.run(Chain.starting_from(start.model))
+                loop = Loop(stages, runner, checkpoints, settings.seed, checkpoint_seconds, report, anchors)
+                chain, trace = loop.run(starting_model)
         finished = last_model(start, method.finish(chain, settings))
         manifest = corpus.manifest
         totals = {"topics": finished.model.n_topics, "documents": manifest.documents, "tokens": manifest.tokens}
         history = {"planned_iterations": planned, "workers": read_roster(run.exchange), "iterations": trace}
         run.write_progress({"finished": True, **totals, **history})
         finished.write(run.model_path)
-        for scratch in (run.checkpoints, run.exchange):
-            shutil.rmtree(scratch, ignore_errors=True)
+        _remove_scratch(run)
     return run
+
+
+def _remove_scratch(run: Run) -> None:
+    for scratch in (run.checkpoints, run.exchange):
+        shutil.rmtree(scratch, ignore_errors=True)
 
 
 def _resumed_instruction_set(run: Run, plan: list[dict[str, Any]]) -> str | None:
@@ -139,8 +150,7 @@ def _holding(run: Run) -> Iterator[None]:
             finally:
                 if not exists(run.info_path):
                     require_locks(run.folder)
-                    for scratch in (run.checkpoints, run.exchange):
-                        shutil.rmtree(scratch, ignore_errors=True)
+                    _remove_scratch(run)
     finally:
         if not existed:
             with suppress(OSError):  # it is not empty

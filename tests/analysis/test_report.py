@@ -112,7 +112,7 @@ def test_markup_in_any_text_stays_text(tmp_path, visit):
     assert (page.locator("img, a").count(), page.locator("script").count()) == (0, 4)
 
     page.click("#training-tab")
-    expect(page.locator("#time")).to_contain_text("Workers reading it")
+    expect(page.locator("#time")).to_contain_text("Workers reading files")
     expect(page.locator("#convergence .point")).to_have_count(len(model.run.progress()["iterations"]))
     assert str(tmp_path) not in (tmp_path / "report.html").read_text()
 

@@ -6,6 +6,7 @@ from contextlib import suppress
 
 import psutil
 
+from lda_cluster.cluster.orders import newest_order
 from lda_cluster.store.exchange import attempts
 from scripts.rig import wait_until
 
@@ -44,7 +45,7 @@ class Job:
             assert self.process.poll() is None, self.process.stderr.read()
             with suppress(OSError):
                 for exchange in attempts(self.out / "exchange"):
-                    if exchange.folder not in self._earlier and exchange.newest_order() >= number:
+                    if exchange.folder not in self._earlier and newest_order(exchange.listing()) >= number:
                         return exchange
             return None
 
@@ -54,7 +55,7 @@ class Job:
         return self
 
     def await_more(self, orders):
-        return self.await_order(self.exchange.newest_order() + orders)
+        return self.await_order(newest_order(self.exchange.listing()) + orders)
 
     def finish(self, status=0):
         """What it wrote to stderr."""

@@ -4,27 +4,18 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
-from lda_cluster.cluster.gather import FAN_IN, Costs, add_results, gather, plant_tree
+from lda_cluster.cluster.gather import gather
 from lda_cluster.errors import DamagedFileError
-from lda_cluster.store.exchange import Exchange, Job, Order, Result
-from lda_cluster.store.model import Model
+from lda_cluster.store.exchange import Exchange, Job
+from lda_cluster.store.messages import from_message, to_message
 from lda_cluster.store.rows import Rows
-from lda_cluster.store.statistics import Statistics
 
-SPANS = {"a": (0, 5), "b": (5, 8), "c": (8, 9)}
-ORDER = Order(7, {}, "baseline", SPANS, {}, Model.of(Rows.empty(1, 1), 1, np.ones(1), 0))
+SLICES = [b"sums", b"", b"first block", b"second block"]
 
 
-def result(worker, *counts):
-    return Result(Statistics({"words": Rows.from_dense(np.array([counts]))}), [SPANS[worker]])
-
-
-def total(exchange, workers, timeout=0.05):
-    results = gather(exchange, ORDER, workers, timeout, Costs(float), lambda *_: None)
-    return add_results(results, 1).statistics.tables["words"].to_dense()[0].tolist()
+def found(exchange, timeout=0.05):
+    return gather(exchange, ["7.map.0"], lambda _, name: exchange.get(name, range(4)), timeout, lambda *_: None)[0]
 
 
 @pytest.fixture
@@ -32,21 +23,35 @@ def exchange(tmp_path):
     return Exchange.create(tmp_path, Job(1))
 
 
-def test_counts_do_not_wrap(exchange):
-    for worker in SPANS:
-        exchange.write_result(7, worker, result(worker, 1_000_000_000))
-    assert total(exchange, list(SPANS)) == [3_000_000_000]
+def test_each_reader_takes_only_its_slices(exchange):
+    name, size = exchange.put("7.map.0", "a", SLICES)
+    assert size == (exchange.steps / name).stat().st_size
+    for first in range(4):
+        for stop in range(first + 1, 5):
+            assert exchange.get(name, range(first, stop)) == SLICES[first:stop]
 
 
-@given(st.lists(st.integers(0, 3) | st.integers(253, 257) | st.integers(0, 2**62), min_size=1))
-def test_counts_of_any_size_arrive_exactly(tmp_path_factory, counts):
-    exchange = Exchange.create(tmp_path_factory.mktemp("exchange"), Job(1))
-    exchange.write_result(7, "a", result("a", *counts))
-    assert total(exchange, ["a"]) == counts
+def test_any_damage_to_the_slices_is_named(exchange):
+    path = exchange.steps / exchange.put("7.map.0", "a", [data for data in SLICES if data])[0]
+    whole = path.read_bytes()
+    for position in range(len(whole)):
+        for damaged in (whole[:position], whole[:position] + bytes([whole[position] ^ 1]) + whole[position + 1 :]):
+            path.write_bytes(damaged)
+            with pytest.raises(DamagedFileError, match="is damaged"):
+                exchange.get(path.name, range(3))
 
 
-def test_a_result_that_is_hidden_from_stat_is_found(exchange, monkeypatch):
-    exchange.write_result(7, "a", result("a", 4))
+def test_values_arrive_exactly():
+    rows = Rows.from_dense(np.array([[0, 2**62], [0, 0], [3, 1]]))
+    value = {"floats": np.array([[0.1, 1e-300]]), "odd": np.arange(3, dtype=np.uint16), "sum": np.int64(2**62 + 1)}
+    value |= {"none": np.empty(0), "scalar": np.array(7), "plain": [1 / 3, None, "é", 2**64 - 1]}
+    back = from_message(to_message(value | {"rows": rows}))
+    np.testing.assert_equal(back.pop("rows").to_dense(), rows.to_dense())
+    np.testing.assert_equal(back, value)
+
+
+def test_a_file_that_is_hidden_from_stat_is_found(exchange, monkeypatch):
+    exchange.put("7.map.0", "a", SLICES)
 
     def absent(path, **_):
         raise FileNotFoundError(path)
@@ -54,38 +59,38 @@ def test_a_result_that_is_hidden_from_stat_is_found(exchange, monkeypatch):
     with monkeypatch.context() as patch:
         patch.setattr("os.stat", absent)
         patch.setattr(Path, "stat", absent)
-        found = total(exchange, ["a"])
-    assert found == [4]
+        slices = found(exchange)
+    assert slices == SLICES
 
 
-def test_a_result_that_shows_before_it_is_whole_is_waited_for(exchange):
-    path = exchange.write_result(7, "a", result("a", 4))
+def test_a_file_that_shows_before_it_is_whole_is_waited_for(exchange):
+    path = exchange.steps / exchange.put("7.map.0", "a", SLICES)[0]
     whole = path.read_bytes()
-    path.write_bytes(whole[:-130])
+    path.write_bytes(whole[:-3])
     threading.Timer(0.05, path.write_bytes, [whole]).start()
-    assert total(exchange, ["a"], timeout=60) == [4]
+    assert found(exchange, timeout=60) == SLICES
 
 
 def test_a_stale_file_handle_is_tried_again(exchange, monkeypatch):
-    exchange.write_result(7, "a", result("a", 4))
-    read, errors = exchange.read_result, [OSError(116, "Stale file handle"), FileNotFoundError()]
+    exchange.put("7.map.0", "a", SLICES)
+    get, errors = exchange.get, [OSError(116, "Stale file handle"), FileNotFoundError()]
 
     def flaky(*arguments):
         if errors:
             raise errors.pop()
-        return read(*arguments)
+        return get(*arguments)
 
-    monkeypatch.setattr(exchange, "read_result", flaky)
-    assert total(exchange, ["a"], timeout=60) == [4]
+    monkeypatch.setattr(exchange, "get", flaky)
+    assert found(exchange, timeout=60) == SLICES
 
 
-@pytest.mark.parametrize("source", ["yesterday", "iteration", "worker"])
-def test_a_result_from_elsewhere_is_never_accepted(exchange, tmp_path, source):
+@pytest.mark.parametrize("source", ["yesterday", "6.map.0", "7.map.1"])
+def test_a_file_from_elsewhere_is_never_accepted(exchange, tmp_path, source):
     origin = Exchange.create(tmp_path / "other", Job(1)) if source == "yesterday" else exchange
-    stray = origin.write_result(6 if source == "iteration" else 7, "x", result("b" if source == "worker" else "a", 4))
-    shutil.copy(stray, exchange.results / "7.a.result")
-    with pytest.raises(DamagedFileError, match=r"7\.a\.result"):
-        total(exchange, ["a"])
+    stray, _ = origin.put("7.map.0" if source == "yesterday" else source, "x", SLICES)
+    shutil.copy(origin.steps / stray, exchange.steps / "7.map.0@a")
+    with pytest.raises(DamagedFileError, match=r"7\.map\.0@a"):
+        found(exchange)
 
 
 def test_a_new_master_clears_away_the_last(exchange, tmp_path):
@@ -98,11 +103,3 @@ def test_the_latest_beat_counts_while_the_one_before_is_still_there(exchange):
     for name in ("a.9", "a.10", ".nfs0001"):
         (exchange.pulses / name).touch()
     assert exchange.beats() == {"a": 10}
-
-
-@given(st.integers(1, 3000))
-def test_the_tree_reads_each_result_once_and_few_in_any_place(size):
-    workers, children = [str(number) for number in range(size)], {}
-    groups = [plant_tree(workers, children), *children.values()]
-    assert sorted(worker for group in groups for worker in group) == sorted(workers)
-    assert max(map(len, groups)) <= FAN_IN

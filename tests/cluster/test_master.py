@@ -1,23 +1,28 @@
-"""The master as a Mapper, over real worker processes."""
+"""The master as a Runner, over real worker processes."""
 
 import logging
 import os
 import shutil
 import sys
 from contextlib import contextmanager
+from dataclasses import replace
 
 import numpy as np
 import psutil
 import pytest
 
-from lda_cluster.cluster.gather import FAN_IN
-from lda_cluster.cluster.placement import Placement, open_mapper
+from lda_cluster.cluster.pace import ALL_WORKERS_VARIABLE, Pace, Timing
+from lda_cluster.cluster.placement import Placement, open_runner
 from lda_cluster.errors import LdaClusterError
+from lda_cluster.mapping.runner import StateLostError
 from lda_cluster.methods.settings import Settings
 from lda_cluster.methods.start import random_start
 from lda_cluster.methods.step import Step
+from lda_cluster.methods.updates import TAKE_MAPPED
 from lda_cluster.methods.vem import estep_options
+from lda_cluster.store.blocks import blocks_of
 from lda_cluster.store.corpus import Corpus
+from lda_cluster.store.rows import Rows
 
 
 @pytest.fixture
@@ -27,120 +32,192 @@ def model(corpus):
 
 @pytest.fixture
 def step(corpus):
-    return Step("estep", options=estep_options(Settings(), corpus))
+    return Step("estep", options=estep_options(Settings(), corpus), updates=(TAKE_MAPPED,))
 
 
 @pytest.fixture
-def mapping(corpus, tmp_path, caplog):
+def mapping(corpus, model, tmp_path, caplog):
     caplog.set_level(logging.INFO, "lda_cluster")
 
     @contextmanager
-    def start(nodes, altering=None, instruction_set=None, corpus=corpus, **options):
-        """`altering` is Python that worker 1 runs first."""
+    def start(nodes, altering=None, instruction_set=None, corpus=corpus, altered="1", **options):
+        """`altering` is Python that the `altered` workers run first."""
         if altering:
             python = tmp_path / "python"
             python.write_text(
                 f"#!{sys.executable}\nimport os, sys, time\nfrom lda_cluster.cli import main\n"
-                "from lda_cluster.cluster import worker\nsys.argv[1:] = sys.argv[4:]\n"
-                f"if sys.argv[sys.argv.index('--name') + 1] == '1':\n    {altering}\nmain()\n"
+                "from lda_cluster.cluster import tasks, worker\nsys.argv[1:] = sys.argv[4:]\n"
+                f"if sys.argv[sys.argv.index('--name') + 1] in '{altered}':\n    {altering}\nmain()\n"
             )
             python.chmod(0o755)
             options["remote_python"] = str(python)
         placement = Placement(1, nodes, nodes and "local", **options)
-        with open_mapper(corpus, placement, tmp_path / "scratch", tmp_path, instruction_set) as mapper:
-            yield mapper
+        with open_runner(corpus, placement, tmp_path / "scratch", tmp_path, instruction_set) as runner:
+            runner.load(blocks_of(model.rows))
+            runner.used = []
+            runner.on_step = lambda deal, *_: runner.used.append(set(deal.workers.values()))
+            yield runner
 
     return start
 
 
-def flat(statistics):
-    return {name: array.tolist() for name, array in statistics.to_arrays().items()}
+@pytest.fixture
+def iterate(step, model):
+    """Some steps of EM. Returns their bounds, and the counts that they end with."""
+
+    def run(runner, steps=4, between=lambda number: None):
+        current, bounds = model, []
+        for number in range(steps):
+            sums = runner.run(step, current).sums
+            current = replace(current, totals=sums["totals"], unit=step.options["unit"], eta=0.01)
+            bounds.append(int(sums["bound"]))
+            between(number)
+        return bounds, Rows.stacked(runner.counts()).to_dense().tolist()
+
+    return run
 
 
 @pytest.fixture
-def truth(mapping, step, model):
-    with mapping(None) as engine:
-        return flat(engine.map(step, model))
+def truth(mapping, iterate):
+    with mapping(None) as threads:
+        return iterate(threads)
 
 
 def process_of(master, name):
     return psutil.Process(master.crew.members[name].hello.process)
 
 
-def test_a_tree_adds_exactly_through_the_loss_of_a_parent_and_a_leaf(mapping, step, model, truth, caplog):
-    with mapping(FAN_IN + 3, worker_timeout=2) as master:
-        assert flat(master.map(step, model)) == truth
-        assert master.costs["master_read_bytes"] < master.costs["result_bytes"] / 3
-        process_of(master, "0").kill()
-        leaf = process_of(master, "3")
-        leaf.suspend()
-        assert flat(master.map(step, model)) == truth
-        assert master.last_costs.keys() == {"master", *master.crew.members} - {"0", "3"}
-        leaf.resume()
-        assert flat(master.map(step, model)) == truth
+def test_blocks_add_up_exactly_through_a_killed_and_a_frozen_worker(mapping, iterate, truth, caplog):
+    def disturb(number):
+        if number == 0:
+            process_of(master, "0").kill()
+            process_of(master, "3").suspend()
+        elif number == 1:
+            process_of(master, "3").resume()
+
+    with mapping(7, worker_timeout=2) as master:
+        assert iterate(master, between=disturb) == truth
+        assert len(master.used[0]) == 7 and "0" not in master.used[-1]
     assert "ended by signal 9" in caplog.text
+
+
+@pytest.mark.parametrize("serial", [2, 3, 5])  # the first, a middle and the last step; loading is 1
+@pytest.mark.parametrize("task", ["_map", "_update"])
+@pytest.mark.parametrize("fate", ["os._exit(9)", "time.sleep(1000)"], ids=["dies", "hangs"])
+def test_a_lost_owner_is_recovered_from_like_a_lost_mapper(mapping, iterate, truth, serial, task, fate):
+    altering = (
+        f"run = tasks.Tasks.{task}; "
+        f"tasks.Tasks.{task} = lambda self, deal, *a: {fate} if deal.serial == {serial} else run(self, deal, *a)"
+    )
+    with mapping(3, altering, worker_timeout=0.6) as master:
+        assert iterate(master) == truth
+
+
+def test_the_master_reads_no_rows_between_the_first_model_and_the_last(mapping, iterate):
+    with mapping(3) as master:
+        iterate(master, 10)
+        assert master.costs["master_read_bytes"] < master.costs["result_bytes"]
+        assert all(not len(deal.model.rows) for deal in master._dispatch.deals)
 
 
 def test_inference_over_spans_of_any_size(mapping, model):
     infer = Step("infer", options={"max_sweeps": 20, "tolerance": 1e-3}, part="all")
-    with mapping(None) as engine, mapping(3) as master:
+    with mapping(None) as threads, mapping(3) as master:
         for span in (None, (390, 410), (5, 6)):
-            near, far = (mapper.map(infer, model, span).per_document for mapper in (engine, master))
+            near, far = (runner.run(infer, model, span).per_document for runner in (threads, master))
             for name in near:
                 assert np.array_equal(near[name][np.argsort(near["keys"])], far[name][np.argsort(far["keys"])])
 
 
-def test_scratch_files_stay_bounded(mapping, step, model, tmp_path):
+def test_scratch_files_stay_bounded(mapping, iterate, tmp_path):
     with mapping(3) as master:
-        for _ in range(100):
-            master.map(step, model)
-        assert sum(len(files) for _, _, files in os.walk(tmp_path / "scratch")) < 25
+        iterate(master, 100)
+        assert sum(len(files) for _, _, files in os.walk(tmp_path / "scratch")) < 40
     assert [path.name for path in (tmp_path / "scratch").iterdir()] == ["workers.json"]
 
 
-@pytest.mark.parametrize("seconds", [0.25, 1000])
-def test_a_worker_that_beats_but_lags_or_hangs_loses_its_work(mapping, step, model, truth, caplog, seconds):
-    slowly = f"run = worker.Worker._map; worker.Worker._map = lambda *a: time.sleep({seconds}) or run(*a)"
-    with mapping(3, slowly, worker_timeout=0.8) as master:
-        for _ in range(40):
-            assert flat(master.map(step, model)) == truth
-            if "1" not in master.last_costs:
-                break
-        assert "1" not in master.last_costs
+def test_a_worker_that_always_lags_loses_its_work(mapping, iterate, caplog):
+    slowly = "run = tasks.Tasks._map; tasks.Tasks._map = lambda *a: time.sleep(0.25) or run(*a)"
+    with mapping(3, slowly, worker_timeout=0.8) as master, mapping(None) as threads:
+        assert iterate(master, 30) == iterate(threads, 30)
+        assert any("1" not in used for used in master.used)
     assert "lags" in caplog.text
 
 
-def test_a_workers_own_error_is_shown_with_its_host(mapping, step, model, truth, caplog):
-    with mapping(2, "worker.Worker._map = lambda *_: 1 / 0") as master:
-        assert flat(master.map(step, model)) == truth
+def test_a_workers_own_error_is_shown_with_its_host(mapping, iterate, truth, caplog):
+    with mapping(2, "tasks.Tasks._map = lambda *_: 1 / 0") as master:
+        assert iterate(master) == truth
         assert f"{master.crew.host('1')}: " in caplog.text
     assert "ZeroDivisionError" in caplog.text
 
 
-def test_a_shard_that_is_damaged_is_named(mapping, step, model, corpus, tmp_path):
+def test_a_shard_that_is_damaged_is_named(mapping, iterate, corpus, tmp_path):
     copy = Corpus(shutil.copytree(corpus.folder, tmp_path / "copy"))
-    copy.cut(4)  # the master has already seen it whole
     with (copy.folder / "shard-1.bin").open("r+b") as file:
         file.seek(20_000)
         file.write(b"damage")
     with pytest.raises(LdaClusterError, match=r"shard-1\.bin is damaged"), mapping(4, corpus=copy) as master:
-        master.map(step, model)
+        iterate(master)
+
+
+def tearing(subject, length):
+    """Cuts the subject's file short before it shows, the first time that this worker writes it."""
+    return (
+        "from lda_cluster.store import files; rename, once = files._rename, [1]; files._rename = lambda old, new: "
+        f"new.name.startswith('{subject}@') and once and os.truncate(old, {length} * once.pop()) or rename(old, new)"
+    )
 
 
 TEARS = {
-    "order": "read = worker.Exchange.read_order; "
-    "worker.Exchange.read_order = lambda e, n: n == 1 and os.truncate(e.orders / '1', 99) or read(e, n)",
-    "result": "from lda_cluster.store import files; rename = files._rename; "
-    "files._rename = lambda old, new: new.name == '1.1.result' and os.truncate(old, 99) or rename(old, new)",
+    "order.2": "get = worker.Exchange.get; "
+    "worker.Exchange.get = lambda e, n, s: n == 'order.2@' and os.truncate(e.steps / n, 30) or get(e, n, s)",
+    "3.map.1": tearing("3.map.1", 99),
+    "4.map.1": tearing("4.map.1", "(os.stat(old).st_size - 9)"),  # only its last owner can tell
+    "3.update.1": tearing("3.update.1", 99),
+    "5.update.1": tearing("5.update.1", 99),
 }
 
 
-@pytest.mark.parametrize("kind", TEARS)
-def test_a_damaged_file_is_named_and_made_again(mapping, step, model, truth, caplog, kind):
-    with mapping(2, TEARS[kind], worker_timeout=1) as master:
-        assert flat(master.map(step, model)) == truth
-    assert f"{kind}s/1" in caplog.text
+@pytest.mark.parametrize("subject", TEARS)
+def test_a_damaged_file_is_named_and_made_again(mapping, iterate, truth, caplog, subject):
+    with mapping(2, TEARS[subject], worker_timeout=1) as master:
+        assert iterate(master) == truth
+    assert f"steps/{subject}@" in caplog.text
     assert "is damaged" in caplog.text
+
+
+def test_damage_to_blocks_that_no_task_made_asks_for_them_to_be_loaded_again(mapping, model, iterate, truth):
+    with mapping(2, worker_timeout=1) as master:
+        os.truncate(master.exchange.steps / "1.update.0@", 99)
+        with pytest.raises(StateLostError):
+            iterate(master)
+        master.load(blocks_of(model.rows))
+        assert iterate(master) == truth
+
+
+def test_a_step_uses_only_the_workers_that_pay(mapping, iterate, monkeypatch):
+    """Here the model takes far longer to read than the documents to fit."""
+    monkeypatch.delenv(ALL_WORKERS_VARIABLE)
+    slow_disk = (
+        "get = worker.Exchange.get; worker.Exchange.get = lambda e, n, s: time.sleep(0.2 * s.start) or get(e, n, s)"
+    )
+    with mapping(3, slow_disk, altered="012") as master, mapping(None) as threads:
+        assert iterate(master, 6) == iterate(threads, 6)
+        assert len(master.used[0]) == 3 and len(master.used[-1]) == 1
+
+
+@pytest.mark.parametrize(
+    ("per_worker", "available", "best"), [(1e-4, 90, 90), (0.01, 90, 30), (0.01, 20, 20), (9, 90, 1)]
+)
+def test_the_pace_finds_the_fastest_number_of_workers(monkeypatch, per_worker, available, best):
+    monkeypatch.delenv(ALL_WORKERS_VARIABLE)
+    pace, count = Pace(), available
+    for _ in range(3):
+        count = pace.workers("kind", available, count)
+        pace.timings["kind"] = Timing(count, 9 / count + per_worker * count, 9, per_worker * count)
+    assert count == best
+    pace.opening_seconds = 1e6  # moving the documents would now cost more than it gains
+    assert pace.workers("kind", available, 7) == 7
 
 
 def test_the_instruction_set_is_the_best_that_all_have(mapping):

@@ -100,7 +100,8 @@ def test_workers_that_something_else_starts(start, expected, tmp_path):
 @pytest.mark.parametrize("placement", [["--threads", 1], [*LOCAL, 2]], ids=["threads", "workers"])
 def test_a_stalled_master_that_has_lost_its_lock_writes_nothing(start, tmp_path, monkeypatch, placement):
     def snapshot():
-        files = [path for path in [*run.glob("*.json"), *run.glob("checkpoints/*")] if "assignments" not in path.name]
+        """Without the blocks and assignments, which workers write under new names."""
+        files = [path for path in [*run.glob("*.json"), *run.glob("checkpoints/*")] if not path.match("*/[ab.]*")]
         return {path: path.read_bytes() for path in files}
 
     run = tmp_path / "run"

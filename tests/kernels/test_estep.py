@@ -7,7 +7,7 @@ from lda_cluster.kernels import sparse as sparse_kernel
 from lda_cluster.kernels import usable_instruction_sets
 from lda_cluster.methods.estep import SUM_UNIT, EStep, Infer
 from lda_cluster.methods.step import Step
-from lda_cluster.methods.workspace import Workspace
+from lda_cluster.methods.workspace import ModelRows, Workspace
 from lda_cluster.store.documents import Documents
 from lda_cluster.store.model import Model
 from lda_cluster.store.rows import Rows
@@ -49,12 +49,16 @@ def run_kernel(instruction_set, matrix, model, **options):
     workspace, documents = Workspace(instruction_set, 1), Documents.from_csr(matrix)
     tally = sparse_kernel.Tally(model.n_words, model.n_topics)
     sums = (
-        EStep(Step("estep", options=options | {"unit": UNIT}), model, workspace)
+        EStep(Step("estep", options=options | {"unit": UNIT}), model, workspace, ModelRows.of(model))
         .run(documents, {"words": tally}, None)
         .sums
     )
     counts = Rows(*sparse_kernel.drain([tally], 0, tally.blocks), model.n_topics).to_dense() * UNIT
-    inferred = Infer(Step("infer", options=options), model, workspace).run(documents, {}, None).per_document
+    inferred = (
+        Infer(Step("infer", options=options), model, workspace, ModelRows.of(model))
+        .run(documents, {}, None)
+        .per_document
+    )
     return inferred, counts, sums
 
 
@@ -127,6 +131,7 @@ def test_a_short_document_is_not_swallowed_by_the_topic_with_the_largest_alpha(i
     counts = np.zeros((2, 100), np.int64)
     counts[0, :99] = counts[1, 99] = 1000
     model = Model.of(Rows.from_dense(counts), 1.0, np.array([0.2] + [0.001] * 99), 0.01)
-    task = Infer(Step("infer", options={"max_sweeps": 100, "tolerance": 1e-3}), model, Workspace(instruction_set, 1))
+    step = Step("infer", options={"max_sweeps": 100, "tolerance": 1e-3})
+    task = Infer(step, model, Workspace(instruction_set, 1), ModelRows.of(model))
     result = task.run(Documents.from_csr(sparse.csr_matrix([[0, 1]])), {}, None)
     assert result.per_document["proportions"].argmax() == 99

@@ -8,7 +8,7 @@ from lda_cluster.kernels import sparse as sparse_kernel
 from lda_cluster.kernels import usable_instruction_sets, vector_kernel
 from lda_cluster.methods.step import Step
 from lda_cluster.methods.sweep import Sweep
-from lda_cluster.methods.workspace import Workspace
+from lda_cluster.methods.workspace import ModelRows, Workspace
 from lda_cluster.store.documents import Documents
 from lda_cluster.store.model import Model
 from lda_cluster.store.rows import Rows
@@ -19,7 +19,7 @@ DENSE_AND_SPARSE = [3, 40, 300]
 
 def sweep(instruction_set, matrix, model, topics, number=0, **options):
     step = Step("sweep", number, state="continue", options=options)
-    task = Sweep(step, model, Workspace(instruction_set, 1, int(matrix.sum(axis=1).max())))
+    task = Sweep(step, model, Workspace(instruction_set, 1, int(matrix.sum(axis=1).max())), ModelRows.of(model))
     tallies = {name: sparse_kernel.Tally(*shape) for name, shape in task.tables.items()}
     task.run(Documents.from_csr(sparse.csr_matrix(matrix)), tallies, topics)
     drained = {name: sparse_kernel.drain([tally], 0, tally.blocks) for name, tally in tallies.items()}

@@ -1,5 +1,7 @@
 """Each draw against its distribution, and against a slightly wrong one, which it must not pass for."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from scipy import special, stats
@@ -9,15 +11,25 @@ from lda_cluster.methods.alpha import newton_alpha
 from lda_cluster.methods.draws import draw_dirichlet, draw_polya_urn
 from lda_cluster.methods.hdp import draw_stick_weights
 from lda_cluster.methods.histogram import Histogram
-from lda_cluster.methods.sampling import log_likelihood_of_words
+from lda_cluster.methods.sampling import log_likelihood_of_words, report_likelihood
+from lda_cluster.store.blocks import Block
 from lda_cluster.store.model import Model
 from lda_cluster.store.rows import Rows
+from tests.methods.blocks import Blocks
 
-COUNTS = [0, 1, 7, 300]
+COUNTS = [0, 1, 7, 0, 0, 12, 300, 0]
+
+
+def drawn(draw, counts, eta, pieces=3):
+    model = Model.of(Rows.from_dense(counts), 1.0, np.ones(counts.shape[1]), eta)
+    blocks = Blocks(model.rows, pieces)
+    model = draw(model.without_rows(), blocks.turn())
+    return replace(model, rows=blocks.rows("drawn"))
 
 
 def drawn_cells(draw, eta, words=100_000):
-    model = draw(Model.of(Rows.from_dense(np.tile(COUNTS, (words, 1))), 1.0, np.ones(4), eta), 1, 2)
+    model = drawn(draw, np.tile(COUNTS, (words, 1)), eta)
+    assert model.totals.tolist() == model.rows.column_sums().tolist()
     return model.rows.to_dense().T * model.unit
 
 
@@ -36,9 +48,17 @@ def test_cells_of_phi(draw, family, eta):
         assert not fits(values, family(mean + 0.03 * mean**0.5))
 
 
+@pytest.mark.parametrize("draw", [draw_polya_urn, draw_dirichlet])
+def test_cells_are_independent_and_do_not_follow_the_blocks(draw):
+    counts = np.tile(COUNTS, (20_000, 1))
+    cells = drawn(draw, counts, 0.3).rows.to_dense()
+    np.testing.assert_array_equal(cells, drawn(draw, counts, 0.3, pieces=7).rows.to_dense())
+    with_next_word = np.corrcoef(np.hstack([cells[:-1], cells[1:]]).T)
+    assert np.abs(with_next_word - np.eye(2 * len(COUNTS))).max() < 4.5 / len(counts) ** 0.5
+
+
 def test_an_empty_topic_is_still_a_dirichlet_under_a_tiny_prior():
-    model = Model.of(Rows.from_dense(np.array([[1] + [0] * 600] * 3)), 1.0, np.ones(601), 1e-6)
-    topics = draw_dirichlet(model, 0, 1).probabilities()[1:]
+    topics = drawn(draw_dirichlet, np.array([[1] + [0] * 600] * 3), 1e-6).probabilities()[1:]
     assert (topics.max(axis=1) > 0.99).mean() > 0.99
     assert stats.chisquare(np.bincount(topics.argmax(axis=1))).pvalue > 1e-4
 
@@ -94,7 +114,7 @@ def test_stick_weights_have_their_closed_form_moments():
 def test_log_likelihood_is_the_collapsed_joint():
     random = np.random.default_rng(0)
     by_word, by_document, alpha = (
-        random.poisson([1, 30, 1500], (20, 3)),
+        random.poisson([1, 30, 2050], (20, 3)),
         random.poisson(3, (40, 3)),
         np.array([0.1, 1, 2]),
     )
@@ -104,7 +124,8 @@ def test_log_likelihood_is_the_collapsed_joint():
         return cells - (special.gammaln(prior.sum() + counts.sum(axis=1)) - special.gammaln(prior.sum())).sum()
 
     model = Model.of(Rows.from_dense(by_word), 1.0, alpha, 0.01)
-    assert log_likelihood_of_words(model) == pytest.approx(urn(by_word.T, np.full(20, 0.01)))
+    reported = report_likelihood(Block(0, model.rows), 0.01)
+    assert log_likelihood_of_words(model, reported) == pytest.approx(urn(by_word.T, np.full(20, 0.01)))
     assert histogram_of(by_document).log_likelihood(alpha) == pytest.approx(urn(by_document, alpha))
 
 

@@ -9,9 +9,10 @@ from scipy import special, stats
 
 from lda_cluster.kernels import choose_instruction_set
 from lda_cluster.mapping.engine import Engine
+from lda_cluster.mapping.threads import Threads
+from lda_cluster.methods.draws import draw_dirichlet
 from lda_cluster.methods.registry import method_of
 from lda_cluster.methods.settings import Settings
-from lda_cluster.store.chain import Chain
 from lda_cluster.store.checkpoint import Checkpoints
 from lda_cluster.training.loop import Loop
 from lda_cluster.training.origin import first_model
@@ -41,13 +42,13 @@ def agreement(folder, iterations, **bias):
     (stage,) = method_of(settings).plan(settings, corpus, 2)
     visited, draw = [], bias.get("draw", stage.draw)
 
-    def watch(model, seed, threads):
-        visited.append(tuple(model.rows.to_dense()[:, 0]))
-        return draw(model, seed, threads)
+    def watch(model, turn):
+        visited.append(tuple(runner.counts()[0].to_dense()[:, 0]))
+        return draw(model, turn)
 
-    engine = Engine(corpus, choose_instruction_set(), 1, folder)
-    loop = Loop([replace(stage, draw=watch)], engine, Checkpoints(folder / "saved"), 0, np.inf, lambda trace: None)
-    loop.run(Chain.starting_from(first_model(corpus, settings).model))
+    runner = Threads(Engine(corpus, choose_instruction_set(), 1, folder))
+    loop = Loop([replace(stage, draw=watch)], runner, Checkpoints(folder / "saved"), 0, np.inf, lambda trace: None)
+    loop.run(lambda: first_model(corpus, settings).model)
     counts, exact = Counter(visited[::THINNING]), posterior()
     expected = [weight / exact.total() * counts.total() for weight in exact.values()]
     return stats.chisquare([counts[state] for state in exact], expected).pvalue
@@ -57,5 +58,5 @@ def test_gibbs_samples_the_exact_posterior(tmp_path):
     assert agreement(tmp_path, 10_000) > 1e-3
 
 
-def test_the_mean_of_phi_in_place_of_a_draw_is_caught(tmp_path):
-    assert agreement(tmp_path, 4000, draw=lambda model, seed, threads: replace(model, eta=2 * ETA)) < 1e-4
+def test_a_draw_with_the_wrong_prior_is_caught(tmp_path):
+    assert agreement(tmp_path, 4000, draw=lambda model, turn: draw_dirichlet(replace(model, eta=2 * ETA), turn)) < 1e-4

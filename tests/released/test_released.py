@@ -53,7 +53,10 @@ def test_every_command_takes_a_stored_run(stored, ldacluster):
 
 @pytest.mark.parametrize("method", ["vem", "gibbs"])
 def test_a_checkpoint_opens_whole_and_its_run_finishes(stored, ldacluster, method):
-    checkpoint, trace = Checkpoints(stored / f"stopped-{method}/checkpoints").latest()
+    checkpoints = Checkpoints(stored / f"stopped-{method}/checkpoints")
+    checkpoint, trace = checkpoints.latest()
+    (block,) = checkpoints.blocks(checkpoint)
+    assert block.counts.column_sums().tolist() == checkpoint.chain.model.totals.tolist()
     assert checkpoint.iterations == len(trace) == 40
     assert checkpoint.chain.model.topic_tokens.sum() == pytest.approx(120 * 12, rel=1e-3)
     said = ldacluster("train", "corpus", "--out", f"stopped-{method}", "--method", method, *ENDLESS.split()[:-2]).stderr

@@ -193,7 +193,8 @@ def test_small_losses_do_not_add_up_past_the_limit(site):
     assert result["gate"]["worsening"] < 0.02 < result["gate"]["accumulated"]
     assert 1.005 < total <= 1.02
     assert step(eta, force=True)["gate"]["forced"]
-    assert step(eta + 0.5)["status"] == "published"
+    after_force = step(eta + 0.1)
+    assert (after_force["status"], after_force["gate"]["carried"]) == ("published", 0)
 
 
 def test_a_gain_makes_up_for_earlier_losses_and_excuses_no_later_one():

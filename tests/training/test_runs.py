@@ -2,14 +2,15 @@
 
 import json
 from dataclasses import replace
+from itertools import cycle
 
 import numpy as np
 import pytest
 
 from lda_cluster.cluster.placement import Placement
 from lda_cluster.errors import InputError
-from lda_cluster.mapping.engine import Engine
-from lda_cluster.mapping.mapper import StateLostError
+from lda_cluster.mapping.runner import StateLostError
+from lda_cluster.mapping.threads import Threads
 from lda_cluster.methods.settings import Settings
 from lda_cluster.training.train import train
 from tests.corpora import planted, write_corpus
@@ -36,7 +37,7 @@ def bits(run):
 
 
 def failing_at(monkeypatch, number, error):
-    original, failures = Engine.map, [error]
+    original, failures = Threads.run, [error]
 
     def map_or_fail(self, step, *arguments):
         statistics = original(self, step, *arguments)
@@ -44,16 +45,20 @@ def failing_at(monkeypatch, number, error):
             raise failures.pop()
         return statistics
 
-    monkeypatch.setattr(Engine, "map", map_or_fail)
+    monkeypatch.setattr(Threads, "run", map_or_fail)
 
 
 @pytest.mark.parametrize("settings", RUNS.values(), ids=RUNS)
-def test_same_bits_on_any_threads_shards_and_workers(tmp_path, corpus, settings):
+def test_same_bits_on_any_threads_shards_blocks_and_workers(tmp_path, corpus, settings, monkeypatch):
     expected = bits(train(corpus, tmp_path / "one", settings, Placement(threads=1)))
     assert len(expected[1]) == settings.iterations
     sharded = write_corpus(tmp_path / "sharded", MATRIX, shards=7).folder
+    monkeypatch.setattr("lda_cluster.mapping.partition.ENTRIES_PER_THREAD", 50)  # many blocks
     assert bits(train(sharded, tmp_path / "threads", settings, Placement(threads=3))) == expected
     assert bits(train(sharded, tmp_path / "workers", settings, Placement(nodes=3, launcher="local"))) == expected
+    choices = cycle([2, 2, 1, 3, 1, 3, 3])
+    monkeypatch.setattr("lda_cluster.cluster.pace.Pace.workers", lambda *_: next(choices))
+    assert bits(train(sharded, tmp_path / "changing", settings, Placement(2, 3, "local"), 0.01)) == expected
     assert bits(train(corpus, tmp_path / "other", replace(settings, seed=1))) != expected
 
 
@@ -70,15 +75,13 @@ def test_same_bits_after_interrupts_and_lost_state(tmp_path, corpus, settings, m
     assert bits(train(corpus, tmp_path / "replayed", settings)) == expected
 
 
-@pytest.mark.parametrize("kind", ["checkpoint", "assignments"])
+@pytest.mark.parametrize("kind", ["checkpoint", "assignments", "block"])
 def test_a_damaged_checkpoint_is_named_and_the_one_before_is_used(tmp_path, corpus, monkeypatch, caplog, kind):
     expected = bits(train(corpus, tmp_path / "whole", RUNS["gibbs"]))
     failing_at(monkeypatch, 14, KeyboardInterrupt())
     with pytest.raises(KeyboardInterrupt):
         train(corpus, tmp_path / "run", RUNS["gibbs"], checkpoint_seconds=0)
-    (newest,) = (tmp_path / "run/checkpoints").glob(
-        f"{kind}-*13-*-*.bin" if kind == "assignments" else f"{kind}-*13-*.bin"
-    )
+    newest = min((tmp_path / "run/checkpoints").glob(f"{kind}-{13:0{10 if kind == 'checkpoint' else 1}}-*.bin"))
     newest.write_bytes(newest.read_bytes()[:-100])
     with caplog.at_level("INFO"):
         assert bits(train(corpus, tmp_path / "run", RUNS["gibbs"])) == expected
@@ -88,7 +91,9 @@ def test_a_damaged_checkpoint_is_named_and_the_one_before_is_used(tmp_path, corp
 def test_a_finished_run_is_left_alone_and_other_settings_are_refused(tmp_path, corpus):
     run = train(corpus, tmp_path / "run", RUNS["vem"])
     written = run.model_path.stat().st_mtime_ns
+    run.checkpoints.mkdir()  # as a kill just after the model was written leaves it
     train(corpus, tmp_path / "run", RUNS["vem"])
+    assert not run.checkpoints.exists()
     with pytest.raises(InputError, match="--topics was 5 and is now 6"):
         train(corpus, tmp_path / "run", replace(RUNS["vem"], topics=6))
     with pytest.raises(InputError, match="another corpus"):
@@ -169,3 +174,12 @@ def test_an_earlier_model_is_matched_by_word(tmp_path, corpus):
     flipped = write_corpus(tmp_path / "flipped", MATRIX[:, ::-1], terms=first.terms.tolist()[::-1])
     second = train(flipped.folder, tmp_path / "second", Settings(method="vem", init=str(tmp_path / "first"))).model()
     np.testing.assert_allclose(second.model.probabilities()[:, ::-1], first.model.probabilities(), atol=2e-3)
+
+
+@pytest.mark.parametrize("method", ["auto", "gibbs", "polya-urn", "hdp"])
+def test_an_average_of_samples_holds_exactly_the_corpus_tokens(tmp_path, method):
+    matrix, _ = planted(documents=300, length=10)
+    settings = Settings(300, method, iterations=60, warmup=1)
+    run = train(write_corpus(tmp_path / "corpus", matrix).folder, tmp_path / "run", settings)
+    lost_with_small_topics = 0.01 * (method == "hdp")
+    assert run.model().model.topic_tokens.sum() == pytest.approx(3000, rel=1e-12 + lost_with_small_topics)

@@ -1,12 +1,6 @@
-# Random numbers, and the two ways to draw from a list of weights.
+# The two ways to draw from a list of weights.
 
-cdef inline uint64_t next_bits(uint64_t* state) noexcept nogil:
-    """SplitMix64 (Steele, Lea and Flood 2014)."""
-    state[0] += 0x9E3779B97F4A7C15ULL
-    cdef uint64_t bits = state[0]
-    bits = (bits ^ (bits >> 30)) * 0xBF58476D1CE4E5B9ULL
-    bits = (bits ^ (bits >> 27)) * 0x94D049BB133111EBULL
-    return bits ^ (bits >> 31)
+include "random.pxi"
 
 
 cdef inline float uniform_of(uint64_t bits) noexcept nogil:

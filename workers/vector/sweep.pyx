@@ -3,7 +3,7 @@
     φ[word, k] * (α[k] + m[k]),     m counting the document's other tokens.
 
 With few topics that is one product of vectors. With many it is two buckets: the m term over the topics that the
-document has (its slots), and the α term by the word's alias table. Both are exact.
+document has (its slots), and the α term by the word's running sums. Both are exact.
 
 One draw waits on the last, so a vector of documents moves in step, a token each in every round.
 """
@@ -134,9 +134,9 @@ cdef int draw_from_prior(const Settings* settings, Document* doc, uint64_t* rand
         return unmoved(doc)
     if uniform_of(next_bits(random)) * mass < index.smoothing_mass or not word.prior_mass > 0:
         return draw_alias(index.smoothing, settings.n_topics, next_bits(random))
-    cdef int topic = draw_alias(index.aliases + word.first, word.length, next_bits(random))
+    cdef int topic = pick_topic(index, settings.alpha, doc.row[0], next_uniform(random))
     if settings.own and topic == doc.topic[0] and doc.tries < TRIES:
-        # The table counts the token itself, so that share of it is rejected.
+        # φ counts the token itself, so that share of it is rejected.
         value = look_up(index, index.groups + doc.row[0] * index.n_groups, topic)
         if uniform_of(next_bits(random)) * value < settings.own[topic]:
             doc.tries += 1
@@ -192,9 +192,8 @@ cdef bint load(const Settings* settings, Job* job, Document* doc, uint64_t* rand
         if job.next_document == job.batch.size:
             return False
         length = list_tokens(&job.batch, job.next_document, doc.rows)
-        random[0] = job.batch.keys[job.next_document] * 0x9E3779B97F4A7C15ULL + job.seed
+        random[0] = state_for(job.batch.keys[job.next_document], job.seed)
         job.next_document += 1
-    random[0] = next_bits(random)
     cdef uint16_t* topics = job.next_topics
     cdef int32_t* counts = doc.counts
     job.next_topics += length

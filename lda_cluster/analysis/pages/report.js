@@ -17,9 +17,12 @@ const PHASES = {
   update: "Updating the model",
   prepare: "Preparing tables",
   collect: "Collecting counts",
-  master_write: "Writing the model",
-  worker_read: "Workers reading it",
-  master_read: "Reading results",
+  priors: "Updating the priors",
+  open: "Opening documents",
+  read: "Workers reading files",
+  write: "Workers writing files",
+  master_write: "The master writing files",
+  master_read: "The master reading files",
   wait: "Waiting and relaying",
 };
 

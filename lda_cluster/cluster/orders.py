@@ -1,0 +1,125 @@
+"""What a master and its workers tell each other. docs/clusters.md describes the files."""
+
+from collections.abc import Buffer, Iterable, Sequence
+from dataclasses import dataclass, field
+from itertools import pairwise
+from typing import Any, Literal
+
+from lda_cluster.store.blocks import TABLES, Block
+from lda_cluster.store.corpus import Span
+from lda_cluster.store.exchange import Exchange
+from lda_cluster.store.messages import from_message, to_message
+from lda_cluster.store.model import Model
+
+ORDER_PREFIX, ANSWER_PREFIX = "order.", "answer."
+
+
+def order_subject(number: int) -> str:
+    return f"{ORDER_PREFIX}{number}"
+
+
+def answer_subject(number: int, worker: str) -> str:
+    return f"{ANSWER_PREFIX}{number}.{worker}"
+
+
+def newest_order(subjects: Iterable[str]) -> int:
+    return max((int(name.removeprefix(ORDER_PREFIX)) for name in subjects if name.startswith(ORDER_PREFIX)), default=0)
+
+
+@dataclass(frozen=True)
+class Layout:
+    """Where the blocks lie after an update: each owner has one file."""
+
+    serial: int  # of the step that wrote them
+    edges: list[list[int]]  # by owner: the first word of each of its blocks, then the end
+
+    @property
+    def subjects(self) -> list[str]:
+        return [f"{self.serial}.update.{owner}" for owner in range(len(self.edges))]
+
+    def ranges(self, owner: int) -> list[tuple[int, int]]:
+        return list(pairwise(self.edges[owner]))
+
+    def slices(self, owner: int, table: str) -> range:
+        """Where an owner's file has this table of its blocks."""
+        blocks = len(self.edges[owner]) - 1
+        return range(1 + TABLES.index(table) * blocks, 1 + (TABLES.index(table) + 1) * blocks)
+
+    def mapped_slices(self, owner: int) -> range:
+        """Where each map's file has its counts for this owner's blocks."""
+        first = 1 + sum(len(edges) - 1 for edges in self.edges[:owner])
+        return range(first, first + len(self.edges[owner]) - 1)
+
+
+def block_slices(packed: Sequence[list[Buffer]]) -> list[Buffer]:
+    """From each block's `packed_tables`: what follows the sums in an owner's file."""
+    return [data for of_one_table in zip(*packed, strict=True) for data in of_one_table]
+
+
+def packed_tables(block: Block) -> list[Buffer]:
+    return [b"" if (rows := getattr(block, table)) is None else rows.packed().data for table in TABLES]
+
+
+@dataclass(frozen=True, eq=False)
+class Deal:
+    """One step, dealt out as tasks. A task's output follows from its inputs alone, so any worker can do it again."""
+
+    serial: int
+    step: dict[str, Any]
+    model: Model  # without rows
+    source: Layout  # of the blocks that it starts from
+    spans: list[Span]  # a map task for each
+    target: Layout | None  # an update task for each of its owners
+    workers: dict[str, str] = field(default_factory=dict)  # by task, which is named as its output's subject is
+
+    @property
+    def maps(self) -> list[str]:
+        return [f"{self.serial}.map.{index}" for index in range(len(self.spans))]
+
+    @property
+    def updates(self) -> list[str]:
+        return self.target.subjects if self.target else []
+
+    @classmethod
+    def from_plain(cls, plain: dict[str, Any]) -> Deal:
+        parts: dict[str, Any] = {name: plain[name] and Layout(**plain[name]) for name in ("source", "target")}
+        parts |= {"model": Model(**plain["model"]), "spans": list(map(tuple, plain["spans"]))}
+        return cls(**plain | parts)
+
+
+@dataclass(frozen=True, eq=False)
+class Order:
+    """All that is wanted of the workers now. Each order replaces the last."""
+
+    number: int
+    instruction_set: str = ""
+    deals: list[Deal] = field(default_factory=list)  # the step in hand, after the last, which may be unfinished
+    rejected: list[str] = field(default_factory=list)  # files that were found damaged
+    pause: float = 0.001  # the shortest between two looks at the folder, in seconds
+
+    def write(self, exchange: Exchange) -> int:
+        """Returns the file's size."""
+        _, size = exchange.put(order_subject(self.number), "", [to_message(self)])
+        exchange.delete(f"{order_subject(self.number - 1)}@")
+        return size
+
+    @classmethod
+    def from_message(cls, message: Buffer) -> Order:
+        plain = from_message(message)
+        return cls(**plain | {"deals": list(map(Deal.from_plain, plain["deals"]))})
+
+
+@dataclass(frozen=True)
+class Answer:
+    """In place of outputs: a worker cannot read a file, lacks its assignments, has stopped, or has no corpus."""
+
+    kind: Literal["damaged", "stateless", "failed", "ready"]
+    message: str = ""
+    file: str = ""  # the damaged one
+
+    def write(self, exchange: Exchange, number: int, worker: str) -> None:
+        exchange.put(answer_subject(number, worker), "", [to_message(self)])
+
+    @classmethod
+    def read(cls, exchange: Exchange, name: str) -> Answer:
+        return cls(**from_message(exchange.get(name, range(1))[0]))

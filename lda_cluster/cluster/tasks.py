@@ -1,0 +1,139 @@
+"""A worker's two kinds of task, each from the files of its inputs to the file of its output."""
+
+import time
+from collections.abc import Buffer, Callable, Sequence
+from dataclasses import replace
+from typing import Any
+
+from lda_cluster.cluster.gather import gather
+from lda_cluster.cluster.orders import Deal, Layout, Order, block_slices, packed_tables
+from lda_cluster.mapping.engine import Engine, timed
+from lda_cluster.methods.step import Step
+from lda_cluster.parallel import parallel_map
+from lda_cluster.store.blocks import TABLES, Block
+from lda_cluster.store.exchange import Exchange
+from lda_cluster.store.messages import to_message
+from lda_cluster.store.rows import PackedRows, add_rows
+from lda_cluster.store.statistics import Statistics
+
+Watch = Callable[[dict[str, str], float], None]
+
+
+class Tasks:
+    def __init__(self, engine: Engine, exchange: Exchange, worker: str, timeout: float) -> None:
+        self.engine, self.exchange, self.worker, self.timeout = engine, exchange, worker, timeout
+        self._costs = engine.costs
+        self._written: dict[str, str] = {}  # a file's name, by task
+        self._held: dict[str, list[Block]] = {}  # what the last update task wrote, so that the next need not read it
+        # Costs go with the next output that the master reads.
+        self._unreported: list[dict[str, Any]] = []
+        self._order = Order(0)
+        self._watch: Watch = lambda listing, waited: None
+
+    def do(self, order: Order, watch: Watch) -> None:
+        """This worker's tasks that it has not done."""
+        self._order, self._watch = order, watch
+        for deal in order.deals:
+            newer = {task for each in order.deals if each.serial >= deal.serial for task in each.updates}
+            self._held = {task: self._held[task] for task in self._held.keys() & {*deal.source.subjects, *newer}}
+            for tasks, work in ((deal.maps, self._map), (deal.updates, self._update)):
+                for index, task in enumerate(tasks):
+                    if deal.workers[task] == self.worker and self._written.get(task) in (None, *order.rejected):
+                        self._costs.clear()
+                        work(deal, Step.from_plain(deal.step), index)
+        wanted = {task for deal in order.deals for task in (*deal.source.subjects, *deal.workers)}
+        for task in self._written.keys() - wanted:
+            self.exchange.delete(self._written.pop(task))
+
+    def _map(self, deal: Deal, step: Step, index: int) -> None:
+        source = deal.source
+        files = self._read(source.subjects, lambda owner: source.slices(owner, step.reads))
+        blocks = [PackedRows(data) for slices in files for data in slices]
+        statistics, counts = self.engine.map(step, deal.model, blocks, deal.spans[index])
+        slices: list[Buffer] = []
+        if counts and (target := deal.target):
+            ranges = [words for owner in range(len(target.edges)) for words in target.ranges(owner)]
+            with timed(self._costs, "collect"):
+                slices = parallel_map(lambda words: counts.between(*words).packed().data, ranges, self.engine.threads)
+        self._write(deal.maps[index], statistics, slices, awaited=True)
+
+    def _update(self, deal: Deal, step: Step, index: int) -> None:
+        target = deal.target
+        assert target
+        ranges, old = target.ranges(index), self._blocks(deal.source, target.edges[index][0], target.edges[index][-1])
+        slices = target.mapped_slices(index)
+        mapped = dict(zip(ranges, zip(*self._read(deal.maps, lambda _: slices), strict=True), strict=False))
+
+        def block_at(first: int, stop: int) -> Block:
+            parts = [PackedRows(data).unpacked() for data in mapped.get((first, stop), ())]
+            return replace(Block.between(old, first, stop), mapped=add_rows(parts) if parts else None)
+
+        blocks, statistics = self.engine.update(step, ranges, block_at)
+        with timed(self._costs, "update"):
+            packed = block_slices(parallel_map(packed_tables, blocks, self.engine.threads))
+        self._write(deal.updates[index], statistics, packed, awaited=step.awaits_blocks)
+        self._held[deal.updates[index]] = blocks
+
+    def _blocks(self, source: Layout, first: int, stop: int) -> list[Block]:
+        """Those that hold any of these words."""
+        owners = [owner for owner, edges in enumerate(source.edges) if edges[0] < stop and first < edges[-1]]
+        subjects = [source.subjects[owner] for owner in owners]
+        if len(subjects) == 1 and subjects[0] in self._held:
+            return self._held.pop(subjects[0])
+        blocks = []
+        files = self._read(subjects, lambda index: range(1, source.slices(owners[index], TABLES[-1]).stop))
+        for owner, slices in zip(owners, files, strict=True):
+            starts = source.edges[owner][:-1]
+            for place, start in enumerate(starts):
+                tables = zip(TABLES, slices[place :: len(starts)], strict=True)
+                blocks.append(Block(start, **{name: PackedRows(data).unpacked() for name, data in tables if data}))
+        return blocks
+
+    def _read(self, subjects: Sequence[str], slices_of: Callable[[int], range]) -> list[list[memoryview]]:
+        """The time counted is that for which any file was being read, and not the wait for the files to appear."""
+        periods, processor = [], time.process_time()
+
+        def read(index: int, name: str) -> list[memoryview]:
+            started = time.perf_counter()
+            slices = self.exchange.get(name, slices_of(index))
+            periods.append((started, time.perf_counter()))
+            return slices
+
+        if not subjects:
+            return []
+        files = gather(
+            self.exchange, subjects, read, self.timeout, self._watch, self._order.rejected, self._order.pause
+        )
+        size = sum(len(data) for slices in files for data in slices)
+        costs = {
+            "seconds": _covered(periods),
+            "cpu": time.process_time() - processor,
+            "bytes": size,
+            "files": len(files),
+        }
+        self._costs.update({f"read_{name}": cost for name, cost in costs.items()})
+        return files
+
+    def _write(self, task: str, statistics: Statistics, slices: list[Buffer], *, awaited: bool) -> None:
+        self._note_costs(task)
+        costs, self._unreported = (self._unreported, []) if awaited else ([], self._unreported)
+        with timed(self._costs, "write"):
+            sums = to_message({"statistics": statistics, "costs": costs})
+            name, size = self.exchange.put(task, f"{self._order.number}.{self.worker}", [sums, *slices])
+        self._costs["write_bytes"] = size
+        self._note_costs(task)
+        if task in self._written:
+            self.exchange.delete(self._written[task])
+        self._written[task] = name
+
+    def _note_costs(self, task: str) -> None:
+        self._unreported.append({"task": task, "worker": self.worker, "latency": self.exchange.latency, **self._costs})
+        self._costs.clear()
+
+
+def _covered(periods: list[tuple[float, float]]) -> float:
+    """The length of their union."""
+    total = reached = 0.0
+    for start, stop in sorted(periods):
+        total, reached = total + max(0, stop - max(start, reached)), max(reached, stop)
+    return total

@@ -1,0 +1,9 @@
+from collections.abc import Buffer
+
+import numpy as np
+
+from lda_cluster.store.rows import Rows
+
+def pack(rows: Rows) -> memoryview: ...
+def shape_of(packed: Buffer) -> tuple[int, int, int]: ...
+def unpack(packed: Buffer) -> tuple[np.ndarray, np.ndarray, np.ndarray]: ...

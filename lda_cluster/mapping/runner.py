@@ -1,0 +1,35 @@
+"""The seam between the loop and the place where its steps run, which also keeps the model's blocks."""
+
+from collections import Counter
+from collections.abc import Iterable
+from typing import Protocol
+
+from lda_cluster.methods.step import Step
+from lda_cluster.store.blocks import Block
+from lda_cluster.store.corpus import Span
+from lda_cluster.store.model import Model
+from lda_cluster.store.rows import Rows
+from lda_cluster.store.statistics import Statistics
+
+
+class StateLostError(Exception):
+    """Token assignments or blocks are gone, and cannot be made again. The caller loads its blocks afresh."""
+
+
+class Runner(Protocol):
+    instruction_set: str
+    # Running totals by phase, named `<phase>_seconds` or `<phase>_bytes`. The loop records and clears them.
+    costs: Counter[str]
+    wants_checkpoint: bool  # so that it can move the token assignments
+
+    def load(self, blocks: Iterable[Block]) -> None:
+        """Start from these, which cover all words in order."""
+        ...
+
+    def run(self, step: Step, model: Model, span: Span | None = None) -> Statistics:
+        """Map the span or the whole corpus, then update the blocks. The model gives all but the rows."""
+        ...
+
+    def counts(self) -> list[Rows]:
+        """Of each block, in order."""
+        ...
