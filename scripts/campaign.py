@@ -17,19 +17,23 @@ from pathlib import Path
 
 import psutil
 
-from lda_cluster.cluster.gather import FAN_IN
-from lda_cluster.store.exchange import attempts
+from lda_cluster.cluster.orders import newest_order
+from lda_cluster.cluster.pace import ALL_WORKERS_VARIABLE
+from lda_cluster.store.exchange import Exchange, attempts
 from scripts.rig import HOSTS, Rig, wait_until, why_unavailable
 from tests.corpora import planted, write_corpus
 
 # Each takes about 100 steps. The samplers' warm-ups are short, so that most faults strike token assignments.
 METHODS = {
     "vem": ["--warmup", 4, "--iterations", 70],
+    "auto": ["--warmup", 6, "--iterations", 80],
+    "gibbs": ["--warmup", 1, "--iterations", 70],
     "polya-urn": ["--warmup", 0, "--iterations", 100],
     "hdp": ["--warmup", 1, "--iterations", 90],
 }
 TIMEOUT = 1.5
 MOUNTS = 4
+CATCHING_TRIES = 50
 HANG_SECONDS = 60
 # What the master says when it has met a fault, and not merely missed it.
 SIGNS = {
@@ -37,7 +41,7 @@ SIGNS = {
     "worker silent": "silent for",
     "worker late": " lags.",
     "worker back": "joins in",
-    "step repeated": "Repeating the step",
+    "task repeated": "Repeating its task",
     "rolled back": "Going back to the last checkpoint",
     "resumed": "Resuming after",
     "checkpoint passed over": "Going back past",
@@ -59,7 +63,7 @@ class Trial:
         self.rig, self.random = rig, random.Random(seed)
         self.method = methods[seed % len(methods)]
         self.launcher = self.random.choice(["local", "ssh", "sshfs"])
-        self.nodes = MOUNTS if self.launcher == "sshfs" else self.random.choice([4, 4, FAN_IN + 3])
+        self.nodes = MOUNTS if self.launcher == "sshfs" else self.random.choice([4, 4, 13])
         self.folder = rig.disk / f"run-{seed}"
         out = rig.shared / self.folder.name if self.launcher == "sshfs" else self.folder
         where = ["--launcher", "local"] if self.launcher == "local" else rig.ssh_options(self.nodes, out != self.folder)
@@ -70,7 +74,8 @@ class Trial:
 
     def run(self) -> bytes:
         faults = [self.kill_worker, self.freeze_worker, self.stop_master, self.freeze_master]
-        faults += [self.truncate_order, self.truncate_results, self.truncate_checkpoint]
+        faults += [self.kill_owner, self.freeze_owner]
+        faults += [self.truncate_order, self.truncate_outputs, self.truncate_checkpoint]
         faults += [self.cut_off] * 4 if self.launcher == "sshfs" else []
         self.start()
         if self.random.random() < 0.25:
@@ -92,11 +97,14 @@ class Trial:
         with self.log.open("a") as log:
             self.master = self.rig.popen(*self.command, stdout=log, stderr=log)
 
+    def exchanges(self) -> list[Exchange]:
+        """That of the present master, once it has one."""
+        return [exchange for exchange in attempts(self.folder / "exchange") if exchange.folder not in self.earlier]
+
     def newest_order(self) -> int:
         with suppress(OSError):
-            for exchange in attempts(self.folder / "exchange"):
-                if exchange.folder not in self.earlier:
-                    return exchange.newest_order()
+            for exchange in self.exchanges():
+                return newest_order(exchange.listing())
         return 0
 
     def await_orders(self, more: int, seconds: float = HANG_SECONDS) -> bool:
@@ -121,6 +129,32 @@ class Trial:
         """It wakes with its old order in hand, as soon as that has been given to others."""
         for worker in self.workers():
             send(worker, signal.SIGSTOP)
+            self.await_orders(3)
+            send(worker, signal.SIGCONT)
+
+    def owner_at_work(self) -> list[psutil.Process]:
+        """One that is held still after its map of a step and before its update, if one can be caught there."""
+        for worker in self.workers():
+            with suppress(psutil.Error, OSError, IndexError):
+                name, exchange = worker.cmdline()[worker.cmdline().index("--name") + 1], self.exchanges()[0]
+                for _ in range(CATCHING_TRIES):
+                    worker.suspend()
+                    time.sleep(0.002)
+                    own = [file.split(".") for file in exchange.listing().values() if file.endswith(f".{name}")]
+                    if own and max((int(serial), kind) for serial, kind, *_ in own)[1] == "map":
+                        self.struck.append("caught_in_update")
+                        return [worker]
+                    worker.resume()
+                    time.sleep(self.random.uniform(0, 0.005))
+            send(worker, signal.SIGCONT)
+        return []
+
+    def kill_owner(self) -> None:
+        for worker in self.owner_at_work():
+            send(worker, signal.SIGKILL)
+
+    def freeze_owner(self) -> None:
+        for worker in self.owner_at_work():
             self.await_orders(3)
             send(worker, signal.SIGCONT)
 
@@ -158,18 +192,19 @@ class Trial:
         for worker in self.workers():
             send(worker, signal.SIGSTOP)
             time.sleep(0.1)
-            self.truncate("exchange/*/orders/*")
+            self.truncate("exchange/*/steps/order.*")
             send(worker, signal.SIGCONT)
 
-    def truncate_results(self) -> None:
+    def truncate_outputs(self) -> None:
         self.master.send_signal(signal.SIGSTOP)
         time.sleep(0.1)
-        self.truncate("exchange/*/results/*")
+        self.truncate(f"exchange/*/steps/*.{self.random.choice(['map', 'update'])}.*")
         self.master.send_signal(signal.SIGCONT)
 
 
 def campaign(rig: Rig, seeds: range, methods: list[str]) -> tuple[list[int], Counter]:
     """The seeds that failed, and a count of the faults and of the recoveries."""
+    rig.environment[ALL_WORKERS_VARIABLE] = "1"  # so that every fault strikes a worker that has tasks
     rig.mount(MOUNTS)
     corpus, expected = rig.disk / "corpus", {}
     write_corpus(corpus, planted(topics=8, words=500, documents=4000)[0], shards=5)

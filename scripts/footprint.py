@@ -1,94 +1,134 @@
-"""Measure what each remedy for the master's bottleneck saves, and how memory grows with the corpus.
+"""Measure what spreading a run costs in processor time and memory.
 
-python -m scripts.footprint ABSTRACTS --work DIR
+    python -m scripts.footprint CORPUS --work DIR workers|threads|master
+
+`workers` compares 30 local workers with one process. `threads` finds the part of a run that is serial, and the gain and
+memory of more threads. `master` follows the master's memory as the corpus and the model grow.
 """
 
-import argparse
+import os
 import shutil
+import subprocess
 import sys
 import time
+from argparse import Namespace
 from collections import Counter
 from contextlib import suppress
 from pathlib import Path
-from statistics import fmean
+from statistics import median
 
 import psutil
 
-from lda_cluster.ingest.split import split
-from lda_cluster.methods.settings import Settings
-from lda_cluster.store.corpus import Corpus
-from lda_cluster.store.run import Run
-from lda_cluster.training.train import train
-from scripts.measuring import record_iterations
-from scripts.sampling import corpus_of_size
+from lda_cluster.cli.table import table
+from lda_cluster.cluster.pace import ALL_WORKERS_VARIABLE
+from scripts.measuring import LDACLUSTER, parser_for, recall, timed_command
+from scripts.sampling import large_corpus
 
-TABLE_ROW_BYTES = 4 * 64  # 50 topics in float32, padded to whole vectors
-
-
-def bytes_moved(corpus: Path, start: Path, nodes: int) -> str:
-    settings = Settings(method="vem", warmup=0, iterations=2, tolerance=0)
-    (costs,) = record_iterations(corpus, start, settings, 1, nodes)[-1]["maps"]
-    master = costs.pop("master")
-    words, all_words = fmean(cost["words"] for cost in costs.values()), Corpus(corpus).manifest.words
-    leaf = fmean(cost["write_bytes"] for cost in costs.values() if not cost["gather_bytes"])
-    figures = {
-        "the model's file": master["write_bytes"],
-        "a table of all words": all_words * TABLE_ROW_BYTES,
-        "a worker's table": words * TABLE_ROW_BYTES,
-        "a worker's own result": leaf,
-        "all of those": leaf * nodes,
-        "what the master reads": master["gather_bytes"],
-    }
-    return ", ".join(f"{name} {size / 1e6:.2f} MB" for name, size in figures.items())
+SAMPLE_SECONDS = 0.05
+REPEATS = 5
+# Runs the command, and prints the seconds that it spent in calls that would be shared among threads.
+TIMING_PARALLEL_CALLS = """
+import atexit, time
+from lda_cluster import parallel
+plain, spent = parallel.parallel_map, [0.0]
+def timed(function, items, threads):
+    items, started = list(items), time.perf_counter()
+    results = plain(function, items, threads)
+    spent[0] += (time.perf_counter() - started) * (len(items) > 1 or function.__name__ == "work")
+    return results
+parallel.parallel_map = timed
+atexit.register(lambda: print(spent[0]))
+from lda_cluster.cli import main
+main()
+"""
 
 
-def peak_memory(corpus: Path, out: Path) -> str:
-    """Anonymous memory, sampled every millisecond, of a run with a warm-up on two workers."""
+def watched(corpus: Path, out: Path, *options: object) -> dict[str, float]:
+    """The processor seconds and peak anonymous memory of a `train` command's processes, on every worker it is given."""
     shutil.rmtree(out, ignore_errors=True)
-    options = [
-        "--method",
-        "vem",
-        "--topics",
-        "50",
-        "--warmup",
-        "2",
-        "--iterations",
-        "4",
-        "--nodes",
-        "2",
-        "--launcher",
-        "local",
-        "--quiet",
-    ]
-    master = psutil.Popen([sys.executable, "-m", "lda_cluster", "train", corpus, "--out", out, *options])
-    peaks, workers = Counter(), []
-    while master.poll() is None:
-        with suppress(psutil.Error):
-            workers = workers if len(workers) == 2 else master.children()
-            for role, process in [("master", master), *(("worker", worker) for worker in workers)]:
-                memory = process.memory_info()
-                peaks[role] = max(peaks[role], memory.rss - memory.shared)
-        time.sleep(0.001)
-    counts = len(Run(out).model().model.rows.counts)
-    stored = sum(8 * shard.entries for shard in Corpus(corpus).manifest.shards)
-    held = ", ".join(f"{role} {peak / 1e6:.0f} MB" for role, peak in peaks.items())
-    return f"{held}; {stored / 1e6:.0f} MB of documents; {counts:,} non-zero counts in the model"
+    command = [*LDACLUSTER, "train", corpus, "--out", out, "--quiet", *map(str, options)]
+    master = psutil.Popen(command, env=os.environ | {ALL_WORKERS_VARIABLE: "1"})
+    seconds, peaks, history, workers = Counter[int](), Counter[int](), [], []
+    while not os.waitid(os.P_PID, master.pid, os.WEXITED | os.WNOHANG | os.WNOWAIT):
+        workers = master.children() if len(history) < 200 else workers
+        for process in [master, *workers]:
+            with suppress(psutil.Error):
+                seconds[process.pid], memory = sum(process.cpu_times()[:2]), process.memory_info()
+                peaks[process.pid] = max(peaks[process.pid], memory.rss - memory.shared)
+        history.append((time.time(), peaks[master.pid]))
+        time.sleep(SAMPLE_SECONDS)
+    times = master.cpu_times()  # it has ended, and has waited for its workers
+    if master.wait():
+        sys.exit("The run failed.")
+    others = seconds.keys() - {master.pid}
+    return {
+        "master": times.user + times.system,
+        "busiest": max((seconds[pid] for pid in others), default=0),
+        "all": sum(times[:4]),
+        "master_memory": peaks[master.pid],
+        "training_memory": history[len(history) * 9 // 10][1],  # before the final model is put together
+        "worker_memory": max((peaks[pid] for pid in others), default=0),
+    }
+
+
+def local(nodes: int) -> list[object]:
+    return ["--launcher", "local", "--nodes", nodes, "--threads", 1, "--worker-timeout", 600]
+
+
+def workers(arguments: Namespace) -> None:
+    work, rows = arguments.work, []
+    corpus = large_corpus(arguments.corpus, arguments.documents, work)
+    start = work / f"start-{arguments.documents}-{arguments.topics}"
+    for method in arguments.methods:
+        options: list[object] = ["--method", method, "--topics", arguments.topics]
+        if method == "init":
+            recall(work, start.name, timed_command, corpus, start, "--topics", arguments.topics)
+            options = ["--init", start, "--iterations", 16, "--tolerance", 0]
+        name = f"{method}-{arguments.documents}-{arguments.topics}"
+        one = recall(work, f"one-{name}", watched, corpus, work / f"one-{name}", *options, "--threads", 1)["all"]
+        many = recall(work, f"many-{name}", watched, corpus, work / f"many-{name}", *options, *local(arguments.nodes))
+        shares = f"1/{one / (many['master'] + many['busiest']):.1f}", f"{many['all'] / one:.2f}"
+        rows.append([method, *(f"{seconds:.1f}" for seconds in (one, many["master"], many["busiest"])), *shares])
+    print(table(["method", "one process", "master", "busiest worker", "those two", "all processes"], rows))
+
+
+def serial_share(corpus: Path, out: Path, topics: int) -> float:
+    shutil.rmtree(out, ignore_errors=True)
+    command = [sys.executable, "-c", TIMING_PARALLEL_CALLS, "train", corpus, "--out", out, "--quiet", "--threads", "1"]
+    started = time.perf_counter()
+    shared = float(subprocess.check_output([*command, "--topics", str(topics)]))
+    return 1 - shared / (time.perf_counter() - started)
+
+
+def threads(arguments: Namespace) -> None:
+    corpus, out, options = arguments.corpus, arguments.work / "run", ["--topics", arguments.topics, "--threads"]
+    print(f"Serial: {serial_share(corpus, out, arguments.topics):.1%} of a one-thread run.")
+    pairs = [[timed_command(corpus, out, *options, n)["seconds"] for n in (1, 2)] for _ in range(arguments.repeats)]
+    print(f"Two threads against one: {median(one / two for one, two in pairs):.2f}, from {pairs}.")
+    for count in (2, 16, 64):
+        print(f"{count} threads: {watched(corpus, out, *options, count)['master_memory'] / 1e6:.0f} MB")
+
+
+def master(arguments: Namespace) -> None:
+    rows, large = [], large_corpus(arguments.corpus, arguments.documents, arguments.work)
+    for corpus, topics in [(arguments.corpus, 50), (large, 50), (arguments.corpus, arguments.topics)]:
+        peaks = watched(corpus, arguments.work / "run", "--topics", topics, *local(2))
+        megabytes = [f"{peaks[f'{name}_memory'] / 1e6:.0f}" for name in ("training", "master", "worker")]
+        rows.append([corpus.name, topics, *megabytes])
+    print(table(["corpus", "topics", "master while training, MB", "at the end", "worker"], rows))
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("abstracts", type=Path)
-    parser.add_argument("--work", type=Path, required=True)
+    parser = parser_for(__doc__)
+    measures = {measure.__name__: measure for measure in (workers, threads, master)}
+    parser.add_argument("measure", choices=measures)
+    parser.add_argument("--documents", type=int, default=500_000)
+    parser.add_argument("--topics", type=int, default=500)
+    parser.add_argument("--nodes", type=int, default=30)
+    parser.add_argument("--repeats", type=int, default=REPEATS)
+    parser.add_argument("--methods", nargs="+", default=["init", "auto", "vem", "polya-urn", "gibbs", "hdp"])
     arguments = parser.parse_args()
-    work = arguments.work
-    for partition in ("balanced", "similarity"):
-        if not (work / partition).exists():
-            split([arguments.abstracts], work / partition, partition=partition, min_df=1)
-        train(work / partition, work / f"run-{partition}", Settings(topics=50, method="vem"))
-        print(f"{partition}, 90 workers: {bytes_moved(work / partition, work / f'run-{partition}', 90)}", flush=True)
-    for documents in (100_000, 1_000_000):
-        corpus = corpus_of_size(work / "balanced", documents, work)
-        print(f"{corpus.name}: {peak_memory(corpus, work / 'run-memory')}", flush=True)
+    measures[arguments.measure](arguments)
 
 
 if __name__ == "__main__":

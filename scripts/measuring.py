@@ -1,76 +1,116 @@
-"""What the scaling scripts share: their command line, and measurements that are kept so that a run can be resumed."""
+"""What the scaling scripts share: their command line, recorded runs, and a folder that keeps each measurement."""
 
 import argparse
 import json
+import os
+import shutil
+import subprocess
 import sys
-import tempfile
 import time
-from collections.abc import Callable
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from itertools import cycle, islice
 from pathlib import Path
+from typing import Any
+from unittest.mock import patch
 
-from lda_cluster.cluster.placement import Placement, open_mapper
-from lda_cluster.methods.registry import method_of
+from lda_cluster.cluster.master import Master
+from lda_cluster.cluster.orders import Deal
+from lda_cluster.cluster.pace import ALL_WORKERS_VARIABLE, kind_of
+from lda_cluster.cluster.placement import Placement, open_runner
 from lda_cluster.methods.settings import Settings
-from lda_cluster.store.chain import Chain
-from lda_cluster.store.checkpoint import Checkpoints
+from lda_cluster.methods.step import Step
+from lda_cluster.parallel import available_cores
 from lda_cluster.store.corpus import Corpus
-from lda_cluster.store.run import Run
-from lda_cluster.training.loop import Loop
-from scripts.sampling import corpus_of_size
+from lda_cluster.training.train import train
+
+LDACLUSTER = [sys.executable, "-m", "lda_cluster"]
+ENTRY_BYTES = 8  # a word and its count, in a shard
 
 
 def numbers(text: str) -> list[int]:
     return [int(number) for number in text.split(",")]
 
 
-def parser_for(description: str, sizes: list[int]) -> argparse.ArgumentParser:
+def parser_for(description: str) -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(description=description, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("corpus", type=Path, help="real documents, split with configs/nallapati-2007.yaml")
+    parser.add_argument("corpus", type=Path, help="real documents, from which larger corpora are sampled")
     parser.add_argument("--work", type=Path, required=True, help="keeps the corpora and each measurement")
-    parser.add_argument("--sizes", type=numbers, default=sizes, help="documents, with commas between")
-    parser.add_argument("--seconds", type=float, default=float("inf"), help="start no measurement after this long")
     return parser
 
 
-class Notebook:
-    def __init__(self, arguments: argparse.Namespace) -> None:
-        self.source, self.folder = arguments.corpus, arguments.work
-        self._deadline = time.monotonic() + arguments.seconds
-        self.folder.mkdir(parents=True, exist_ok=True)
-
-    def corpus(self, documents: int) -> Path:
-        return corpus_of_size(self.source, documents, self.folder)
-
-    def recall(self, name: str, measure: Callable, *arguments):
-        path = self.folder / f"{name}.json"
-        if not path.exists():
-            if time.monotonic() > self._deadline:
-                sys.exit("Time is up. The same command carries on.")
-            print(f"Measuring {name}", file=sys.stderr)
-            path.write_text(json.dumps(measure(*arguments)))
-        return json.loads(path.read_text())
+def recall(work: Path, name: str, measure: Callable[..., Any], *arguments: Any) -> Any:
+    """Measure only what is not in `work` yet, so that the same command carries on after a stop."""
+    path = work / f"{name}.json"
+    if not path.exists():
+        print(f"Measuring {name}", file=sys.stderr)
+        work.mkdir(parents=True, exist_ok=True)
+        path.write_text(json.dumps(measure(*arguments)))
+    return json.loads(path.read_text())
 
 
-def record_iterations(folder: Path, start: Path, settings: Settings, threads: int, nodes: int | None) -> list[dict]:
-    """Run the real loop from the model of `start`. Each record's `maps` has each process's costs for each map."""
-    corpus, model, maps = Corpus(folder), Run(start).model().model, []
-    placement = Placement(threads, nodes, nodes and "local", worker_timeout=300)
-    with (
-        tempfile.TemporaryDirectory(dir=start.parent) as scratch,
-        open_mapper(corpus, placement, Path(scratch), Path(scratch)) as mapper,
-    ):
-        plain_map = mapper.map
+def timed_command(corpus: Path, out: Path, *options: object) -> dict[str, Any]:
+    """The seconds of a whole `train` command, and its iterations."""
+    shutil.rmtree(out, ignore_errors=True)
+    started = time.perf_counter()
+    subprocess.run([*LDACLUSTER, "train", corpus, "--out", out, "--quiet", *map(str, options)], check=True)
+    seconds = time.perf_counter() - started
+    return {"seconds": seconds, "iterations": json.loads((out / "progress.json").read_text())["iterations"]}
 
-        def recorded_map(step, model):
-            statistics = plain_map(step, model)
-            maps.append(getattr(mapper, "last_costs", {}))
-            return statistics
 
-        def on_iteration(trace):
-            trace[-1] |= {"maps": maps.copy(), "update_seconds": trace[-1]["costs"]["update_seconds"]}
-            maps.clear()
+def _starting_seconds() -> float:
+    """Until Python has imported what a worker or master needs."""
+    started = time.perf_counter()
+    subprocess.run([sys.executable, "-c", "import lda_cluster.cli, lda_cluster.cluster.worker"], check=True)
+    return time.perf_counter() - started
 
-        mapper.map = recorded_map
-        stages = [stage for stage in method_of(settings).plan(settings, corpus, model.n_topics) if stage.iterations]
-        checkpoints = Checkpoints(Path(scratch, "checkpoints"))
-        return Loop(stages, mapper, checkpoints, 0, float("inf"), on_iteration).run(Chain.starting_from(model))[1]
+
+def record_run(corpus: Path, out: Path, settings: Settings, nodes: int, processes: int | None = None) -> dict[str, Any]:
+    """A real run whose every step has the tasks of `nodes` one-thread workers, with the costs of each task.
+
+    A few worker processes do those tasks in turn, so that each has a core to itself, as it would on its own node.
+    """
+    steps: list[dict[str, Any]] = []
+    tasks: defaultdict[str, Counter[str]] = defaultdict(Counter)
+    marks = [time.process_time()]
+
+    def note(deal: Deal, own: Counter[str], reported: list[dict[str, Any]]) -> None:
+        for costs in reported:
+            tasks[costs["task"]].update({name: cost for name, cost in costs.items() if not isinstance(cost, str)})
+        step, waiting = Step.from_plain(deal.step), own["map_read_cpu"] + own["update_read_cpu"]
+        record = {"iteration": step.number, "kind": str(kind_of(step, deal.model.n_topics)), "movable": step.movable}
+        record |= {"awaited": step.awaits_blocks, "maps": deal.maps, "updates": deal.updates}
+        marks.append(time.process_time())
+        steps.append(record | {"master": {**own, "cpu": marks[-1] - marks[-2] - waiting}})
+
+    @contextmanager
+    def watched(*arguments: Any) -> Iterator[Master]:
+        before = time.process_time()
+        with open_runner(*arguments) as master:
+            assert isinstance(master, Master)
+            marks[0] += time.process_time() - before  # waiting for the workers to start
+            workers = list(islice(cycle(master.crew.available()), nodes))
+            master.on_step, master.crew.available = note, lambda: workers
+            yield master
+
+    shutil.rmtree(out, ignore_errors=True)
+    placement = Placement(1, processes or min(nodes, available_cores()), "local", worker_timeout=3600)
+    with patch("lda_cluster.training.train.open_runner", watched), patch.dict(os.environ, {ALL_WORKERS_VARIABLE: "1"}):
+        run = train(corpus, out, settings, placement, checkpoint_seconds=float("inf"))
+    for step in steps:
+        step |= {kind: [tasks[task] for task in step[kind]] for kind in ("maps", "updates")}
+    return {
+        "steps": steps,
+        "stages": [record["stage"] for record in run.progress()["iterations"]],
+        "finishing_cpu": time.process_time() - marks[-1],
+        "starting_seconds": min(_starting_seconds() for _ in range(3)),
+        "corpus_bytes": ENTRY_BYTES * sum(shard.entries for shard in Corpus(corpus).manifest.shards),
+    }
+
+
+def from_one_model(corpus: Path, start: Path, settings: Settings) -> Settings:
+    """The same settings, starting from the model after their first iteration."""
+    train(corpus, start, replace(settings, iterations=1))
+    return replace(settings, init=str(start))

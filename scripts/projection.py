@@ -1,157 +1,103 @@
-"""Project the speed-up on many nodes from real runs of that many workers on this machine.
+"""Project the speed-up of the whole default `train` command on many nodes, from real runs on this machine.
 
     python -m scripts.projection CORPUS --work DIR
 
-Each worker's processor time and bytes are measured for each phase. They are then laid along the longest path through
-the tree of results, with one core a node and the costs of a network filesystem. Nothing is taken to overlap.
+`scripts/timeline.py` has the method. The baseline is the real command on one thread.
 """
 
-from collections import Counter, defaultdict
-from dataclasses import dataclass
+from collections import Counter
 from pathlib import Path
-from statistics import fmean, median
+from statistics import fmean
+from typing import Any
 
 from lda_cluster.cli.table import table
-from lda_cluster.cluster.gather import PAUSE_SHARE, SHORTEST_PAUSE, plant_tree
-from lda_cluster.cluster.worker import LISTINGS_PER_SECOND
 from lda_cluster.methods.settings import Settings
-from lda_cluster.training.train import train
-from scripts.measuring import Notebook, numbers, parser_for, record_iterations
+from scripts.measuring import numbers, parser_for, recall, record_run, timed_command
+from scripts.sampling import large_corpus
+from scripts.timeline import FAST, SLOW, THIS_MACHINE, Disk, Record, run_phases
 
-# On the path of one file from its writer to its reader.
-WRITE_OPERATIONS = 4  # create, write, close, rename
-LIST_OPERATIONS = 2  # open, read
-READ_OPERATIONS = 3  # open, read, close; one process's files are read side by side
-ITERATIONS = {"vem": 5, "auto": 7}  # enough for a warm-up pass, and three or four of each later stage
+Case = tuple[int, int]  # documents, topics
 
 
-@dataclass(frozen=True)
-class Disk:
-    operation_seconds: float
-    node_rate: float  # bytes a second
-    total_rate: float
-
-    def moving(self, own_bytes: float, all_bytes: float) -> float:
-        return max(own_bytes / self.node_rate, all_bytes / self.total_rate)
-
-
-FAST, SLOW = Disk(1e-3, 1e9, 10e9), Disk(1e-3, 1e9, 1e9)
-THIS_MACHINE = Disk(0, float("inf"), float("inf"))  # its files are in memory, and copying them is processor time
+def stretched(values: list[float], stages: list[str], whole: list[str]) -> float:
+    """The sum over a whole run, from one that was cut short: the last iteration of each stage stands for the rest."""
+    total = 0.0
+    for stage, count in Counter(whole).items():
+        seen = [value for value, name in zip(values, stages, strict=True) if name == stage] or values[-1:]
+        total += sum(seen[:count]) + seen[-1] * max(0, count - len(seen))
+    return total
 
 
-def default_run(corpus: Path, out: Path, method: str) -> dict[str, int]:
-    """The iterations of each stage."""
-    run = train(corpus, out, Settings(topics=50, method=method))
-    return Counter(record["stage"] for record in run.progress()["iterations"])
+def projected(runs: dict[int, Record], nodes: int, disk: Disk, whole: list[str]) -> Counter[str]:
+    ends, *iterations = run_phases(runs, nodes, disk)
+    names = {name for phases in iterations for name in phases}
+    once = {"open documents": sum(phases["open documents"] for phases in iterations)}
+    stages = runs[nodes]["stages"]
+    return ends + Counter(
+        {name: stretched([each[name] for each in iterations], stages, whole) for name in names} | once
+    )
 
 
-def measure(corpus: Path, start: Path, method: str, nodes: int | None) -> dict[str, dict]:
-    """For each stage, an iteration with the median of its costs, on one thread in each process."""
-    settings = Settings(method=method, warmup=1, iterations=ITERATIONS[method], tolerance=0)
-    trace = record_iterations(corpus, start, settings, 1, nodes)
-    measured = {}
-    for stage in dict.fromkeys(record["stage"] for record in trace):
-        records = [record for record in trace if record["stage"] == stage]
-        maps = [costs for record in records for costs in record["maps"]]
-        typical = {
-            name: {key: median(costs[name].get(key, 0) for costs in maps) for key in last}
-            for name, last in maps[-1].items()
-        }
-        measured[stage] = {key: median(record[key] for record in records) for key in ("seconds", "update_seconds")}
-        measured[stage]["maps"] = [typical] * len(records[-1]["maps"])
-    return measured
+def report(case: Case, alone: dict[str, Any], runs: dict[int, Record], whole: list[str]) -> None:
+    seconds = [record["seconds"] for record in alone["iterations"]]
+    stages = [record["stage"] for record in alone["iterations"]]
+    baseline = alone["seconds"] - sum(seconds) + stretched(seconds, stages, whole)
+    print(f"\n{case[0]:,} documents, K = {case[1]:,}: {baseline:.1f} s on one thread for {dict(Counter(whole))}.")
+    rows = [
+        [nodes, *(f"{baseline / projected(runs, nodes, disk, whole).total():.1f}" for disk in (FAST, SLOW))]
+        for nodes in runs
+    ]
+    print(table(["nodes", "projected speed-up at 10 GB/s", "at 1 GB/s"], rows))
+    phases = projected(runs, max(runs), FAST, whole)
+    print(f"At {max(runs)} nodes, projected seconds:", ", ".join(f"{n} {s:.2f}" for n, s in phases.most_common()))
+    model_bytes = fmean(
+        task["read_bytes"] for task in [step for step in runs[max(runs)]["steps"] if step["maps"]][-1]["maps"]
+    )
+    print(f"The last map reads a model of {model_bytes / 1e6:.1f} MB.")
 
 
-def project_map(measured: dict[str, dict[str, float]], disk: Disk) -> Counter:
-    """The seconds of each phase along the longest path."""
-    costs = {name: defaultdict(float, cost) for name, cost in measured.items()}
-    master, workers = costs["master"], sorted(costs.keys() - {"master"}, key=int)
-    children: dict[str, list[str]] = {}
-    children["master"] = plant_tree(workers, children)
-
-    def height(name: str) -> int:
-        return max((1 + height(child) for child in children.get(name, [])), default=0)
-
-    # Processes of one height move their files at the same time, and share the disk's total rate.
-    written, read = Counter(), Counter()
-    for name in costs:
-        written[height(name)] += costs[name]["write_bytes"] * (name != "master")
-        read[height(name)] += costs[name]["gather_bytes"]
-
-    def notice(shortest_pause: float, waited: float) -> float:
-        """At worst: a whole pause, and a whole listing."""
-        return max(shortest_pause, waited * PAUSE_SHARE) + LIST_OPERATIONS * disk.operation_seconds
-
-    def gathered(name: str, own: Counter) -> Counter:
-        cost, path = costs[name], own.copy()
-        if children.get(name):
-            path = max([own, *map(finished, children[name])], key=Counter.total).copy()
-            phase = "master read" if name == "master" else "tree"
-            path[phase] += notice(SHORTEST_PAUSE, path.total() - own.total())
-            path[phase] += READ_OPERATIONS * disk.operation_seconds + cost["gather_cpu"] + cost["add_cpu"]
-            path[phase] += disk.moving(cost["gather_bytes"], read[height(name)])
-        return path
-
-    def finished(name: str) -> Counter:
-        cost, size = costs[name], master["write_bytes"]
-        reading = notice(max(SHORTEST_PAUSE, len(workers) / LISTINGS_PER_SECOND), 0) + cost["read_cpu"]
-        reading += READ_OPERATIONS * disk.operation_seconds + disk.moving(size, size * len(workers))
-        path = gathered(name, Counter({"worker read": reading, "compute": cost["compute_cpu"]}))
-        path["tree"] += cost["write_cpu"] + WRITE_OPERATIONS * disk.operation_seconds
-        path["tree"] += disk.moving(cost["write_bytes"], written[height(name)])
-        return path
-
-    writing = master["write_cpu"] + WRITE_OPERATIONS * disk.operation_seconds
-    writing += disk.moving(master["write_bytes"], master["write_bytes"])
-    return gathered("master", Counter()) + Counter({"master write": writing})
+def check(corpus: Path, work: Path, topics: int, nodes: int) -> list[float]:
+    """The seconds of the real command on local workers, and of its projection."""
+    options = ["--topics", topics, "--launcher", "local", "--nodes", nodes, "--threads", 1]
+    run = record_run(corpus, work / "run", Settings(topics), nodes)
+    phases = run_phases({nodes: run}, nodes, THIS_MACHINE, logins=False)
+    return [timed_command(corpus, work / "run", *options)["seconds"], sum(each.total() for each in phases)]
 
 
-def project(iteration: dict, disk: Disk) -> Counter:
-    return sum((project_map(costs, disk) for costs in iteration["maps"]), Counter(update=iteration["update_seconds"]))
-
-
-def report(documents: int, iterations: dict[str, int], alone: dict, runs: dict[int, dict]) -> None:
-    def whole(seconds: dict[str, float]) -> float:
-        return sum(seconds[stage] * count for stage, count in iterations.items())
-
-    full = list(iterations)[1]  # the stage after the warm-up
-    one_node = {stage: alone[stage]["seconds"] for stage in iterations}
-    print(f"\n{documents:,} documents. One process: {one_node[full]:.3f} s a full iteration, ", end="")
-    print(f"{whole(one_node):.1f} s for the whole run's {iterations}. Projected speed-ups:")
-    rows = []
-    for nodes, run in runs.items():
-        rows.append([nodes])
-        for disk in (FAST, SLOW):
-            seconds = {stage: project(run[stage], disk).total() for stage in iterations}
-            rows[-1] += [f"{one_node[full] / seconds[full]:.1f}", f"{whole(one_node) / whole(seconds):.1f}"]
-        costs = run[full]["maps"][0]
-        words = fmean(cost["words"] for name, cost in costs.items() if name != "master")
-        rows[-1] += [f"{costs['master'][key] / 1e6:.1f}" for key in ("write_bytes", "gather_bytes")] + [round(words)]
-    speeds = [f"{what}, {rate} GB/s" for rate in (10, 1) for what in ("iteration", "run")]
-    print(table(["nodes", *speeds, "model MB", "master reads MB", "words a worker"], rows))
-    phases = project(runs[max(runs)][full], FAST)
-    print(f"At {max(runs)} nodes, projected ms:", ", ".join(f"{name} {s * 1e3:.0f}" for name, s in phases.items()))
-    for nodes in runs.keys() & {1, 2}:
-        real, projected = runs[nodes][full]["seconds"], project(runs[nodes][full], THIS_MACHINE).total()
-        print(
-            f"Check on {nodes} local: measured {real:.3f} s, projected {projected:.3f} s ({projected / real - 1:+.1%})"
-        )
+def cases(text: str) -> list[Case]:
+    return [(int(documents), int(topics)) for documents, topics in (case.split(":") for case in text.split(","))]
 
 
 def main() -> None:
-    parser = parser_for(__doc__, [300_000, 1_000_000])
-    parser.add_argument("--nodes", type=numbers, default=[1, 2, 10, 30, 50, 90])
-    parser.add_argument("--method", choices=ITERATIONS, default="vem")
+    parser = parser_for(__doc__)
+    parser.add_argument("--cases", type=cases, default="1000000:50,1000000:1000", help="DOCUMENTS:TOPICS, with commas")
+    parser.add_argument("--nodes", type=numbers, default=[10, 30, 90])
+    parser.add_argument("--iterations", type=int, help="measure only so many, and take the stages' lengths from --like")
+    parser.add_argument("--like", type=int, default=1_000_000, metavar="DOCUMENTS", help="a size that ran in full")
+    parser.add_argument("--check", type=numbers, default=[], metavar="NODES", help="compare with real local workers")
     arguments = parser.parse_args()
-    notebook, method = Notebook(arguments), arguments.method
-    for documents in arguments.sizes:
-        corpus, start = notebook.corpus(documents), notebook.folder / f"{method}-{documents}"
-        iterations = notebook.recall(start.name, default_run, corpus, start, method)
-        runs = {
-            nodes: notebook.recall(f"projection-{start.name}-{nodes}", measure, corpus, start, method, nodes)
-            for nodes in [None, *arguments.nodes]
-        }
-        report(documents, iterations, runs.pop(None), runs)
+    work, cap = arguments.work, arguments.iterations
+    for documents, topics in arguments.cases:
+        corpus, name = large_corpus(arguments.corpus, documents, work), f"{documents}-{topics}"
+        options, settings = ["--topics", topics, "--threads", 1], Settings(topics, iterations=cap)
+        out = work / f"run-{name}"
+        alone = full = recall(
+            work, f"alone-{name}", timed_command, corpus, out, *options, *["--iterations", cap] * bool(cap)
+        )
+        if cap:
+            full = recall(
+                work,
+                f"alone-{arguments.like}-{topics}",
+                timed_command,
+                large_corpus(arguments.corpus, arguments.like, work),
+                out,
+                *options,
+            )
+        runs = {n: recall(work, f"tasks-{name}-{n}", record_run, corpus, out, settings, n) for n in arguments.nodes}
+        report((documents, topics), alone, runs, [record["stage"] for record in full["iterations"]])
+        for nodes in arguments.check:
+            real, estimate = recall(work, f"check-{name}-{nodes}", check, corpus, work, topics, nodes)
+            print(f"Check on {nodes} local: measured {real:.2f} s, projected {estimate:.2f} s.")
 
 
 if __name__ == "__main__":

@@ -1,24 +1,50 @@
 import subprocess
 import sys
+from collections import Counter
 from pathlib import Path
 
 import pytest
 
-from scripts.projection import Disk, project_map
+from scripts.projection import stretched
+from scripts.timeline import THIS_MACHINE, Disk, step_phases
 
 
-def test_the_projection_of_two_workers_matches_a_sum_by_hand():
-    worker = {"read_cpu": 0.01, "compute_cpu": 1, "write_cpu": 0.02, "write_bytes": 1e6}
-    master = {"write_cpu": 0.03, "write_bytes": 4e6, "gather_cpu": 0.04, "add_cpu": 0.05, "gather_bytes": 2e6}
-    path = project_map({"master": master, "0": worker | {"compute_cpu": 0.5}, "1": worker}, Disk(0.001, 1e8, 1e8))
-    phases = {"master write": 0.03 + 0.004 + 0.04, "worker read": 0.0002 + 0.005 + 0.01 + 0.08, "compute": 1}
-    phases["tree"] = 0.02 + 0.004 + 0.02
-    overshoot = (phases["worker read"] + 1 + phases["tree"]) / 32
-    assert path == pytest.approx(phases | {"master read": overshoot + 0.005 + 0.09 + 0.02})
+def seconds(maps, updates=(), disk=THIS_MACHINE, awaited=True, unfinished=0):
+    """Of a step, beyond those of one that does nothing."""
+
+    def total(maps, updates, unfinished):
+        step = {"master": {}, "maps": maps, "updates": list(updates), "awaited": awaited}
+        return step_phases(step, disk, len(maps), Counter(update=unfinished))[0].total()
+
+    return total(maps, updates, unfinished) - total([{}] * len(maps), [{}] * len(updates), 0)
 
 
-@pytest.mark.parametrize(("script", "sign"), [("projection", "Check on 2 local"), ("figures", "worker compute")])
-def test_the_scripts_run_on_a_sampled_corpus(corpus, tmp_path, script, sign):
-    command = [sys.executable, "-m", f"scripts.{script}", corpus.folder, "--work", tmp_path, "--sizes", "1500"]
-    command += ["--nodes", "2", *(["--out", tmp_path / "figure.png"] if script == "figures" else [])]
+def test_a_projected_step_waits_for_its_slowest_map_and_then_for_its_slowest_owner():
+    maps, updates = [{"compute_cpu": 2}, {"compute_cpu": 5}], [{"update_cpu": 3}, {"update_cpu": 1}]
+    assert seconds(maps, updates) == pytest.approx(8, abs=0.1)
+    assert seconds(maps, updates, awaited=False) == pytest.approx(5, abs=0.1)
+    assert seconds(maps, updates, awaited=False, unfinished=3) == pytest.approx(8, abs=0.2)
+
+
+@pytest.mark.parametrize(("workers", "expected"), [(1, 1), (10, 1), (40, 4)])
+def test_projected_readers_are_held_back_by_their_own_link_or_by_the_server(workers, expected):
+    ten_links = Disk(0, node_rate=1e9, total_rate=1e10)
+    assert seconds([{"read_bytes": 1e9}] * workers, disk=ten_links) == pytest.approx(expected, rel=0.02)
+
+
+def test_a_run_that_was_cut_short_is_stretched_stage_by_stage():
+    assert stretched([5, 3, 1], ["a", "a", "b"], ["a", "a", "a", "b", "b"]) == 5 + 3 + 3 + 1 + 1
+
+
+@pytest.mark.parametrize(
+    ("script", "options", "sign"),
+    [
+        ("projection", "--cases 1500:5 --nodes 1,3 --check 2", "Check on 2 local"),
+        ("figures", "--sizes 1500 --nodes 2 --out {}/figure.png", "owners update"),
+        ("footprint", "workers --documents 1500 --topics 5 --nodes 2 --methods init", "busiest worker"),
+    ],
+)
+def test_the_scripts_run_on_a_sampled_corpus(corpus, tmp_path, script, options, sign):
+    command = [sys.executable, "-m", f"scripts.{script}", corpus.folder, "--work", tmp_path]
+    command += options.format(tmp_path).split()
     assert sign in subprocess.check_output(command, cwd=Path(__file__).parents[2], text=True)
