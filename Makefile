@@ -16,7 +16,7 @@ $(VENV)/for-demo: $(VENV)/created $(SOURCES)
 	@touch $@
 
 $(VENV)/for-tests: $(VENV)/created $(SOURCES)
-	$(BIN)/pip install --quiet --editable '.[chinese,dask,demo,sklearn]' --group dev
+	$(BIN)/pip install --quiet --editable '.[chinese,dask,demo,mpi,sklearn]' --group dev
 	@touch $(VENV)/for-demo $@
 
 # gensim has no build for the project's Python.

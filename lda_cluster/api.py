@@ -63,7 +63,7 @@ def train(corpus: PathLike, out: PathLike, **options: Any) -> TopicModel:
     from lda_cluster.training import train as training
 
     settings, placement = _grouped(options, Settings, Placement)
-    return TopicModel(training.train(Path(corpus), Path(out), settings, placement))
+    return TopicModel(training.train(Path(corpus), Path(out), settings, placement.on_the_master()))
 
 
 def load(run: PathLike) -> TopicModel:
@@ -184,6 +184,7 @@ class TopicModel:
         from lda_cluster.ingest.options import ReadOptions
 
         reading, placement = _grouped(options, ReadOptions, Placement)
+        placement = placement.on_the_master()
         step = infer_step(len(self.topic_ids), inner_iterations, inner_tolerance)
         inputs = self.run.corpus() if documents is None else documents
         reading = self._reading(documents, reading)

@@ -2,18 +2,57 @@
 
 `Path.exists`, `is_file`, `is_dir` and `glob` hide every error, so one failed `stat` on a shared disk would pass for
 an absent file, and work would be deleted or started again. A test keeps them out of the package.
+
+A shared disk also has errors that pass, and remembers absent names. `retried` and `appears` deal with those.
 """
 
 import errno
 import os
 import stat
+import time
+from collections.abc import Callable
 from fnmatch import fnmatchcase
+from functools import wraps
 from pathlib import Path
 
 # A name that is too long, or that passes through a file, names nothing either.
 ABSENT = (errno.ENOENT, errno.ENOTDIR, errno.ENAMETOOLONG)
+# What soft NFS mounts and evicted Lustre clients report until they have reconnected.
+PASSING = (errno.EIO, errno.ESTALE, errno.ETIMEDOUT, errno.ESHUTDOWN, errno.ENOTCONN)
+# The pauses before each further try. A fault that outlasts them is reported.
+RETRY_SECONDS = (0.02, 0.2, 1.0)
+# How long a new name may take to show on another machine, and the pause between looks for it.
+APPEARING_SECONDS, LOOK_SECONDS = 10.0, 0.5
 
 
+def retried[**Arguments, Result](operation: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
+    """Repeat an operation that fails with a passing error of the disk, or with an error that one has caused."""
+
+    @wraps(operation)
+    def repeat(*arguments: Arguments.args, **options: Arguments.kwargs) -> Result:
+        for pause in RETRY_SECONDS:
+            try:
+                return operation(*arguments, **options)
+            except Exception as error:
+                if not any(isinstance(each, OSError) and each.errno in PASSING for each in (error, error.__cause__)):
+                    raise
+            time.sleep(pause)
+        return operation(*arguments, **options)
+
+    return repeat
+
+
+@retried
+def make_folder(path: Path) -> None:
+    path.mkdir(parents=True, exist_ok=True)
+
+
+@retried
+def delete_file(path: Path) -> None:
+    path.unlink(missing_ok=True)
+
+
+@retried
 def status_of(path: str | os.PathLike[str], *, follow_links: bool = True) -> os.stat_result | None:
     try:
         return os.stat(path, follow_symlinks=follow_links)  # noqa: PTH116 (it takes strings too)
@@ -39,6 +78,7 @@ def is_link(path: str | os.PathLike[str]) -> bool:
     return (status := status_of(path, follow_links=False)) is not None and stat.S_ISLNK(status.st_mode)
 
 
+@retried
 def listed(folder: Path, pattern: str = "*") -> list[Path]:
     """The folder's entries whose names match, hidden ones too, in order. An absent folder has none."""
     try:
@@ -47,3 +87,26 @@ def listed(folder: Path, pattern: str = "*") -> list[Path]:
         if error.errno in ABSENT:
             return []
         raise
+
+
+def appears(path: Path, seconds: float = APPEARING_SECONDS) -> bool:
+    """Whether what another machine makes at an absolute path shows here in time.
+
+    NFS remembers for up to a minute that a name was absent, until its folder is listed. So no name is tried unlisted.
+    """
+    deadline = time.monotonic() + seconds
+    while not (_is_listed(path) and exists(path)):
+        if time.monotonic() >= deadline:
+            return False
+        time.sleep(LOOK_SECONDS)
+    return True
+
+
+def _is_listed(path: Path) -> bool:
+    try:
+        return path.name in retried(os.listdir)(path.parent)
+    except PermissionError:  # a folder may be passed through and not listed
+        return True
+    except FileNotFoundError:
+        _is_listed(path.parent)  # the folder's own absence may be what is remembered
+        return False

@@ -41,6 +41,7 @@ SIGNS = {
     "worker silent": "silent for",
     "worker late": " lags.",
     "worker back": "joins in",
+    "worker restarted": "Restarting the worker",
     "task repeated": "Repeating its task",
     "rolled back": "Going back to the last checkpoint",
     "resumed": "Resuming after",
@@ -74,7 +75,7 @@ class Trial:
 
     def run(self) -> bytes:
         faults = [self.kill_worker, self.freeze_worker, self.stop_master, self.freeze_master]
-        faults += [self.kill_owner, self.freeze_owner]
+        faults += [self.kill_owner, self.freeze_owner, self.kill_every_worker]
         faults += [self.truncate_order, self.truncate_outputs, self.truncate_checkpoint]
         faults += [self.cut_off] * 4 if self.launcher == "sshfs" else []
         self.start()
@@ -125,6 +126,10 @@ class Trial:
         for worker in self.workers():
             send(worker, signal.SIGKILL)
 
+    def kill_every_worker(self) -> None:
+        for worker in self.rig.processes("lda_cluster", "worker"):
+            send(worker, signal.SIGKILL)
+
     def freeze_worker(self) -> None:
         """It wakes with its old order in hand, as soon as that has been given to others."""
         for worker in self.workers():
@@ -140,7 +145,7 @@ class Trial:
                 for _ in range(CATCHING_TRIES):
                     worker.suspend()
                     time.sleep(0.002)
-                    own = [file.split(".") for file in exchange.listing().values() if file.endswith(f".{name}")]
+                    own = [file.split(".") for file in exchange.listing() if file.endswith(f".{name}")]
                     if own and max((int(serial), kind) for serial, kind, *_ in own)[1] == "map":
                         self.struck.append("caught_in_update")
                         return [worker]

@@ -67,6 +67,8 @@ KillWait=3
 MessageTimeout=60
 NodeName=n[1-{nodes}] NodeHostname={host} NodeAddr=127.0.0.1 Port=[27001-{last_port}] CPUs=4 RealMemory=4000
 PartitionName=p Nodes=ALL Default=YES MaxTime=INFINITE State=UP
+PartitionName=small Nodes=n[81-90] MaxNodes=2 MaxTime=10 State=UP
+PartitionName=closed Nodes=n[81-90] State=DOWN
 """
 
 MOUNTED_LOGIN = """#!/bin/sh
@@ -92,14 +94,17 @@ def wait_until(condition, what: str, seconds: float = 60, pause: float = 0.02):
     return value
 
 
-def prepare_sshd(folder: Path, addresses: list[str], ports: list[int], extra: str = "") -> list[str]:
-    """Write throwaway keys, `known_hosts` and a config with sshd's default limits. Returns sshd's command."""
+def prepare_sshd(folder: Path, addresses: list[str], ports: list[int], extra: str = "", first: str = "") -> list[str]:
+    """Write throwaway keys, `known_hosts` and a config with sshd's default limits. Returns sshd's command.
+
+    Settings in `first` override the usual ones, and `extra` may hold Match blocks.
+    """
     for name in ("host_key", "key"):
         subprocess.run(["ssh-keygen", "-q", "-t", "ed25519", "-N", "", "-f", folder / name], check=True)
     public = (folder / "host_key.pub").read_text()
     (folder / "known_hosts").write_text("".join(f"[127.0.0.*]:{port} {public}" for port in ports))
     listening = [f"ListenAddress {address}:{port}\n" for address in addresses for port in ports]
-    (folder / "sshd_config").write_text("".join(listening) + SSHD_CONFIG.format(folder=folder) + extra)
+    (folder / "sshd_config").write_text("".join(listening) + first + SSHD_CONFIG.format(folder=folder) + extra)
     if os.geteuid() == 0:
         Path("/run/sshd").mkdir(exist_ok=True)
     return [str(shutil.which("sshd", path=PATH)), "-D", "-e", "-f", str(folder / "sshd_config")]
@@ -115,7 +120,7 @@ def ssh_settings(folder: Path, port: int) -> dict:
 
 
 @contextmanager
-def loopback_sshd(folder: Path) -> Iterator[SimpleNamespace]:
+def loopback_sshd(folder: Path, settings: str = "") -> Iterator[SimpleNamespace]:
     """A real sshd for three loopback hosts. It needs no root."""
     with socket.create_server(("127.0.0.2", 0)) as probe:
         port = probe.getsockname()[1]
@@ -124,7 +129,7 @@ def loopback_sshd(folder: Path) -> Iterator[SimpleNamespace]:
         with suppress(OSError), socket.create_connection(("127.0.0.4", port)):
             return True
 
-    command = prepare_sshd(folder, ["127.0.0.2", "127.0.0.3", "127.0.0.4"], [port])
+    command = prepare_sshd(folder, ["127.0.0.2", "127.0.0.3", "127.0.0.4"], [port], first=settings)
     with (folder / "log").open("w") as log, subprocess.Popen(command, stderr=log) as server:
         try:
             wait_until(listening, "sshd", 10)
@@ -262,7 +267,9 @@ class Rig:
         self.await_port(26817)
         for node in range(1, NODES + 1):
             self.daemon("slurmd", "-D", "-N", f"n{node}")
-        wait_until(lambda: self.run("sinfo", "-h", "-o", "%t %D").stdout.split() == ["idle", str(NODES)], "Slurm")
+        wait_until(
+            lambda: self.run("sinfo", "-h", "-p", "p", "-o", "%t %D").stdout.split() == ["idle", str(NODES)], "Slurm"
+        )
 
 
 def main() -> None:

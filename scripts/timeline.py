@@ -9,13 +9,13 @@ from collections import Counter
 from dataclasses import dataclass
 from typing import Any
 
-from lda_cluster.cluster.gather import PAUSE_SHARE, READERS, SHORTEST_PAUSE
-from lda_cluster.cluster.master import LISTINGS_PER_SECOND
+from lda_cluster.cluster.gather import READERS
 from lda_cluster.cluster.pace import Pace, timing_of
 
 WRITE_OPERATIONS = 4  # create, write, close, rename
-LIST_OPERATIONS = 2  # open, read
 READ_OPERATIONS = 4  # open, the index, the slices, close
+# The master's time to send one nudge and to take one in, over paramiko.
+SENDING_SECONDS, HEARING_SECONDS = 0.00005, 0.0001
 LOGIN_SECONDS = 1.5 / 90  # for each SSH host, eight at a time
 
 Record = dict[str, Any]  # of a step or a run, from `measuring.record_run`
@@ -38,10 +38,13 @@ class Disk:
     def writing(self, own_bytes: float, all_bytes: float) -> float:
         return WRITE_OPERATIONS * self.operation_seconds + self.moving(own_bytes, all_bytes)
 
-    def noticing(self, workers: int, waited: float = 0) -> float:
-        """Half a pause between listings, and a listing."""
-        pause = max(SHORTEST_PAUSE, workers / LISTINGS_PER_SECOND, waited * PAUSE_SHARE)
-        return pause / 2 + LIST_OPERATIONS * self.operation_seconds
+    def to_master(self, workers: int) -> float:
+        """Their nudges, if all come at once."""
+        return self.operation_seconds / 2 + workers * HEARING_SECONDS
+
+    def to_workers(self, workers: int) -> float:
+        """Until the last of them is nudged."""
+        return self.operation_seconds / 2 + workers * SENDING_SECONDS
 
 
 FAST, SLOW = Disk(1e-3, 1e9, 10e9), Disk(1e-3, 1e9, 1e9)
@@ -68,27 +71,30 @@ def step_phases(step: Record, disk: Disk, workers: int, unfinished: Counter[str]
     """
     master = Counter(step["master"])
 
-    def sums(kind: str, tasks: list[Any], waited: float) -> Counter[str]:
+    def sums(kind: str, tasks: list[Any]) -> Counter[str]:
         size = master[f"{kind}_bytes"]
-        reading = disk.noticing(workers, waited) + disk.reading(len(tasks), size, size)
+        reading = disk.to_master(len(tasks)) + disk.reading(len(tasks), size, size)
         return Counter(master=reading + master[f"{kind}_add_cpu"])
 
     ordering = master["cpu"] - master["map_add_cpu"] - master["update_add_cpu"]
     path = Counter(master=ordering + disk.writing(master["write_bytes"], master["write_bytes"]))
     path["update"] = max(0, unfinished.total() - path.total())
-    path["read model"] = disk.noticing(workers) + disk.reading(
+    path["read model"] = disk.to_workers(workers) + disk.reading(
         1, master["write_bytes"], master["write_bytes"] * workers
     )
     mapped, updated = Counter[str](), Counter[str]()
     if step["maps"]:
         path += max(_task_phases(step["maps"], disk, ("read model", "compute", "write counts")), key=Counter.total)
-        mapped = sums("map", step["maps"], path.total())
+        mapped = sums("map", step["maps"])
     if step["updates"]:
         slowest = max(phases.total() for phases in _task_phases(step["updates"], disk, ("read", "work", "write")))
-        updated["update"] = slowest + disk.noticing(workers) * bool(step["maps"])
+        # The master hears of the maps and tells the owners. Unless it waits for these, it then does the same for them.
+        relays = [step["maps"]] * bool(step["maps"]) + [step["updates"]] * (not step["awaited"])
+        updated["update"] = slowest
+        updated["nudges"] = sum(disk.to_master(len(tasks)) + disk.to_workers(workers) for tasks in relays)
     if not step["awaited"]:
         return path + mapped, Counter(update=max(0, updated.total() - mapped.total()))
-    return path + max(mapped, updated, key=Counter.total) + sums("update", step["updates"], 0), Counter()
+    return path + max(mapped, updated, key=Counter.total) + sums("update", step["updates"]), Counter()
 
 
 def run_phases(runs: dict[int, Record], nodes: int, disk: Disk, *, logins: bool = True) -> list[Counter[str]]:

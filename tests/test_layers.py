@@ -30,5 +30,5 @@ def test_no_module_takes_a_failed_stat_for_an_absent_file():
         for node in ast.walk(ast.parse(path.read_bytes()))
         if isinstance(node, ast.Attribute) and node.attr in hiding
     ]
-    # A tar entry is not on the disk, and OpenSSH itself passes over included files that it cannot find.
-    assert set(found) <= {"archives.py: tarfile.TarInfo.isfile", "ssh_paramiko.py: glob.glob"}
+    # A tar entry is not on the disk.
+    assert set(found) <= {"archives.py: tarfile.TarInfo.isfile"}

@@ -27,6 +27,15 @@ OPTIONS = [
         metavar="SECONDS",
         help="A worker that is silent or late for this long loses its work to the others.",
     ),
+    click.option(
+        "--queue-timeout",
+        type=click.FloatRange(1),
+        default=Placement.queue_timeout,
+        metavar="SECONDS",
+        show_default="a week",
+        help="Give up if no worker has left the batch queue in this time.",
+    ),
+    click.option("--worker-setup", metavar="COMMAND", help="Run before each worker, such as 'module load python'."),
     click.option("--remote-python", metavar="PATH", help="The workers' Python.  [default: the path of this one]"),
     click.option("--ssh-port", type=click.IntRange(1, 65_535), metavar="P", help="[default: by ~/.ssh/config, or 22]"),
     click.option("--ssh-key", type=PATH, metavar="FILE", help="[default: by ~/.ssh/config, the agent, or ~/.ssh/id_*]"),
@@ -58,7 +67,7 @@ def placement_options(function: Callable[..., None]) -> Callable[..., None]:
     @wraps(function)
     def run(**options: Any) -> None:
         placement = Placement(**{field.name: options.pop(field.name) for field in fields(Placement)})
-        function(placement=placement, **options)
+        function(placement=placement.on_the_master(), **options)
 
     for option in reversed(OPTIONS):
         run = option(run)

@@ -4,43 +4,55 @@ There is one way to recover. A task whose worker is lost or late, or whose outpu
 the same bytes whoever does it, so a late output is as good as any.
 """
 
+import math
 import time
+from collections import Counter
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from itertools import cycle
 
 from lda_cluster.cluster.crew import Crew
-from lda_cluster.cluster.gather import SHORTEST_PAUSE, UnreadableError, gather
+from lda_cluster.cluster.gather import UnreadableError, gather
+from lda_cluster.cluster.mailbox import CHECK_SECONDS
 from lda_cluster.cluster.orders import ANSWER_PREFIX, ORDER_PREFIX, Answer, Deal, Order
 from lda_cluster.errors import DamagedFileError, LdaClusterError
 from lda_cluster.mapping.runner import StateLostError
 from lda_cluster.methods.step import Step
 from lda_cluster.progress import log
+from lda_cluster.store.exchange import subject_of
 
 # A worker is late once it has taken this many times as long as half of the others did.
 LATE_FACTOR = 3
-# Errors with no finished map between them. By then the cause is the job or the disk, and not one host.
+# Failures of workers, or damage to the same output, with no finished map between them. By then the cause is the job or
+# the disk, and not one host or one accident.
 MOST_ERRORS = 3
-# Between looks at the health of the workers that are still awaited.
-CHECK_SECONDS = 0.02
+# A worker is stuck once it has owed an output, and computed nothing, for this many timeouts. It is doubled each time,
+# because a very slow disk looks the same.
+STUCK_TIMEOUTS = 5
+# One that does compute is stuck once it has also taken this many times as long as all of the last such step's work.
+ENDLESS_FACTOR = 100
 
 
 class Dispatch:
     def __init__(self, crew: Crew, instruction_set: str) -> None:
-        self.crew, self.exchange, self.instruction_set = crew, crew.exchange, instruction_set
+        self.crew, self.mailbox, self.instruction_set = crew, crew.mailbox, instruction_set
         self.deals: list[Deal] = []
-        self.errors = 0
+        self._errors: Counter[str] = Counter()
         self._number = 0
-        self._pause = SHORTEST_PAUSE
+        self._stuck_seconds, self._expected_seconds = STUCK_TIMEOUTS * crew.timeout, math.inf
+        self._answers: set[str] = set()  # those that have been dealt with
         self._rejected: list[str] = []
         # By task, on a clock that runs only while the master waits: when it was ordered, and when its output showed.
         self._ordered: dict[str, float] = {}
         self._arrived: dict[str, float] = {}
         self._clock = self._checked = 0.0
 
-    def open(self, deal: Deal, pause: float) -> int:
+    def open(self, deal: Deal, expected_seconds: float) -> int:
         """Order it after the last one, whose blocks may still be in the making. Returns the order's size."""
-        self.deals, self._pause = [*self.deals[-1:], deal], pause
+        self.deals, self._expected_seconds = [*self.deals[-1:], deal], expected_seconds
+        if deal.updates:
+            self.mailbox.relay(deal.maps)
+            self.mailbox.relay(deal.updates)
         tasks = [task for each in self.deals for task in each.workers]
         self._ordered = {task: self._ordered.get(task, self._clock) for task in tasks}
         self._arrived = {task: self._arrived[task] for task in tasks if task in self._arrived}
@@ -53,17 +65,17 @@ class Dispatch:
         def watch(listing: dict[str, str], waited: float) -> None:
             self._clock = started + waited
             self._arrived = dict.fromkeys(self._ordered.keys() & listing.keys(), self._clock) | self._arrived
-            for subject in [subject for subject in listing if subject.startswith(ANSWER_PREFIX)]:
+            for subject in {subject for subject in listing if subject.startswith(ANSWER_PREFIX)} - self._answers:
+                self._answers.add(subject)
                 self._hear(listing[subject], *subject.removeprefix(ANSWER_PREFIX).split("."))
-            if self._clock - self._checked > CHECK_SECONDS:
+            if self._clock - self._checked >= CHECK_SECONDS:
                 self._checked = self._clock
                 self._replace_missing()
 
         while True:
             try:
-                contents = gather(self.exchange, tasks, read, self.crew.timeout, watch, self._rejected, self._pause)
+                contents = gather(self.mailbox, tasks, read, self.crew.timeout, watch, self._rejected)
             except UnreadableError as error:
-                self._count_error(str(error))
                 self._repeat(error.name, str(error))
                 started = self._clock
             else:
@@ -72,8 +84,8 @@ class Dispatch:
 
     def note_delays(self, deal: Deal) -> None:
         """Of its finished maps. A worker that is always a little late is rested once that adds up."""
-        self.errors = 0
-        for task, lateness in self._lateness(deal.maps, deal.source.subjects).items():
+        self._errors.clear()
+        for task, lateness in self._lateness(self._taken(deal.maps, deal.source.subjects)).items():
             member = self.crew.members[deal.workers[task]]
             member.delay = member.delay + lateness if lateness else 0.0
             if member.delay > self.crew.timeout:
@@ -81,55 +93,68 @@ class Dispatch:
 
     def _publish(self) -> int:
         self._number += 1
-        return Order(self._number, self.instruction_set, self.deals, self._rejected, self._pause).write(self.exchange)
+        order = Order(self._number, self.instruction_set, self.deals, self._rejected)
+        size = order.write(self.mailbox)
+        self.mailbox.forget(order.outdates)
+        return size
 
-    def _count_error(self, message: str) -> None:
-        self.errors += 1
-        if self.errors >= MOST_ERRORS:
+    def _count_error(self, message: str, subject: str = "") -> None:
+        self._errors[subject] += 1
+        if self._errors[subject] >= MOST_ERRORS:
             raise LdaClusterError(message)
 
     def _hear(self, name: str, number: str, worker: str) -> None:
         """An answer to an earlier order is given again if it still holds, unless its worker has stopped."""
         answer = Answer("failed", "It failed, and its report cannot be read.")
-        deadline = time.monotonic() + self.crew.timeout / 10
+        deadline = time.monotonic() + self.crew.pulse.interval
         while time.monotonic() < deadline:
             with suppress(DamagedFileError, OSError):
-                answer = Answer.read(self.exchange, name)
+                answer = Answer.read(self.mailbox, name)
                 break
             time.sleep(CHECK_SECONDS)
-        self.exchange.delete(name)
+        self.mailbox.transport.delete(name)
         message = f"On {self.crew.host(worker)}: {answer.message}"
         if answer.kind == "failed":
             self._count_error(message)
-            self.crew.dismissed[worker] = answer.message
+            self.crew.dismiss(worker, answer.message)
         elif int(number) == self._number and answer.kind == "stateless":
             raise StateLostError
         elif int(number) == self._number:
-            self._count_error(message)
             self._repeat(answer.file, message)
 
     def _repeat(self, name: str, message: str) -> None:
         """Have a damaged file made again."""
+        task = subject_of(name)
+        # Counted without its number, which changes when an order is repeated or a step begun again.
+        self._count_error(message, ORDER_PREFIX if task.startswith(ORDER_PREFIX) else task.partition(".")[2])
         log.warning("%s Repeating its task.", message)
-        task = name.partition("@")[0]
         if not task.startswith(ORDER_PREFIX):
             if not any(task in deal.workers for deal in self.deals):
                 raise StateLostError
             self._rejected.append(name)
+            self.mailbox.relay([task], self._rejected)
             self._arrived.pop(task, None)
             self._ordered[task] = self._clock
         self._publish()
 
     def _replace_missing(self) -> None:
-        """Give others the unfinished tasks of workers that are lost or late."""
+        """Give others the unfinished tasks of workers that are lost, stuck or late."""
         missing = {task: deal for deal in self.deals for task in deal.workers if task not in self._arrived}
+        taken: dict[str, float] = {}
         lateness: dict[str, float] = {}
         for deal in self.deals:
-            lateness |= self._lateness(deal.maps, deal.source.subjects)
-            lateness |= self._lateness(deal.updates, deal.maps or deal.source.subjects)
+            for tasks, inputs in ((deal.maps, deal.source.subjects), (deal.updates, deal.maps or deal.source.subjects)):
+                alike = self._taken(tasks, inputs)
+                taken, lateness = taken | alike, lateness | self._lateness(alike)
         gone = set()
         for task, deal in missing.items():
             if (worker := deal.workers[task]) in gone or self.crew.fault(worker):
+                gone.add(worker)
+            elif self._is_stuck(worker, taken.get(task, 0)):
+                self.crew.dismiss(
+                    worker, f"It is stuck: its heartbeat goes on, but a task has taken {taken[task]:.0f} s."
+                )
+                self._stuck_seconds *= 2
                 gone.add(worker)
             elif self.crew.members[worker].delay + lateness.get(task, 0) > self.crew.timeout:
                 self.crew.rest(worker)
@@ -144,13 +169,20 @@ class Dispatch:
                 deal.workers[task], self._ordered[task] = next(others), self._clock
         self._publish()
 
-    def _lateness(self, tasks: list[str], inputs: list[str]) -> dict[str, float]:
-        """How long each of these alike tasks has been overdue. The wait for its inputs is not its worker's fault."""
+    def _is_stuck(self, worker: str, taken: float) -> bool:
+        idle = min(taken, self.crew.pulse.idle_seconds(worker))
+        return max(idle, taken - ENDLESS_FACTOR * self._expected_seconds) > self._stuck_seconds
+
+    def _taken(self, tasks: list[str], inputs: list[str]) -> dict[str, float]:
+        """How long each of these alike tasks has taken. The wait for its inputs is not its worker's fault."""
         if any(task in self._ordered and task not in self._arrived for task in inputs):
             return {}
         ready = max((self._arrived.get(task, 0.0) for task in inputs), default=0.0)
-        taken = {task: self._arrived.get(task, self._clock) - max(ready, self._ordered[task]) for task in tasks}
-        times, half = sorted(taken[task] for task in tasks if task in self._arrived), (len(tasks) + 1) // 2
+        return {task: self._arrived.get(task, self._clock) - max(ready, self._ordered[task]) for task in tasks}
+
+    def _lateness(self, taken: dict[str, float]) -> dict[str, float]:
+        """How long each has been overdue."""
+        times, half = sorted(taken[task] for task in taken if task in self._arrived), (len(taken) + 1) // 2
         if not 0 < half <= len(times):
             return {}
         return {task: max(0.0, seconds - LATE_FACTOR * max(0, times[half - 1])) for task, seconds in taken.items()}

@@ -1,47 +1,68 @@
 """A dry run of a cluster: the real launcher, workers and files, with no documents."""
 
 import tempfile
+from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from lda_cluster.cluster.crew import Crew, start_crew
-from lda_cluster.cluster.gather import polling
-from lda_cluster.cluster.orders import Order, answer_subject
+from lda_cluster.cluster.mounts import mount_problem
+from lda_cluster.cluster.orders import Answer, Order, answer_subject
 from lda_cluster.cluster.placement import Placement
-from lda_cluster.errors import InputError
+from lda_cluster.errors import DamagedFileError, InputError
 from lda_cluster.paths import is_folder
-from lda_cluster.store.exchange import Job
+from lda_cluster.store.exchange import Job, file_name
 
-ROUNDS = 2  # the second meets whatever caches the first has filled
+# Rounds without nudges, which test the listings. The second meets whatever caches the first has filled.
+LISTED_ROUNDS = 2
 SLOW_SECONDS = 3.0
+SLOW = (
+    "New files are slow to show there. Mount the folder without caching listings: "
+    "for NFS without nocto, and for sshfs with dir_cache=no."
+)
 
 
-def _round_trip(crew: Crew, number: int) -> dict[str, float]:
-    """The seconds until each worker has answered an order."""
-    names = [name for name in crew.members if not crew.fault(name)]
-    Order(number).write(crew.exchange)
-    seconds: dict[str, float] = {}
-    for waited in polling():
-        listing = crew.exchange.listing()
-        seconds = {name: waited for name in names if answer_subject(number, name) in listing} | seconds
-        if waited > crew.timeout or all(name in seconds or crew.fault(name) for name in names):
+class Reply(NamedTuple):
+    seconds: float
+    answer: Answer
+
+
+def _round_trip(crew: Crew, number: int, *, nudged: bool) -> dict[str, Reply]:
+    """Of each worker that answers an order in time."""
+    names, mailbox = [name for name in crew.members if not crew.fault(name)], crew.mailbox
+    replies: dict[str, Reply] = {}
+    listed: set[str] = set()
+    mailbox.nudged = False
+    Order(number).write(mailbox, announce=nudged)
+    for waited in mailbox.waiting(lambda: listed.update(mailbox.transport.listing())):
+        known = listed | set(mailbox.ready().values() if nudged else ())
+        for name in names:
+            if name not in replies and (file := file_name(answer_subject(number, name), name)) in known:
+                with suppress(DamagedFileError, OSError):  # not whole yet
+                    replies[name] = Reply(waited, Answer.read(mailbox, file))
+        if waited > crew.timeout or all(name in replies or crew.fault(name) for name in names):
             break
-    return seconds
+    return replies
 
 
-def _finding(crew: Crew, name: str, seconds: float | None) -> dict[str, Any]:
-    member, problem = crew.members.get(name), crew.fault(name)
-    if not problem and (seconds is None or seconds > SLOW_SECONDS):
-        problem = "New files are slow to show there. Mount the folder without caching listings (sshfs: dir_cache=no)."
+def _finding(crew: Crew, name: str, replies: list[Reply | None]) -> dict[str, Any]:
+    member, last = crew.members.get(name), replies[-1]
+    problem = last and last.answer.message
+    if member and (own := mount_problem(crew.exchange.folder)):
+        problem = problem or f"On the master's machine, {own}"
+    if member and name not in crew.dismissed and name not in crew.launcher.ended:
+        problem = problem or (SLOW if any(not each or each.seconds > SLOW_SECONDS for each in replies) else None)
     return {
         "host": crew.host(name),
         "login": bool(member) or name in crew.launcher.reached,
         "version": member and member.hello.release,
         "instruction_set": member and member.hello.instruction_sets[0],
         "threads": member and member.hello.threads,
-        "shared_folder": seconds is not None,
-        "round_trip_seconds": seconds,
-        "problem": problem,
+        "shared_folder": last is not None,
+        "round_trip_seconds": last and last.seconds,
+        "nudged": bool(last and last.answer.kind == "nudged" and name in crew.with_channel),
+        "problem": problem or crew.fault(name),
     }
 
 
@@ -51,11 +72,11 @@ def examine(placement: Placement, folder: Path) -> list[dict[str, Any]]:
         raise InputError(f"There is no folder {folder}.")
     placement = placement.resolved()
     if placement.launcher is None:
-        placement = Placement(placement.threads, 1, "local", remote_python=placement.remote_python)
+        placement = replace(placement, nodes=1, launcher="local")
     with (
         tempfile.TemporaryDirectory(prefix="ldacluster-doctor-", dir=folder, ignore_cleanup_errors=True) as scratch,
         start_crew(placement, Path(scratch), Job(placement.worker_timeout)) as crew,
     ):
-        for number in range(1, ROUNDS + 1):
-            seconds = _round_trip(crew, number)
-        return [_finding(crew, name, seconds.get(name)) for name in crew.names()]
+        nudging = [False] * (0 if crew.launcher.transport else LISTED_ROUNDS) + [True]
+        rounds = [_round_trip(crew, number, nudged=nudged) for number, nudged in enumerate(nudging, 1)]
+        return [_finding(crew, name, [replies.get(name) for replies in rounds]) for name in crew.names()]

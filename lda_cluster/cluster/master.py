@@ -1,5 +1,6 @@
 """The master: a Runner that deals each step's tasks to workers. Of their outputs it reads only the small sums."""
 
+import math
 import time
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterable
@@ -9,7 +10,6 @@ from typing import Any
 
 from lda_cluster.cluster.crew import Crew
 from lda_cluster.cluster.dispatch import Dispatch
-from lda_cluster.cluster.gather import SHORTEST_PAUSE
 from lda_cluster.cluster.orders import Deal, Layout, block_slices, packed_tables
 from lda_cluster.cluster.pace import Pace, kind_of, timing_of
 from lda_cluster.mapping.engine import timed
@@ -18,15 +18,12 @@ from lda_cluster.mapping.runner import StateLostError
 from lda_cluster.methods.step import Step
 from lda_cluster.store.blocks import Block
 from lda_cluster.store.corpus import Corpus, Span
+from lda_cluster.store.exchange import file_name
 from lda_cluster.store.messages import from_message
 from lda_cluster.store.model import Model
 from lda_cluster.store.rows import PackedRows, Rows
 from lda_cluster.store.statistics import Statistics, add_statistics
 
-# What all waiting workers together may ask of the file server.
-LISTINGS_PER_SECOND = 30_000
-# A process looks at the folder this often, at most, in the time that such a step last took.
-LOOKS_IN_STEP = 128
 # Smaller blocks stay in the cache while they are unpacked, and let a worker's threads share them.
 FEWEST_BLOCKS = 32
 # Each map writes a slice for each block, so there must not be one for every thread of a large cluster.
@@ -38,7 +35,7 @@ Shares = list[tuple[str, Span]]  # a worker, and the documents that it maps
 
 class Master:
     def __init__(self, corpus: Corpus, crew: Crew, instruction_set: str) -> None:
-        self.corpus, self.crew, self.exchange = corpus, crew, crew.exchange
+        self.corpus, self.crew, self.transport = corpus, crew, crew.mailbox.transport
         self.instruction_set = instruction_set
         self.costs: Counter[str] = Counter()
         self.wants_checkpoint = False
@@ -60,13 +57,14 @@ class Master:
         self._layout = Layout(self._serial, [])
         for block in blocks:
             self._layout.edges.append([block.first, block.stop])
-            name, _ = self.exchange.put(self._layout.subjects[-1], "", [b"", *block_slices([packed_tables(block)])])
-            self._loaded.append(name)
+            self._loaded.append(file_name(self._layout.subjects[-1]))
+            self.crew.mailbox.put(self._loaded[-1], [b"", *block_slices([packed_tables(block)])], announce=False)
+        self.crew.mailbox.relay(self._layout.subjects)
 
     def counts(self) -> list[Rows]:
         layout = self._layout
         files = self._dispatch.collect(
-            layout.subjects, lambda i, name: self.exchange.get(name, layout.slices(i, "counts"))
+            layout.subjects, lambda i, name: self.transport.get(name, layout.slices(i, "counts"))
         )
         return [PackedRows(data).unpacked() for slices in files for data in slices]
 
@@ -74,10 +72,9 @@ class Master:
         started, own, kind = time.perf_counter(), Counter[str](), kind_of(step, model.n_topics)
         span = span or (0, self.corpus.positions)
         deal = self._deal(step, model, span, kind)
-        expected = self._pace.timings[kind].whole if kind in self._pace.timings else 0
-        pause = max(SHORTEST_PAUSE, len(self.crew.members) / LISTINGS_PER_SECOND, expected / LOOKS_IN_STEP)
+        known = self._pace.timings.get(kind) if step.map else None
         with timed(own, "write"):
-            own["write_bytes"] = self._dispatch.open(deal, pause)
+            own["write_bytes"] = self._dispatch.open(deal, known.whole * known.workers if known else math.inf)
         if self._dispatch.deals[0].source.serial != self._loaded_serial:
             self._delete_loaded()
         self._layout = deal.target or deal.source
@@ -90,11 +87,12 @@ class Master:
             statistics, tasks = add_statistics([statistics, reported]), tasks + later_tasks
         self._record(deal, kind, own, tasks, time.perf_counter() - started)
         if step.map:
-            # Once for each kind of step, so that noisy timings cannot cause checkpoints without end.
-            stuck = step.state != "none" and not step.save_state and kind not in self._moved
-            self.wants_checkpoint = stuck and len(self._paying_shares(kind, span)) != len(self._shares)
+            # Once for each kind of step and each newcomer, so that noisy timings cannot cause checkpoints without end.
+            occasion = kind, len(self.crew.members)
+            movable = step.state == "none" or step.save_state or occasion in self._moved
+            self.wants_checkpoint = not movable and len(self._paying_shares(kind, span)) != len(self._shares)
             if self.wants_checkpoint:
-                self._moved.add(kind)
+                self._moved.add(occasion)
         return statistics
 
     def _deal(self, step: Step, model: Model, span: Span, kind: Hashable) -> Deal:
@@ -145,7 +143,7 @@ class Master:
     def _add_outputs(self, tasks: list[str], own: Counter[str], name: str) -> tuple[Statistics, list[dict[str, Any]]]:
         """Their sums, and the costs that came with them."""
         processor = time.process_time()
-        messages = self._dispatch.collect(tasks, lambda _, file: self.exchange.get(file, range(1))[0]) if tasks else []
+        messages = self._dispatch.collect(tasks, lambda _, file: self.transport.get(file, range(1))[0]) if tasks else []
         own.update({f"{name}_read_cpu": time.process_time() - processor, f"{name}_bytes": sum(map(len, messages))})
         with timed(own, f"{name}_add"):
             outputs = list(map(from_message, messages))
@@ -154,7 +152,7 @@ class Master:
 
     def _delete_loaded(self) -> None:
         while self._loaded:
-            self.exchange.delete(self._loaded.pop())
+            self.transport.delete(self._loaded.pop())
 
     def _record(
         self, deal: Deal, kind: Hashable, own: Counter[str], tasks: list[dict[str, Any]], seconds: float

@@ -1,13 +1,15 @@
 """What a master and its workers tell each other. docs/clusters.md describes the files."""
 
 from collections.abc import Buffer, Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
+from functools import cached_property
 from itertools import pairwise
 from typing import Any, Literal
 
+from lda_cluster.cluster.mailbox import Mailbox
 from lda_cluster.store.blocks import TABLES, Block
 from lda_cluster.store.corpus import Span
-from lda_cluster.store.exchange import Exchange
+from lda_cluster.store.exchange import file_name, subject_of
 from lda_cluster.store.messages import from_message, to_message
 from lda_cluster.store.model import Model
 
@@ -22,8 +24,10 @@ def answer_subject(number: int, worker: str) -> str:
     return f"{ANSWER_PREFIX}{number}.{worker}"
 
 
-def newest_order(subjects: Iterable[str]) -> int:
-    return max((int(name.removeprefix(ORDER_PREFIX)) for name in subjects if name.startswith(ORDER_PREFIX)), default=0)
+def newest_order(names: Iterable[str]) -> int:
+    """Among files, or their subjects."""
+    orders = (subject_of(name) for name in names if name.startswith(ORDER_PREFIX))
+    return max((int(subject.removeprefix(ORDER_PREFIX)) for subject in orders), default=0)
 
 
 @dataclass(frozen=True)
@@ -95,13 +99,27 @@ class Order:
     instruction_set: str = ""
     deals: list[Deal] = field(default_factory=list)  # the step in hand, after the last, which may be unfinished
     rejected: list[str] = field(default_factory=list)  # files that were found damaged
-    pause: float = 0.001  # the shortest between two looks at the folder, in seconds
 
-    def write(self, exchange: Exchange) -> int:
+    def write(self, mailbox: Mailbox, *, announce: bool = True) -> int:
         """Returns the file's size."""
-        _, size = exchange.put(order_subject(self.number), "", [to_message(self)])
-        exchange.delete(f"{order_subject(self.number - 1)}@")
+        plain = {field.name: getattr(self, field.name) for field in fields(self)}
+        size = mailbox.put(file_name(order_subject(self.number)), [to_message(plain)], announce=announce)
+        mailbox.transport.delete(file_name(order_subject(self.number - 1)))
         return size
+
+    @cached_property
+    def subjects(self) -> set[str]:
+        """Of the inputs and outputs of its tasks."""
+        return {subject for deal in self.deals for subject in (*deal.source.subjects, *deal.workers)}
+
+    def outdates(self, subject: str) -> bool:
+        """Whether neither this order nor a later one needs the subject's files."""
+        if subject in self.subjects:
+            return False
+        if subject.startswith(ORDER_PREFIX):
+            return newest_order([subject]) < self.number
+        serial = subject.partition(".")[0]
+        return serial.isdecimal() and bool(self.deals) and int(serial) <= self.deals[-1].serial
 
     @classmethod
     def from_message(cls, message: Buffer) -> Order:
@@ -111,15 +129,18 @@ class Order:
 
 @dataclass(frozen=True)
 class Answer:
-    """In place of outputs: a worker cannot read a file, lacks its assignments, has stopped, or has no corpus."""
+    """In place of outputs: a worker cannot read a file, lacks its assignments, or has stopped.
 
-    kind: Literal["damaged", "stateless", "failed", "ready"]
+    For `doctor` it answers "listed" or "nudged", by how it learns of orders, and names any fault of its mount.
+    """
+
+    kind: Literal["damaged", "stateless", "failed", "listed", "nudged"]
     message: str = ""
     file: str = ""  # the damaged one
 
-    def write(self, exchange: Exchange, number: int, worker: str) -> None:
-        exchange.put(answer_subject(number, worker), "", [to_message(self)])
+    def write(self, mailbox: Mailbox, number: int, worker: str) -> None:
+        mailbox.put(file_name(answer_subject(number, worker), worker), [to_message(self)])
 
     @classmethod
-    def read(cls, exchange: Exchange, name: str) -> Answer:
-        return cls(**from_message(exchange.get(name, range(1))[0]))
+    def read(cls, mailbox: Mailbox, name: str) -> Answer:
+        return cls(**from_message(mailbox.transport.get(name, range(1))[0]))

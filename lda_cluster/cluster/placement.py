@@ -15,8 +15,15 @@ if TYPE_CHECKING:
     from lda_cluster.store.corpus import Corpus
 
 # Each is a module of `cluster.launchers`.
-LAUNCHERS = ("local", "ssh", "slurm", "dask", "manual")
+LAUNCHERS = ("local", "ssh", "slurm", "dask", "mpi", "manual")
 MAX_NODES = 10_000
+# Set in a job that this command submitted, so that it never submits another.
+OWN_JOB_VARIABLE = "LDACLUSTER_OWN_SLURM_JOB"
+FEWER_WORKERS = {
+    "local": "No hosts are given, so this machine runs %s, one for each core, in place of %s.",
+    "slurm": "This Slurm job has room for %s, in place of %s. With --launcher slurm, a larger job is submitted.",
+    "mpi": "MPI has started the master and %s, in place of %s.",
+}
 
 
 @dataclass(frozen=True)
@@ -26,7 +33,9 @@ class Placement:
     launcher: str | None = None
     hosts: str | None = None  # names and ranges with commas between them, or a file of them
     worker_timeout: float = 20.0
+    queue_timeout: float = 7 * 86_400.0
     remote_python: str | None = None
+    worker_setup: str | None = None
     ssh_port: int | None = None
     ssh_key: Path | None = None
     known_hosts: Path | None = None
@@ -44,6 +53,8 @@ class Placement:
                 launcher = "dask"
             elif allocated and (nodes or self.hosts or allocated > 1):
                 launcher = "slurm"
+                if nodes and not self.slurm_options:
+                    nodes = min(nodes, allocated_workers())
             elif self.hosts:
                 launcher = "ssh"
             elif nodes:
@@ -57,15 +68,42 @@ class Placement:
 
             hosts = parse_hosts(self.hosts)
             nodes = nodes or len(hosts)
+        if launcher == "mpi":
+            from lda_cluster.cluster.mpi import world
+
+            nodes = world().size - 1
         nodes = nodes or {"local": available_cores(), "slurm": allocated}.get(launcher)
         if not nodes or not 0 < nodes <= MAX_NODES:
             raise InputError(f"The {launcher} launcher needs --nodes: how many workers to start, up to {MAX_NODES:,}.")
         return replace(self, launcher=launcher, nodes=nodes)
 
+    def needs_slurm_job(self) -> bool:
+        """Whether it asks Slurm for more than the job that this process is in has, as from a login node."""
+        resolved = self.resolved()
+        if resolved.launcher != "slurm" or os.environ.get(OWN_JOB_VARIABLE):
+            return False
+        return (resolved.nodes or 0) > allocated_workers()
+
+    def on_the_master(self) -> Placement:
+        """Every MPI rank runs the user's whole command. All but the first work for it here, and then exit."""
+        if self.launcher == "mpi":
+            from lda_cluster.cluster.mpi import world
+
+            if world().rank:
+                from lda_cluster.cluster.mpi_worker import serve_jobs
+
+                serve_jobs(self.threads, self.worker_timeout)
+        return self
+
 
 def allocated_nodes() -> int:
     """The nodes of the Slurm job that this process is in, or 0."""
     return int(os.environ.get("SLURM_JOB_NUM_NODES", 0))
+
+
+def allocated_workers() -> int:
+    """One for each of that job's nodes, or of its tasks if it has more."""
+    return allocated_nodes() and max(allocated_nodes(), int(os.environ.get("SLURM_NTASKS", 0)))
 
 
 @contextmanager
@@ -90,8 +128,9 @@ def open_runner(
     from lda_cluster.store.exchange import Job
 
     if resolved.nodes and resolved.nodes < (placement.nodes or 0):
-        message = "No hosts are given, so this machine runs %s, one for each core, in place of %s."
-        log.info(message, count_workers(resolved.nodes), placement.nodes)
+        log.info(FEWER_WORKERS[resolved.launcher], count_workers(resolved.nodes), placement.nodes)
+    if placement.worker_setup and resolved.launcher == "mpi":
+        log.warning("The mpi launcher does not use --worker-setup. Run that command before mpirun.")
     if placement.hosts and resolved.launcher != "ssh":
         log.warning("The %s launcher does not use --hosts. To use them, give --launcher ssh.", resolved.launcher)
     where = str(corpus.folder), corpus.fingerprint, corpus.holdout, str(state_folder.resolve())

@@ -1,112 +1,121 @@
 """Running this very command as a Slurm job, from a login node."""
 
+import math
 import os
 import re
 import shlex
-import signal
-import subprocess
 import sys
-import time
 from contextlib import suppress
+from itertools import islice
 from pathlib import Path
 
-from lda_cluster.cluster.placement import Placement, allocated_nodes
+from lda_cluster.cluster.environment import ldacluster_command
+from lda_cluster.cluster.placement import OWN_JOB_VARIABLE, Placement, allocated_nodes
+from lda_cluster.cluster.slurm import FINAL_STATES, SlurmJob, allocation_options, ask
 from lda_cluster.errors import InputError, LdaClusterError
+from lda_cluster.paths import APPEARING_SECONDS, appears, delete_file, make_folder, retried
 from lda_cluster.progress import log
 
-# PREEMPTED and NODE_FAIL are final: a job that is requeued is PENDING instead.
-FINAL_STATES = {
-    *("BOOT_FAIL", "CANCELLED", "COMPLETED", "DEADLINE", "FAILED"),
-    *("NODE_FAIL", "OUT_OF_MEMORY", "PREEMPTED", "TIMEOUT"),
-}
-LONGEST_PAUSE = 30.0
+# Sites print banners around it, and their wrappers may drop --parsable.
+JOB_LINE = re.compile(r"^(?:Submitted batch job )?(\d+)(?:(?:;| on cluster )(\S+))?\s*$", re.MULTILINE)
+# With --detach, a job is watched for this many answers: enough to learn that it can never start.
+DETACHED_ANSWERS = 3
+# The exit statuses of Ctrl-C and SIGTERM. A lost terminal is no wish to stop.
+STOPPED_BY_USER = (130, 143)
 
 
-def allocation_options(placement: Placement) -> list[str]:
-    """What sbatch or srun is asked for. The user's options come last, and so win."""
-    options = ["--job-name=ldacluster", "--no-kill", f"--nodes={placement.nodes}", "--ntasks-per-node=1"]
-    if placement.threads:
-        options.append(f"--cpus-per-task={placement.threads}")
-    try:
-        return options + [word for text in placement.slurm_options for word in shlex.split(text)]
-    except ValueError as error:
-        raise InputError(f"Cannot read --slurm-options: {error}.") from error
+def _script(placement: Placement, stem: str, detach: bool) -> str:
+    """A busy Slurm forgets a finished job within seconds, so one that is waited for leaves its status in a file."""
+    command = shlex.join([*ldacluster_command(placement), *sys.argv[1:]])
+    status = f'{shlex.quote(stem)}-"$SLURM_JOB_ID".status'
+    # Slurm signals every process of a job. The trap keeps the shell there until the command has ended.
+    recorded = ["trap : TERM", command, "status=$?", f"echo $status >{status}", "exit $status"]
+    return "\n".join(["#!/bin/sh", f"export {OWN_JOB_VARIABLE}=1", *([f"exec {command}"] if detach else recorded), ""])
 
 
-def _run(*command: str, script: str = "") -> subprocess.CompletedProcess[str]:
-    try:
-        return subprocess.run(command, input=script, capture_output=True, text=True, errors="surrogateescape")
-    except FileNotFoundError as error:
-        raise InputError(f"There is no {command[0]} here. Run this on a login node of the Slurm cluster.") from error
+def _submit(placement: Placement, stem: str, detach: bool) -> SlurmJob:
+    pattern, mark = stem.replace("%", "%%"), f"ldacluster-{os.urandom(6).hex()}"
+    files = [f"--output={pattern}-%j.out", f"--error={pattern}-%j.log", "--open-mode=append"]
+    options = ["--parsable", "--requeue", f"--comment={mark}", *files, *allocation_options(placement)]
+    answer = ask("sbatch", *options, script=_script(placement, stem, detach))
+    if answer.returncode:
+        raise LdaClusterError(f"Slurm refused the job: {' '.join(answer.stderr.split())}")
+    printed = [SlurmJob(*found) for found in JOB_LINE.findall(answer.stdout)]
+    if len(printed) == 1:
+        return printed[0]
+    queue = ask("squeue", "--me", "--noheader", "--states=all", "--format=%i %k").stdout
+    marked = [SlurmJob(found) for found in re.findall(rf"^(\d+) {mark}", queue, re.MULTILINE)]
+    if found := marked or [job for job in printed if job.cluster]:
+        return found[0]
+    said = " ".join(answer.stdout.split())
+    raise LdaClusterError(
+        f"Slurm took the job, but its id is unclear. See squeue before you repeat this. It said: {said}"
+    )
 
 
-def living_nodes() -> int:
-    """Of the job that this process is in. Its environment still counts the nodes that have failed."""
-    answer = _run("squeue", "--noheader", "--jobs", os.environ.get("SLURM_JOB_ID", "0"), "--format=%D").stdout.split()
-    return int(answer[0]) if answer and answer[0].isdecimal() else allocated_nodes()
-
-
-def _relay(path: Path, offset: int) -> int:
+def _relay(path: Path, offset: int, seconds: float = 0) -> int:
     """Copy what is new in the job's log to stderr."""
-    with suppress(FileNotFoundError), path.open("rb") as file:
-        file.seek(offset)
-        offset += os.write(sys.stderr.fileno(), file.read())
+    with suppress(OSError):  # the next look catches up
+        if appears(path, seconds):
+            with path.open("rb") as file:
+                file.seek(offset)
+                offset += os.write(sys.stderr.fileno(), file.read())
     return offset
 
 
-def _wait(job: str, cluster: list[str], log_path: Path) -> tuple[str, int]:
+def _take_text(path: Path, seconds: float) -> str:
+    text = retried(path.read_text)(errors="replace") if appears(path, seconds) else ""
+    delete_file(path)
+    return text
+
+
+def _wait(job: SlurmJob, stem: str, queue_timeout: float) -> tuple[str, int]:
     """The job's final state and exit status."""
-    started, offset = time.monotonic(), 0
-    while True:
-        time.sleep(min(LONGEST_PAUSE, 1 + (time.monotonic() - started) / 20))
-        answer = _run("scontrol", *cluster, "show", "job", job)
-        offset = _relay(log_path, offset)
-        found = re.search(r"^ *JobState=(\w+).*? ExitCode=(\d+):", answer.stdout, re.DOTALL | re.MULTILINE)
-        if found and found[1] in FINAL_STATES:
-            return found[1], int(found[2])
-        if "Invalid job id" in answer.stderr:
-            return "unknown", 0
+    log_path, offset, fields = Path(f"{stem}.log"), 0, {"JobState": ""}
+    for fields in job.follow(queue_timeout):
+        offset = offset if fields["JobState"] == "PENDING" else _relay(log_path, offset)
+    _relay(log_path, offset, APPEARING_SECONDS)
+    if fields["JobState"] in FINAL_STATES:
+        outcome: tuple[str, int] | None = fields["JobState"], int(fields["ExitCode"].partition(":")[0])
+    else:
+        outcome = job.accounted()
+    status = _take_text(Path(f"{stem}.status"), 0 if outcome else APPEARING_SECONDS).strip()
+    if not outcome and status.isdecimal():
+        outcome = "FAILED" if int(status) else "COMPLETED", int(status)
+    return outcome or ("unknown", 0)
 
 
 def submit_to_slurm(placement: Placement, out: Path, detach: bool = False) -> str | None:
-    """Where the placement asks for Slurm and this process is in no job, repeat its command line in one.
+    """Where the placement needs a Slurm job of its own, repeat this process's command line in one.
 
     Returns the id of the job, which has finished and been heard from unless `detach` is set; otherwise None.
     """
-    placement = placement.resolved()
-    if placement.launcher != "slurm" or allocated_nodes():
+    if not placement.needs_slurm_job():
         if detach and not allocated_nodes():
             raise InputError("--detach needs --launcher slurm. Elsewhere, use nohup or tmux.")
         return None
+    placement = placement.resolved()
     # Beside the run, which does not exist until the job starts.
-    stem = f"{out.resolve()}.slurm"
-    out.resolve().parent.mkdir(parents=True, exist_ok=True)
-    command = shlex.join([placement.remote_python or sys.executable, "-P", "-m", "lda_cluster", *sys.argv[1:]])
-    pattern = stem.replace("%", "%%")
-    files = [f"--output={pattern}-%j.out", f"--error={pattern}-%j.log", "--open-mode=append"]
-    options = ["--parsable", "--requeue", *files, *allocation_options(placement)]
-    answer = _run("sbatch", *options, script=f"#!/bin/sh\nexec {command}\n")
-    if answer.returncode:
-        raise LdaClusterError(f"Slurm refused the job: {' '.join(answer.stderr.split())}")
-    job, _, elsewhere = answer.stdout.strip().partition(";")
-    cluster = [f"--clusters={elsewhere}"] if elsewhere else []
-    log_path, output = Path(f"{stem}-{job}.log"), Path(f"{stem}-{job}.out")
-    log.info("Submitted Slurm job %s. Its log is %s.", job, log_path)
-    if not placement.threads and not placement.slurm_options:
-        log.info("Slurm may grant only one core on each node. --threads asks for more.")
-    if detach:
-        return job
+    make_folder(out.resolve().parent)
+    job = _submit(placement, f"{out.resolve()}.slurm", detach)
+    stem = f"{out.resolve()}.slurm-{job.id}"
     try:
-        state, status = _wait(job, cluster, log_path)
-    except BaseException as error:
-        if getattr(error, "code", None) != 128 + signal.SIGHUP:  # a lost terminal is no wish to stop
-            _run("scancel", *cluster, job)
+        log.info("Submitted Slurm job %s. Its log is %s.log.", job.id, stem)
+        if not placement.threads and not placement.slurm_options:
+            log.info("Slurm may grant only one core on each node. --threads asks for more.")
+        if detach:
+            for fields in islice(job.follow(math.inf), DETACHED_ANSWERS):
+                if fields["JobState"] != "PENDING":
+                    break
+            return job.id
+        state, status = _wait(job, stem, placement.queue_timeout)
+    except SystemExit as stop:
+        if stop.code in STOPPED_BY_USER:
+            job.cancel()
         raise
     if state != "COMPLETED":
-        failure = LdaClusterError(f"Slurm job {job} ended as {state}; see {log_path}. The same command resumes it.")
+        failure = LdaClusterError(f"Slurm job {job.id} ended as {state}; see {stem}.log. The same command resumes it.")
         failure.exit_status = status or 1
         raise failure
-    if output.name in os.listdir(output.parent):  # noqa: PTH208
-        sys.stdout.write(output.read_text())
-        output.unlink()
-    return job
+    sys.stdout.write(_take_text(Path(f"{stem}.out"), APPEARING_SECONDS))
+    return job.id

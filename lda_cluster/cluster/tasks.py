@@ -5,23 +5,23 @@ from collections.abc import Buffer, Callable, Sequence
 from dataclasses import replace
 from typing import Any
 
-from lda_cluster.cluster.gather import gather
+from lda_cluster.cluster.gather import Watch, gather
+from lda_cluster.cluster.mailbox import Mailbox
 from lda_cluster.cluster.orders import Deal, Layout, Order, block_slices, packed_tables
 from lda_cluster.mapping.engine import Engine, timed
 from lda_cluster.methods.step import Step
 from lda_cluster.parallel import parallel_map
 from lda_cluster.store.blocks import TABLES, Block
-from lda_cluster.store.exchange import Exchange
+from lda_cluster.store.exchange import file_name
 from lda_cluster.store.messages import to_message
 from lda_cluster.store.rows import PackedRows, add_rows
 from lda_cluster.store.statistics import Statistics
 
-Watch = Callable[[dict[str, str], float], None]
-
 
 class Tasks:
-    def __init__(self, engine: Engine, exchange: Exchange, worker: str, timeout: float) -> None:
-        self.engine, self.exchange, self.worker, self.timeout = engine, exchange, worker, timeout
+    def __init__(self, engine: Engine, mailbox: Mailbox, worker: str, timeout: float) -> None:
+        self.engine, self.mailbox, self.worker, self.timeout = engine, mailbox, worker, timeout
+        self.transport = mailbox.transport
         self._costs = engine.costs
         self._written: dict[str, str] = {}  # a file's name, by task
         self._held: dict[str, list[Block]] = {}  # what the last update task wrote, so that the next need not read it
@@ -41,9 +41,8 @@ class Tasks:
                     if deal.workers[task] == self.worker and self._written.get(task) in (None, *order.rejected):
                         self._costs.clear()
                         work(deal, Step.from_plain(deal.step), index)
-        wanted = {task for deal in order.deals for task in (*deal.source.subjects, *deal.workers)}
-        for task in self._written.keys() - wanted:
-            self.exchange.delete(self._written.pop(task))
+        for task in self._written.keys() - order.subjects:
+            self.transport.delete(self._written.pop(task))
 
     def _map(self, deal: Deal, step: Step, index: int) -> None:
         source = deal.source
@@ -95,15 +94,13 @@ class Tasks:
 
         def read(index: int, name: str) -> list[memoryview]:
             started = time.perf_counter()
-            slices = self.exchange.get(name, slices_of(index))
+            slices = self.transport.get(name, slices_of(index))
             periods.append((started, time.perf_counter()))
             return slices
 
         if not subjects:
             return []
-        files = gather(
-            self.exchange, subjects, read, self.timeout, self._watch, self._order.rejected, self._order.pause
-        )
+        files = gather(self.mailbox, subjects, read, self.timeout, self._watch, self._order.rejected)
         size = sum(len(data) for slices in files for data in slices)
         costs = {
             "seconds": _covered(periods),
@@ -119,15 +116,16 @@ class Tasks:
         costs, self._unreported = (self._unreported, []) if awaited else ([], self._unreported)
         with timed(self._costs, "write"):
             sums = to_message({"statistics": statistics, "costs": costs})
-            name, size = self.exchange.put(task, f"{self._order.number}.{self.worker}", [sums, *slices])
+            name = file_name(task, f"{self._order.number}.{self.worker}")
+            size = self.mailbox.put(name, [sums, *slices])
         self._costs["write_bytes"] = size
         self._note_costs(task)
         if task in self._written:
-            self.exchange.delete(self._written[task])
+            self.transport.delete(self._written[task])
         self._written[task] = name
 
     def _note_costs(self, task: str) -> None:
-        self._unreported.append({"task": task, "worker": self.worker, "latency": self.exchange.latency, **self._costs})
+        self._unreported.append({"task": task, "worker": self.worker, "latency": self.transport.latency, **self._costs})
         self._costs.clear()
 
 

@@ -2,102 +2,91 @@
 
 import os
 import socket
-import sys
 import threading
 import time
+import traceback
 from contextlib import suppress
 from pathlib import Path
-from typing import NoReturn
 
-from lda_cluster.cluster.gather import SHORTEST_PAUSE, UnreadableError, gather, polling
+from lda_cluster.cluster.channel import Channel, leave
+from lda_cluster.cluster.gather import UnreadableError, gather
+from lda_cluster.cluster.mailbox import LONGEST_PAUSE, Mailbox, Transport
+from lda_cluster.cluster.nudges import nudge, read_nudge
 from lda_cluster.cluster.orders import Answer, Order, newest_order, order_subject
-from lda_cluster.cluster.pulse import BEATS_IN_TIMEOUT, MASTER, Pulse
+from lda_cluster.cluster.pulse import MASTER, Pulse
 from lda_cluster.cluster.tasks import Tasks
-from lda_cluster.errors import LdaClusterError
+from lda_cluster.errors import LdaClusterError, cause_of
 from lda_cluster.kernels import usable_instruction_sets
 from lda_cluster.mapping.engine import Engine
 from lda_cluster.mapping.runner import StateLostError
-from lda_cluster.paths import is_folder
+from lda_cluster.paths import appears, is_folder
 from lda_cluster.store.corpus import Corpus
-from lda_cluster.store.exchange import ATTEMPT_PREFIX, Exchange, Hello, Job, attempts
+from lda_cluster.store.exchange import ATTEMPT_PREFIX, Beat, Exchange, Hello, Job, attempts
 from lda_cluster.version import VERSION
 
 # Longer than the master waits for a worker, so that a stall of the disk which it sits out does not end them all.
-LEASE_BEATS = 3 * BEATS_IN_TIMEOUT
+LEASE_TIMEOUTS = 3
 
 
 class SupersededError(Exception):
-    """There is a newer order. It repeats whatever is still wanted of this one."""
-
-
-def _leave(status: int, message: str = "") -> NoReturn:
-    """From any thread, and even while the main one is stuck in the filesystem."""
-    with suppress(OSError):
-        os.write(2, message.encode())
-    os._exit(status)
-
-
-def leave_with_stdin() -> None:
-    """A launcher holds stdin open, so it ends the moment that the master does."""
-
-    def watch() -> None:
-        with suppress(OSError):
-            while os.read(sys.stdin.fileno(), 4096):
-                pass
-        _leave(0)
-
-    threading.Thread(target=watch, daemon=True).start()
-
-
-def _leave_with_pulse(exchange: Exchange, name: str, timeout: float) -> None:
-    """Stdin stays open when the master is stopped or cut off. The watchdog itself never touches the disk."""
-    pulse = Pulse(exchange, name, timeout, lambda: None)
-
-    def watch() -> None:
-        heard, missed = None, 0
-        while missed < LEASE_BEATS:
-            time.sleep(pulse.interval)
-            latest = pulse.heard.get(MASTER)
-            heard, missed = latest, missed + 1 if latest == heard else 0
-        _leave(1, f"Error: No sign of the master for {LEASE_BEATS * pulse.interval:g} seconds.\n")
-
-    pulse.start()
-    threading.Thread(target=watch, daemon=True).start()
+    """There is a newer order, which repeats whatever is still wanted of this one, or the job is over."""
 
 
 def find_exchange(folder: Path, patience: float) -> Exchange:
     """The attempt that `folder` is, or the one in that run whose master is beating."""
     if folder.name.startswith(ATTEMPT_PREFIX):
         return Exchange(folder)
-    first_heard: dict[Path, int] = {}
-    waits = polling(0.1)
-    while next(waits) < patience:
-        for exchange in attempts(folder / "exchange"):
+    scratch, deadline = folder.absolute() / "exchange", time.monotonic() + patience
+    first_heard: dict[Path, Beat] = {}
+    while appears(scratch, deadline - time.monotonic()) and time.monotonic() < deadline:
+        for exchange in attempts(scratch):
             with suppress(OSError, KeyError):
                 beat = exchange.beats()[MASTER]
                 if beat > first_heard.setdefault(exchange.folder, beat):
                     return exchange
+        time.sleep(LONGEST_PAUSE / 2)
     raise LdaClusterError(f"No master is at work on {folder}. Start one with: ldacluster train --launcher manual")
 
 
+def describe_failure(error: Exception) -> str:
+    """A fault of the input or the machine has a cause to name, and any other a traceback."""
+    if isinstance(error, OSError | MemoryError):
+        return cause_of(error)
+    return str(error) if isinstance(error, LdaClusterError) else "".join(traceback.format_exception(error)).strip()
+
+
+def working_seconds() -> float:
+    """The processor time of the threads that do tasks. Those that only keep in touch are daemons."""
+    if not hasattr(time, "pthread_getcpuclockid"):  # macOS
+        return time.process_time()
+    threads = [thread.ident for thread in threading.enumerate() if thread.ident and not thread.daemon]
+    return sum(time.clock_gettime(time.pthread_getcpuclockid(thread)) for thread in threads)
+
+
 class Worker:
-    def __init__(self, exchange: Exchange, name: str, threads: int) -> None:
-        self.exchange, self.name, self.threads = exchange, name, threads
-        try:
-            self.job = exchange.job()
-        except FileNotFoundError as error:
+    def __init__(
+        self, exchange: Exchange, name: str, threads: int, channel: Channel | None, transport: Transport | None = None
+    ) -> None:
+        """A launcher that holds a channel also sees to it that the name is new."""
+        if (job := exchange.job()) is None:
             raise LdaClusterError(
                 f"It cannot see {exchange.folder}. The output folder must be on a disk that all hosts share."
-            ) from error
-        self.corpus = self._open_corpus(self.job)
+            )
+        self.exchange, self.job, self.threads = exchange, job, threads
+        self.name, self.channel = name if channel else exchange.claim_name(name), channel or Channel()
+        self.mailbox = Mailbox(
+            transport or exchange, job.timeout, lambda names: self.channel.send(nudge("ready", names))
+        )
+        self.pulse = Pulse(exchange, self.name, job.timeout, self._has_worked)
+        self.corpus = self._open_corpus(job)
         self.tasks: Tasks | None = None
-        self.pause = SHORTEST_PAUSE
+        self._worked_seconds, self._over = 0.0, False
 
     @staticmethod
     def _open_corpus(job: Job) -> Corpus | None:
         if job.corpus is None:
             return None
-        if not is_folder(job.corpus):
+        if not appears(Path(job.corpus)):
             raise LdaClusterError(f"It cannot see {job.corpus}. The corpus must be on a disk that all hosts share.")
         corpus = Corpus(Path(job.corpus), job.holdout)
         if corpus.fingerprint != job.fingerprint:
@@ -105,47 +94,87 @@ class Worker:
         return corpus
 
     def serve(self) -> None:
+        self.channel.listener = self._hear
+        self.mailbox.look()
         hello = Hello(socket.gethostname(), os.getpid(), VERSION, usable_instruction_sets(), self.threads)
         self.exchange.say_hello(self.name, hello)
-        _leave_with_pulse(self.exchange, self.name, self.job.timeout)
-        number = 0
-        while number := self._next_order(number):
-            try:
-                self._obey(number)
-            except SupersededError:
-                pass
-            except UnreadableError as error:
-                Answer("damaged", str(error), error.name).write(self.exchange, number, self.name)
-            except StateLostError:
-                Answer("stateless").write(self.exchange, number, self.name)
-            except Exception as error:
-                if not is_folder(self.exchange.steps):  # the master has finished
-                    return
-                message = str(error) if isinstance(error, LdaClusterError | OSError) else repr(error)
-                with suppress(LdaClusterError):
-                    Answer("failed", message).write(self.exchange, number, self.name)
-                raise
+        self.channel.send(nudge("hello", [self.name]))
+        self.pulse.start()
+        threading.Thread(target=self._leave_without_master, daemon=True).start()
+        try:
+            number = 0
+            while number := self._next_order(number):
+                self._answer_for(number)
+        finally:
+            self.pulse.stop()
+
+    def _hear(self, line: str) -> None:
+        kind, names = read_nudge(line)
+        if kind == "ready":
+            self.mailbox.nudged = True
+            self.mailbox.learn(names)
+        elif kind == "leave" and self.name in names:
+            self._over = True
+            self.mailbox.wake()
+
+    def _has_worked(self) -> bool:
+        before, self._worked_seconds = self._worked_seconds, working_seconds()
+        return self._worked_seconds != before and not self.mailbox.idle
+
+    def _leave_without_master(self) -> None:
+        """The channel stays open when the master is stopped or cut off. This thread never touches the disk."""
+        heard, silent, lease = None, 0.0, LEASE_TIMEOUTS * self.job.timeout
+        while not self.pulse.stopped.wait(self.pulse.interval):
+            latest = self.pulse.heard.get(MASTER)
+            heard, silent = latest, silent + self.pulse.interval if latest == heard else 0
+            if silent >= lease:
+                leave(1, f"Error: No sign of the master for {lease:g} seconds.\n")
 
     def _next_order(self, last: int) -> int:
-        """0 once the master has cleared its folder."""
+        """0 once the master has said that the job is over, or has cleared its folder."""
+        self.mailbox.idle = True
         with suppress(FileNotFoundError):
-            return next(new for _ in polling(self.pause) if (new := newest_order(self.exchange.listing())) > last)
+            for _ in self.mailbox.waiting():
+                if self._over:
+                    break
+                if (number := newest_order(self.mailbox.ready())) > last:
+                    return number
         return 0
 
+    def _answer_for(self, number: int) -> None:
+        """Obey the order, or tell the master why not."""
+        try:
+            self._obey(number)
+        except SupersededError:
+            pass
+        except UnreadableError as error:
+            Answer("damaged", str(error), error.name).write(self.mailbox, number, self.name)
+        except StateLostError:
+            Answer("stateless").write(self.mailbox, number, self.name)
+        except Exception as error:
+            self._over = True
+            if is_folder(self.exchange.steps):  # otherwise the master has finished
+                with suppress(LdaClusterError):
+                    Answer("failed", describe_failure(error)).write(self.mailbox, number, self.name)
+                raise
+
     def _obey(self, number: int) -> None:
-        def require_current(listing: dict[str, str], waited: float) -> None:
-            if newest_order(listing) > number:
+        def require_current(ready: dict[str, str], waited: float) -> None:
+            if self._over or newest_order(ready) > number:
                 raise SupersededError
 
         def read(index: int, name: str) -> Order:
-            return Order.from_message(self.exchange.get(name, range(1))[0])
+            return Order.from_message(self.mailbox.transport.get(name, range(1))[0])
 
-        (order,) = gather(self.exchange, [order_subject(number)], read, self.job.timeout, require_current)
-        self.pause = order.pause
+        (order,) = gather(self.mailbox, [order_subject(number)], read, self.job.timeout, require_current)
+        self.mailbox.forget(order.outdates)
         if self.corpus is None:
-            Answer("ready").write(self.exchange, number, self.name)
+            from lda_cluster.cluster.mounts import mount_problem
+
+            answer = Answer("nudged" if self.mailbox.nudged else "listed", mount_problem(self.exchange.folder))
+            answer.write(self.mailbox, number, self.name)
             return
         if self.tasks is None:
             engine = Engine(self.corpus, order.instruction_set, self.threads, Path(self.job.state_folder))
-            self.tasks = Tasks(engine, self.exchange, self.name, self.job.timeout)
+            self.tasks = Tasks(engine, self.mailbox, self.name, self.job.timeout)
         self.tasks.do(order, require_current)

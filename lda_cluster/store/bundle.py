@@ -12,6 +12,7 @@ import numpy as np
 from xxhash import xxh3_64_intdigest as checksum
 
 from lda_cluster.errors import DamagedFileError
+from lda_cluster.paths import retried
 from lda_cluster.store.files import check_format, format_header, stored_file
 from lda_cluster.store.texts import Texts
 
@@ -26,6 +27,7 @@ def _padding(length: int) -> int:
     return -length % ALIGNMENT
 
 
+@retried
 def write_bundle(
     path: Path, kind: str, version: int, meta: Mapping[str, Any], arrays: Arrays, *, durable: bool = True
 ) -> int:
@@ -58,6 +60,7 @@ class Bundle:
     Map only files that nobody deletes while they are in use: on NFS that kills the reader with SIGBUS.
     """
 
+    @retried
     def __init__(self, path: Path, kind: str, version: int, *, mapped: bool = False) -> None:
         self.path = path
         with path.open("rb") as file:

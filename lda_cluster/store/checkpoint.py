@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from lda_cluster.errors import DamagedFileError
-from lda_cluster.paths import listed
+from lda_cluster.paths import delete_file, listed, make_folder
 from lda_cluster.progress import log
 from lda_cluster.store import assignments
 from lda_cluster.store.blocks import Block, read_block
@@ -34,7 +34,7 @@ class Checkpoints:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
         self._last_files: set[str] = set()
-        folder.mkdir(exist_ok=True)
+        make_folder(folder)
         for partial in listed(folder, f".*{SUFFIX}"):  # so that a stalled predecessor cannot publish it
             remove(partial)
 
@@ -51,7 +51,7 @@ class Checkpoints:
         for path in present:
             # Dotted names are files in the making, and what NFS and FUSE keep of a deleted one that is still open.
             if path.name not in files | self._last_files and not path.name.startswith("."):
-                path.unlink(missing_ok=True)
+                delete_file(path)
         self._last_files = files
 
     def latest(self) -> tuple[Checkpoint, list[dict[str, Any]]] | None:

@@ -1,19 +1,21 @@
 """The files through which a master and its workers talk. See docs/clusters.md.
 
-Each is written once under a new name, and its rename is the sign that it is complete. Readers find files by listing
-a folder and never by trying a name, because NFS remembers for up to a minute that a name did not exist.
+Each is written once under a new name, and its rename is the sign that it is complete. Readers open only names that
+they were told or have seen listed, because NFS remembers for up to a minute that a name did not exist.
 """
 
 import math
 import os
 import shutil
 import time
-from collections.abc import Buffer, Collection, Sequence
+from collections.abc import Buffer, Sequence
+from contextlib import suppress
 from dataclasses import asdict, dataclass
+from itertools import count
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
-from lda_cluster.paths import is_file, is_folder
+from lda_cluster.paths import appears, delete_file, is_file, is_folder, make_folder, retried
 from lda_cluster.store.files import read_json, write_json
 from lda_cluster.store.slices import read_slices, write_slices
 
@@ -42,6 +44,26 @@ class Hello:
     threads: int
 
 
+class Beat(NamedTuple):
+    number: int
+    busy: bool  # whether the process has computed since its last beat
+
+
+def file_name(subject: str, version: str = "") -> str:
+    """Files of one subject hold the same, and differ only in their version, which ends with the worker's name."""
+    return f"{subject}@{version}"
+
+
+def subject_of(name: str) -> str:
+    return name.partition("@")[0]
+
+
+def writer_of(name: str) -> str:
+    """The worker's name, or nothing for the master."""
+    return name.partition("@")[2].rpartition(".")[2]
+
+
+@retried
 def _names(folder: Path) -> list[str]:
     """Without hidden ones: files in the making, and what NFS and FUSE leave of deleted ones."""
     return [name for name in os.listdir(folder) if not name.startswith(".")]  # noqa: PTH208
@@ -68,7 +90,7 @@ class Exchange:
         self.hellos, self.pulses = folder / "hellos", folder / "pulses"
         self.steps = folder / "steps"
         self.latency = 0.0  # the least time that reading a file has taken, in seconds
-        self._listed: list[str] = []
+        self._beat_files: list[Path] = []
 
     @classmethod
     def create(cls, scratch: Path, job: Job) -> Exchange:
@@ -77,15 +99,26 @@ class Exchange:
             earlier.remove()
         exchange = cls(scratch.resolve() / f"{ATTEMPT_PREFIX}{os.urandom(6).hex()}")
         for folder in (exchange.hellos, exchange.pulses, exchange.steps):
-            folder.mkdir(parents=True)
+            make_folder(folder)
         write_json(exchange.folder / "job.json", "job", VERSION, asdict(job), durable=False)
         return exchange
 
     def remove(self) -> None:
         shutil.rmtree(self.folder, ignore_errors=True)
 
-    def job(self) -> Job:
-        return Job(**read_json(self.folder / "job.json", "job", VERSION))
+    def job(self) -> Job | None:
+        """None if this machine does not see it."""
+        path = self.folder.absolute() / "job.json"
+        return Job(**read_json(path, "job", VERSION)) if appears(path) else None
+
+    def claim_name(self, wanted: str) -> str:
+        """A worker that comes back gets a number after its name, so that it is not taken for the one that is gone."""
+        for earlier in count():
+            name = f"{wanted}-{earlier}" if earlier else wanted
+            with suppress(FileExistsError):
+                retried((self.hellos / f".{name}").touch)(exist_ok=False)
+                break
+        return name
 
     def say_hello(self, worker: str, hello: Hello) -> None:
         write_json(self.hellos / worker, "hello", VERSION, asdict(hello), durable=False)
@@ -96,31 +129,36 @@ class Exchange:
     def hello(self, worker: str) -> Hello:
         return Hello(**read_json(self.hellos / worker, "hello", VERSION))
 
-    def beat(self, name: str, count: int) -> None:
-        (self.pulses / f"{name}.{count}").touch(exist_ok=False)
-        (self.pulses / f"{name}.{count - 1}").unlink(missing_ok=True)
+    def beat(self, name: str, beat: Beat) -> None:
+        path = self.pulses / f"{name}.{beat.number}{'.busy' * beat.busy}"
+        path.touch(exist_ok=False)
+        self._beat_files.append(path)
+        while len(self._beat_files) > 1:
+            delete_file(self._beat_files.pop(0))
 
-    def beats(self) -> dict[str, int]:
-        """Each process's latest count."""
-        pairs = (name.partition(".")[::2] for name in _names(self.pulses))
-        return dict(sorted((name, int(count)) for name, count in pairs if count.isdecimal()))
+    def beats(self) -> dict[str, Beat]:
+        """Each process's latest."""
+        parts = (name.split(".") for name in _names(self.pulses) if "." in name)
+        return dict(
+            sorted((name, Beat(int(number), bool(busy))) for name, number, *busy in parts if number.isdecimal())
+        )
 
-    def put(self, subject: str, version: str, slices: Sequence[Buffer]) -> tuple[str, int]:
-        """Returns the file's name and size. Files of one subject hold the same, and differ only in their `version`."""
-        name = f"{subject}@{version}"
-        return name, write_slices(self.steps / name, f"{self.folder.name} {subject}", slices)
+    def refresh_listings(self) -> None:
+        """An NFSv3 client keeps a listing until the folder's time changes, and two changes can share one time."""
+        for folder in (self.steps, self.hellos):
+            os.utime(folder)
+
+    def put(self, name: str, slices: Sequence[Buffer]) -> int:
+        return write_slices(self.steps / name, f"{self.folder.name} {subject_of(name)}", slices)
 
     def get(self, name: str, slices: range) -> list[memoryview]:
         started = time.perf_counter()
-        found = read_slices(self.steps / name, f"{self.folder.name} {name.partition('@')[0]}", slices)
+        found = read_slices(self.steps / name, f"{self.folder.name} {subject_of(name)}", slices)
         self.latency = min(self.latency or math.inf, time.perf_counter() - started)
         return found
 
-    def listing(self, rejected: Collection[str] = (), *, fresh: bool = True) -> dict[str, str]:
-        """A file's name for each subject that has one, or had one at the last look."""
-        if fresh:
-            self._listed = _names(self.steps)
-        return {name.partition("@")[0]: name for name in self._listed if name not in rejected}
+    def listing(self) -> list[str]:
+        return _names(self.steps)
 
     def delete(self, name: str) -> None:
-        (self.steps / name).unlink(missing_ok=True)
+        delete_file(self.steps / name)

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any, BinaryIO
 
 from lda_cluster.errors import DamagedFileError, InputError, LdaClusterError
-from lda_cluster.paths import exists, is_folder, status_of
+from lda_cluster.paths import exists, is_folder, listed, make_folder, retried, status_of
 from lda_cluster.store.lock import require_locks
 from lda_cluster.store.partial import partial_name, partials_of, remove, writer_lives
 
@@ -50,8 +50,11 @@ def _remove_abandoned(path: Path, *, replaced: bool) -> None:
 
 
 @contextmanager
-def stored_file(path: Path, *, durable: bool = True) -> Iterator[BinaryIO]:
-    """Write under a hidden name, then rename. Scratch files that a crash may lose pass `durable=False`."""
+def stored_file(path: Path, *, durable: bool = True, private: bool = False) -> Iterator[BinaryIO]:
+    """Write under a hidden name, then rename.
+
+    A file that a crash may lose is not `durable`. One in a folder that no later holder of the lock uses is `private`.
+    """
     partial = partial_name(path)
     try:
         with partial.open("xb") as file:
@@ -61,7 +64,8 @@ def stored_file(path: Path, *, durable: bool = True) -> Iterator[BinaryIO]:
             if durable:
                 file.flush()
                 os.fsync(file.fileno())
-        require_locks(path)
+        if not private:
+            require_locks(path)
         _rename(partial, path)
     except BaseException as error:
         remove(partial)
@@ -81,7 +85,7 @@ def atomic_file(path: Path) -> Iterator[BinaryIO]:
 
 
 def require_unused(path: Path) -> None:
-    if exists(path) and not (is_folder(path) and not any(path.iterdir())):
+    if exists(path) and not (is_folder(path) and not listed(path)):
         raise InputError(f"{path} already exists and is not an empty folder. Choose another --out, or remove it.")
 
 
@@ -93,7 +97,7 @@ def scratch_folder(path: Path) -> Iterator[Path]:
     partial = partial_name(path)
     try:
         try:
-            partial.mkdir(parents=True)
+            make_folder(partial)
         except OSError as error:
             raise _cannot_write(path, error) from error
         yield partial
@@ -129,11 +133,13 @@ def format_header(kind: str, version: int) -> dict[str, Any]:
     return {"format": f"ldacluster-{kind}", "version": version}
 
 
+@retried
 def write_json(path: Path, kind: str, version: int, content: dict[str, Any], *, durable: bool = True) -> None:
     with stored_file(path, durable=durable) as file:
         file.write(json.dumps(format_header(kind, version) | content, indent=1).encode())
 
 
+@retried
 def read_json(path: Path, kind: str, version: int) -> dict[str, Any]:
     try:
         content = json.loads(path.read_bytes())

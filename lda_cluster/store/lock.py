@@ -20,7 +20,7 @@ from pathlib import Path
 from typing import Any
 
 from lda_cluster.errors import LockedError
-from lda_cluster.paths import listed
+from lda_cluster.paths import delete_file, listed, make_folder, retried
 from lda_cluster.store import partial
 
 PREFIX = ".lock-"
@@ -41,6 +41,7 @@ def _identity() -> dict[str, Any]:
     return {"host": socket.gethostname(), "machine": partial.machine(), **process}
 
 
+@retried
 def _read(path: Path) -> dict[str, Any] | None:
     """None once it is released; empty if it is unreadable, as it is for a moment when it is new."""
     try:
@@ -95,6 +96,7 @@ class _Lock:
     released: threading.Event = field(default_factory=threading.Event)
     rewriting: threading.Lock = field(default_factory=threading.Lock)  # a read must not meet half of a renewal
 
+    @retried
     def write(self, renewal: int) -> None:
         with self.rewriting, self.path.open("r+") as file:
             file.write(json.dumps(self.holder | {"renewal": renewal}))
@@ -142,7 +144,7 @@ def _acquire(folder: Path, prefix: str, wait: float) -> _Lock:
 
 def _take(lock: _Lock, prefix: str, abandoned: dict[Path, dict[str, Any]]) -> bool:
     try:
-        lock.path.touch(exist_ok=False)
+        retried(lock.path.touch)(exist_ok=False)
     except FileExistsError:
         return False
     taken = False
@@ -152,20 +154,20 @@ def _take(lock: _Lock, prefix: str, abandoned: dict[Path, dict[str, Any]]) -> bo
         if all((other, _read(other)) in abandoned.items() for other in others):
             lock.write(0)
             for old in abandoned:
-                old.unlink(missing_ok=True)
+                delete_file(old)
             taken = True
     except OSError as error:
         raise OSError(error.errno, error.strerror, str(lock.path)) from error
     finally:
         if not taken:
-            lock.path.unlink(missing_ok=True)
+            delete_file(lock.path)
     return taken
 
 
 @contextmanager
 def locked(folder: Path, prefix: str = PREFIX, wait: float = 0.0) -> Iterator[None]:
     """Hold the folder, which is made if need be. Raise LockedError if another still holds it after `wait` seconds."""
-    folder.mkdir(parents=True, exist_ok=True)
+    make_folder(folder)
     lock = _acquire(folder.resolve(), prefix, wait)
     renewer = threading.Thread(target=lock.renew, daemon=True)
     try:
@@ -183,4 +185,4 @@ def locked(folder: Path, prefix: str = PREFIX, wait: float = 0.0) -> Iterator[No
             renewer.join()
         _held[:] = [other for other in _held if other is not lock]
         if lock.is_held():
-            lock.path.unlink()
+            delete_file(lock.path)

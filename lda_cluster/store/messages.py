@@ -31,16 +31,21 @@ def to_message(value: object) -> bytes:
     return b"".join([len(text).to_bytes(LENGTH_BYTES), text, payloads])
 
 
-def from_message(message: Buffer) -> Any:
+def payload_of(message: Buffer) -> memoryview:
+    """What follows its JSON."""
     view = memoryview(message)
-    start = LENGTH_BYTES + int.from_bytes(view[:LENGTH_BYTES])
+    return view[LENGTH_BYTES + int.from_bytes(view[:LENGTH_BYTES]) :]
+
+
+def from_message(message: Buffer) -> Any:
+    view, payload = memoryview(message), payload_of(message)
 
     def restore(item: dict[str, Any]) -> Any:
         if "bytes" not in item:
             return item
-        data = view[start:][slice(*item["bytes"])]
+        data = payload[slice(*item["bytes"])]
         if "dtype" not in item:
             return PackedRows(data).unpacked()
         return np.frombuffer(data, item["dtype"]).reshape(item["shape"])
 
-    return json.loads(bytes(view[LENGTH_BYTES:start]), object_hook=restore)
+    return json.loads(bytes(view[LENGTH_BYTES : len(view) - len(payload)]), object_hook=restore)

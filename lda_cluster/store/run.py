@@ -52,7 +52,7 @@ class Run:
         locked = listed(self.folder, ".lock-*")
         return all(
             path.name.startswith(scratch) or (locked and path in (self.checkpoints, self.exchange))
-            for path in self.folder.iterdir()
+            for path in listed(self.folder)
         )
 
     def write_info(

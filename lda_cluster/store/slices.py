@@ -12,18 +12,20 @@ from pathlib import Path
 from xxhash import xxh3_64_intdigest as checksum
 
 from lda_cluster.errors import DamagedFileError
+from lda_cluster.paths import retried
 from lda_cluster.store.files import stored_file
 
 ENTRY = struct.Struct("<QQQ")
 
 
+@retried
 def write_slices(path: Path, label: str, slices: Sequence[Buffer]) -> int:
     """Returns the file's size."""
     index, seed, size = bytearray(), checksum(label.encode()), ENTRY.size * len(slices)
     for number, data in enumerate(memoryview(data) for data in slices):
         index += ENTRY.pack(size, len(data), checksum(data, seed ^ number))
         size += len(data)
-    with stored_file(path, durable=False) as file:
+    with stored_file(path, durable=False, private=True) as file:
         file.writelines([index, *slices])
     return size
 

@@ -13,7 +13,7 @@ import psutil
 
 from lda_cluster.cluster.placement import Placement
 from lda_cluster.errors import InputError
-from lda_cluster.paths import exists
+from lda_cluster.paths import exists, retried
 from lda_cluster.store.corpus import Corpus
 
 DENSE_METHODS = ("vem", "gibbs")  # they hold a float32 for each word and topic
@@ -65,7 +65,7 @@ def check_capacity(corpus: Corpus, method: str, topics: int, placement: Placemen
     # A new checkpoint is written before the last is removed. A run that resumes already holds one.
     stored = (1 if exists(out) else 2) * (STORED_ENTRY_BYTES * words + assignments / ASSIGNMENT_BYTES)
     existing = next(folder for folder in (out.absolute(), *out.absolute().parents) if os.access(folder, os.F_OK))
-    disk = shutil.disk_usage(existing)
+    disk = retried(shutil.disk_usage)(existing)
     if disk.total and stored > disk.free:  # some FUSE filesystems report no size at all
         raise InputError(
             f"The checkpoints need at least {_size(stored)} in {out}, and {_size(disk.free)} is free there. "

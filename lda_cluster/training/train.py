@@ -15,7 +15,7 @@ from lda_cluster.errors import InputError
 from lda_cluster.methods.registry import method_of
 from lda_cluster.methods.settings import Settings
 from lda_cluster.methods.stage import describe
-from lda_cluster.paths import exists, is_folder, listed
+from lda_cluster.paths import delete_file, exists, is_folder, listed
 from lda_cluster.progress import log, progress
 from lda_cluster.store.checkpoint import Checkpoints
 from lda_cluster.store.corpus import Corpus
@@ -113,7 +113,7 @@ def _resumed_instruction_set(run: Run, plan: list[dict[str, Any]]) -> str | None
         cause = "with another plan" if info.plan != plan else f"with NumPy {info.numpy}"
     log.warning("%s was begun %s, so its training starts over.", run.folder, cause)
     for path in listed(run.checkpoints):
-        path.unlink(missing_ok=True)
+        delete_file(path)
     return None
 
 

@@ -12,9 +12,20 @@ from scripts.rig import wait_until
 
 LDACLUSTER = [sys.executable, "-m", "lda_cluster"]
 SETTINGS = ["--topics", "5", "--iterations", "4"]
+# For workers without a channel, which are slow to find each file.
+FEW_STEPS = ["--topics", "5", "--method", "vem", "--warmup", "0", "--iterations", "4", "--tolerance", "0"]
 # Long enough to be caught at work.
 LONG = ["--topics", "5", "--iterations", "200", "--tolerance", "0"]
+MEDIUM = ["--topics", "5", "--method", "vem", "--warmup", "0", "--iterations", "100", "--tolerance", "0"]
 ENDLESS = ["--topics", "5", "--iterations", "100000000", "--tolerance", "0"]
+
+
+def stand_in(folder, program, script):
+    """Write a program into `folder/bin`, which is returned."""
+    (folder / "bin").mkdir(exist_ok=True)
+    (folder / "bin" / program).write_text(f"#!/bin/sh\n{script}\n")
+    (folder / "bin" / program).chmod(0o755)
+    return folder / "bin"
 
 
 def is_gone(process):
@@ -53,6 +64,11 @@ class Job:
         names = sorted(self.exchange.greeters())
         self.workers = self.workers or [psutil.Process(self.exchange.hello(name).process) for name in names]
         return self
+
+    def await_worker(self, name):
+        wait_until(lambda: name in self.exchange.greeters(), f"worker {name}")
+        self.workers.append(psutil.Process(self.exchange.hello(name).process))
+        return self.workers[-1]
 
     def await_more(self, orders):
         return self.await_order(newest_order(self.exchange.listing()) + orders)

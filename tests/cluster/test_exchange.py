@@ -6,8 +6,10 @@ import numpy as np
 import pytest
 
 from lda_cluster.cluster.gather import gather
+from lda_cluster.cluster.mailbox import Mailbox
+from lda_cluster.cluster.nudges import nudge, read_nudge
 from lda_cluster.errors import DamagedFileError
-from lda_cluster.store.exchange import Exchange, Job
+from lda_cluster.store.exchange import Beat, Exchange, Job
 from lda_cluster.store.messages import from_message, to_message
 from lda_cluster.store.rows import Rows
 
@@ -15,7 +17,8 @@ SLICES = [b"sums", b"", b"first block", b"second block"]
 
 
 def found(exchange, timeout=0.05):
-    return gather(exchange, ["7.map.0"], lambda _, name: exchange.get(name, range(4)), timeout, lambda *_: None)[0]
+    mailbox = Mailbox(exchange, timeout, lambda names: None)
+    return gather(mailbox, ["7.map.0"], lambda _, name: exchange.get(name, range(4)), timeout, lambda *_: None)[0]
 
 
 @pytest.fixture
@@ -24,7 +27,8 @@ def exchange(tmp_path):
 
 
 def test_each_reader_takes_only_its_slices(exchange):
-    name, size = exchange.put("7.map.0", "a", SLICES)
+    name = "7.map.0@a"
+    size = exchange.put(name, SLICES)
     assert size == (exchange.steps / name).stat().st_size
     for first in range(4):
         for stop in range(first + 1, 5):
@@ -32,7 +36,8 @@ def test_each_reader_takes_only_its_slices(exchange):
 
 
 def test_any_damage_to_the_slices_is_named(exchange):
-    path = exchange.steps / exchange.put("7.map.0", "a", [data for data in SLICES if data])[0]
+    exchange.put("7.map.0@a", [data for data in SLICES if data])
+    path = exchange.steps / "7.map.0@a"
     whole = path.read_bytes()
     for position in range(len(whole)):
         for damaged in (whole[:position], whole[:position] + bytes([whole[position] ^ 1]) + whole[position + 1 :]):
@@ -51,7 +56,7 @@ def test_values_arrive_exactly():
 
 
 def test_a_file_that_is_hidden_from_stat_is_found(exchange, monkeypatch):
-    exchange.put("7.map.0", "a", SLICES)
+    exchange.put("7.map.0@a", SLICES)
 
     def absent(path, **_):
         raise FileNotFoundError(path)
@@ -64,7 +69,8 @@ def test_a_file_that_is_hidden_from_stat_is_found(exchange, monkeypatch):
 
 
 def test_a_file_that_shows_before_it_is_whole_is_waited_for(exchange):
-    path = exchange.steps / exchange.put("7.map.0", "a", SLICES)[0]
+    exchange.put("7.map.0@a", SLICES)
+    path = exchange.steps / "7.map.0@a"
     whole = path.read_bytes()
     path.write_bytes(whole[:-3])
     threading.Timer(0.05, path.write_bytes, [whole]).start()
@@ -72,7 +78,7 @@ def test_a_file_that_shows_before_it_is_whole_is_waited_for(exchange):
 
 
 def test_a_stale_file_handle_is_tried_again(exchange, monkeypatch):
-    exchange.put("7.map.0", "a", SLICES)
+    exchange.put("7.map.0@a", SLICES)
     get, errors = exchange.get, [OSError(116, "Stale file handle"), FileNotFoundError()]
 
     def flaky(*arguments):
@@ -87,7 +93,8 @@ def test_a_stale_file_handle_is_tried_again(exchange, monkeypatch):
 @pytest.mark.parametrize("source", ["yesterday", "6.map.0", "7.map.1"])
 def test_a_file_from_elsewhere_is_never_accepted(exchange, tmp_path, source):
     origin = Exchange.create(tmp_path / "other", Job(1)) if source == "yesterday" else exchange
-    stray, _ = origin.put("7.map.0" if source == "yesterday" else source, "x", SLICES)
+    stray = "7.map.0@x" if source == "yesterday" else f"{source}@x"
+    origin.put(stray, SLICES)
     shutil.copy(origin.steps / stray, exchange.steps / "7.map.0@a")
     with pytest.raises(DamagedFileError, match=r"7\.map\.0@a"):
         found(exchange)
@@ -100,6 +107,26 @@ def test_a_new_master_clears_away_the_last(exchange, tmp_path):
 
 
 def test_the_latest_beat_counts_while_the_one_before_is_still_there(exchange):
-    for name in ("a.9", "a.10", ".nfs0001"):
+    for name in ("a.9", "a.10.busy", ".nfs0001"):
         (exchange.pulses / name).touch()
-    assert exchange.beats() == {"a": 10}
+    assert exchange.beats() == {"a": Beat(10, busy=True)}
+
+
+def test_a_nudge_that_is_cut_short_or_names_a_path_is_ignored():
+    line = nudge("ready", ["7.map.0@3.12", "order.4@"])
+    assert read_nudge(f"{line}\r\n") == ("ready", ["7.map.0@3.12", "order.4@"])
+    for other in [*(line[:length] for length in range(len(line))), nudge("ready", ["../model.bin"]), "Welcome!"]:
+        assert read_nudge(other) == ("", [])
+
+
+def test_files_are_passed_on_together_and_without_waiting_for_a_rejected_one(exchange):
+    announced = []
+    mailbox = Mailbox(exchange, 1, announced.append)
+    mailbox.learn(["7.map.0@a"])
+    mailbox.relay(["7.map.0", "7.map.1"])
+    assert not announced
+    mailbox.learn(["7.map.1@b"])
+    mailbox.relay(["7.map.1"], rejected=["7.map.1@b"])
+    assert announced == [["7.map.0@a", "7.map.1@b"]]
+    mailbox.learn(["7.map.1@c"])
+    assert "7.map.1@c" in announced[1]

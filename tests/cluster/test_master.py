@@ -11,6 +11,7 @@ import numpy as np
 import psutil
 import pytest
 
+from lda_cluster.cluster import crew, dispatch
 from lda_cluster.cluster.pace import ALL_WORKERS_VARIABLE, Pace, Timing
 from lda_cluster.cluster.placement import Placement, open_runner
 from lda_cluster.errors import LdaClusterError
@@ -23,6 +24,8 @@ from lda_cluster.methods.vem import estep_options
 from lda_cluster.store.blocks import blocks_of
 from lda_cluster.store.corpus import Corpus
 from lda_cluster.store.rows import Rows
+from scripts.rig import wait_until
+from tests.cluster.jobs import await_gone
 
 
 @pytest.fixture
@@ -148,7 +151,83 @@ def test_a_workers_own_error_is_shown_with_its_host(mapping, iterate, truth, cap
     with mapping(2, "tasks.Tasks._map = lambda *_: 1 / 0") as master:
         assert iterate(master) == truth
         assert f"{master.crew.host('1')}: " in caplog.text
-    assert "ZeroDivisionError" in caplog.text
+    for part in (
+        "Traceback (most recent call last):",
+        "in _obey",
+        "in <lambda>",
+        "ZeroDivisionError: division by zero",
+    ):
+        assert part in caplog.text
+
+
+def test_the_traceback_of_a_worker_that_cannot_start_or_that_crashes_is_shown_whole(mapping, iterate, truth, caplog):
+    with mapping(2, "(lambda: __import__('absent_module'))()"):
+        assert "in <lambda>" in caplog.text and "--worker-setup" in caplog.text
+    with mapping(2, "tasks.Tasks._map = lambda *_: os.abort()") as master:
+        assert iterate(master) == truth
+    assert "Fatal Python error: Aborted" in caplog.text and "in _obey" in caplog.text
+
+
+def counting(log):
+    """Each task that a worker finishes is noted in a file."""
+    return (
+        "write = tasks.Tasks._write; tasks.Tasks._write = lambda self, task, *a, **k: "
+        f"print(task, file=open('{log}', 'a')) or write(self, task, *a, **k)"
+    )
+
+
+def test_a_dead_worker_is_restarted_and_only_its_tasks_are_done_again(mapping, iterate, truth, tmp_path):
+    dying = (
+        "run = tasks.Tasks._map; "
+        "tasks.Tasks._map = lambda t, d, *a: os._exit(9) if (t.worker, d.serial) == ('1', 3) else run(t, d, *a)"
+    )
+    with mapping(3, f"{counting(tmp_path / 'done')}; {dying}", altered="0 1-1 2") as master:
+        assert iterate(master) == truth
+        done = (tmp_path / "done").read_text().splitlines()
+        assert len(done) == len(set(done))
+        assert wait_until(lambda: "1-1" in master.crew.available(), "the new worker")
+
+
+@pytest.mark.parametrize(
+    "fate",
+    ["time.sleep(1000)", "all(iter(lambda: 1, 0))", "None"],
+    ids=["blocked", "endless loop", "no output"],
+)
+def test_a_lone_worker_that_is_stuck_while_its_heart_beats_is_replaced(
+    mapping, iterate, truth, caplog, monkeypatch, fate
+):
+    monkeypatch.setattr(dispatch, "ENDLESS_FACTOR", 2)
+    monkeypatch.setattr(dispatch, "STUCK_TIMEOUTS", 2)
+    serial = 4 if "iter" in fate else 2  # an endless loop is known only by comparison with an earlier step
+    altering = (
+        f"run = tasks.Tasks._map; tasks.Tasks._map = lambda t, d, *a: {fate} if d.serial == {serial} else run(t, d, *a)"
+    )
+    with mapping(1, altering, altered="0", worker_timeout=0.8) as master:
+        stuck = process_of(master, "0")
+        assert iterate(master) == truth
+        await_gone([stuck])
+    assert "It is stuck" in caplog.text
+
+
+def test_a_lone_worker_that_computes_for_long_is_not_taken_for_stuck(mapping, iterate, truth, caplog, monkeypatch):
+    monkeypatch.setattr(dispatch, "STUCK_TIMEOUTS", 1)
+    altering = (
+        "run, end = tasks.Tasks._map, time.monotonic() + 3; "
+        "tasks.Tasks._map = lambda *a: all(iter(lambda: time.monotonic() < end, False)) and run(*a)"
+    )
+    with mapping(1, altering, altered="0", worker_timeout=1) as master:
+        assert iterate(master) == truth
+    assert "stuck" not in caplog.text
+
+
+def test_a_run_ends_the_same_if_nudges_are_lost(mapping, iterate, monkeypatch):
+    with mapping(2) as master, mapping(None) as threads:
+
+        def lose_nudges(number):
+            master.crew.launcher.send = lambda line: None
+            monkeypatch.setattr(crew, "read_nudge", lambda line: ("", []))
+
+        assert iterate(master, 2, lose_nudges) == iterate(threads, 2)
 
 
 def test_a_shard_that_is_damaged_is_named(mapping, iterate, corpus, tmp_path):
@@ -186,9 +265,24 @@ def test_a_damaged_file_is_named_and_made_again(mapping, iterate, truth, caplog,
     assert "is damaged" in caplog.text
 
 
+def test_damage_to_many_files_at_once_is_one_accident(mapping, iterate, truth):
+    tears = "; ".join(["index = sys.argv[sys.argv.index('--name') + 1]", tearing("3.update.' + index + '", 99)])
+    with mapping(4, tears, altered="0123", worker_timeout=1) as master:
+        assert iterate(master) == truth
+
+
+def test_a_file_that_is_always_damaged_ends_the_job(mapping, iterate):
+    always = tearing("3.map.1", 99).replace("once.pop()", "1")
+    with (
+        pytest.raises(LdaClusterError, match=r"3\.map\.1@.* is damaged"),
+        mapping(2, always, worker_timeout=1) as master,
+    ):
+        iterate(master)
+
+
 def test_damage_to_blocks_that_no_task_made_asks_for_them_to_be_loaded_again(mapping, model, iterate, truth):
     with mapping(2, worker_timeout=1) as master:
-        os.truncate(master.exchange.steps / "1.update.0@", 99)
+        os.truncate(master.crew.exchange.steps / "1.update.0@", 99)
         with pytest.raises(StateLostError):
             iterate(master)
         master.load(blocks_of(model.rows))

@@ -63,6 +63,8 @@ def test_bad_hosts(text, message):
         ({}, 1, (None, None)),
         ({}, 4, ("slurm", 4)),
         ({"hosts": "a", "nodes": 2}, 4, ("slurm", 2)),
+        ({"nodes": 90}, 1, ("slurm", 1)),
+        ({"nodes": 90, "launcher": "slurm"}, 1, ("slurm", 90)),
         ({"dask_scheduler": "tcp://a:1", "nodes": 2}, None, ("dask", 2)),
     ],
 )

@@ -3,13 +3,14 @@
 import json
 import shlex
 import shutil
+import time
 
 import pytest
 
 from lda_cluster.store.exchange import read_roster
 from scripts.campaign import METHODS, campaign
 from scripts.rig import NODES, wait_until
-from tests.cluster.jobs import ENDLESS, LDACLUSTER, LONG, SETTINGS
+from tests.cluster.jobs import ENDLESS, LDACLUSTER, LONG, MEDIUM, SETTINGS
 
 
 @pytest.fixture
@@ -66,6 +67,7 @@ def test_a_slurm_job_survives_a_failed_node_and_a_requeue(rig, train, expected, 
     wait_until(lambda: f"{node}: " in log.read_text(), "the node to be missed")
     rig.run("scontrol", "requeue", job)
     wait_until(lambda: rig.run("squeue", "-h", "-j", job, "-o", "%T").stdout == "PENDING\n", "the requeue")
+    time.sleep(2)  # a node refuses a job that starts again within the second in which it was ended
     rig.run("scontrol", "update", f"jobid={job}", "starttime=now")
     wait_until((tmp_path / "run/model.bin").exists, "the model", 200)
     assert "Resuming after" in log.read_text()
@@ -107,16 +109,12 @@ def test_workers_on_dask_end_with_a_killed_master(rig, train, scheduler, tmp_pat
             master.kill()
 
 
-def test_dask_jobqueue(rig, check, train):
-    pytest.importorskip("dask_jobqueue")
-    rig.start_slurm()
-    site = {"CORES": "1", "MEMORY": "1GB", "INTERFACE": "lo"}
-    environment = rig.environment | {f"DASK_JOBQUEUE__SLURM__{key}": value for key, value in site.items()}
-    refused = environment | {"DASK_JOBQUEUE__SLURM__QUEUE": "absent"}
-    errors = rig.run(*train("--dask-jobqueue", "slurm", "--nodes", 2), env=refused, status=1).stderr
-    assert "invalid partition" in errors.lower()
-    assert "Traceback" not in errors
-    check("--dask-jobqueue", "slurm", workers=2, env=environment)
+def test_a_worker_on_dask_is_restarted(rig, train, scheduler, expected, tmp_path):
+    with rig.popen(*train(*MEDIUM, "--dask-scheduler", scheduler, "--nodes", 1, "--quiet")) as master:
+        wait_until((tmp_path / "run/progress.json").exists, "an iteration")
+        rig.processes("lda_cluster", "worker")[0].kill()
+    assert master.returncode == 0
+    assert (tmp_path / "run/model.bin").read_bytes() == expected(*MEDIUM)
 
 
 def test_90_workers_across_mounts_that_cache_as_nfs_does(rig, train, corpus, expected):
@@ -159,4 +157,4 @@ def test_a_full_disk_is_named_and_the_checkpoint_survives(rig, train, expected, 
 def test_a_short_fault_campaign(rig):
     failed, counts = campaign(rig, range(8), list(METHODS))
     assert not failed
-    assert counts["resumed"]
+    assert counts["resumed"] and counts["worker restarted"]

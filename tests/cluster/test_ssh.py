@@ -3,14 +3,18 @@
 import getpass
 import json
 import os
+import shutil
+import signal
 import subprocess
+import sys
+import time
 
 import pytest
 
 import lda_cluster
 from lda_cluster.cluster.launchers.ssh_paramiko import trusted_keys
-from scripts.rig import wait_until
-from tests.cluster.jobs import ENDLESS, SETTINGS
+from scripts.rig import loopback_sshd, wait_until
+from tests.cluster.jobs import ENDLESS, LONG, SETTINGS, stand_in
 
 CLIENTS = ["paramiko", "system"]
 
@@ -128,3 +132,81 @@ def test_workers_end_with_a_killed_master(sshd, start, client):
     job.process.kill()
     job.finish(-9)
     assert len(job.workers) == 2
+
+
+def test_match_conditions_that_paramiko_does_not_know_are_not_taken_as_true(sshd, ldacluster, tmp_path):
+    """OpenSSH before 9.4 refuses `tagged` by name. Later ones know that it does not hold."""
+    (tmp_path / ".ssh/config").write_text(f"Match tagged gpu\n Port 1\nMatch all\n Port {sshd.port}\n")
+    knows = subprocess.run(["ssh", "-G", "-F", tmp_path / ".ssh/config", "x"], capture_output=True).returncode == 0
+    said = ldacluster("doctor", "--hosts", "127.0.0.2", *sshd.options[2:], status=int(not knows)).stdout
+    assert "port 1:" not in said
+    assert ("yes, in" if knows else "tagged") in said
+
+
+@pytest.mark.parametrize("client", CLIENTS)
+def test_a_remote_command_in_the_users_config_is_set_aside(sshd, ldacluster, tmp_path, monkeypatch, client):
+    (tmp_path / ".ssh/config").write_text("RemoteCommand tmux attach\nRequestTTY force\n")
+    # The system's ssh would look for it in the home folder of the password file.
+    stand_in(tmp_path, "ssh", f'exec {shutil.which("ssh")} -F "$HOME/.ssh/config" "$@"')
+    monkeypatch.setenv("PATH", f"{tmp_path}/bin:{os.environ['PATH']}")
+    assert "yes, in" in ldacluster("doctor", "--hosts", "127.0.0.2", *sshd.options, "--ssh-client", client).stdout
+
+
+@pytest.mark.parametrize("client", CLIENTS)
+def test_a_second_factor_is_refused_without_a_prompt(sshd, ldacluster, tmp_path, client):
+    second = "LogLevel VERBOSE\nUsePAM yes\nKbdInteractiveAuthentication yes\nAuthenticationMethods publickey,keyboard-interactive\n"
+    (tmp_path / "sshd").mkdir()
+    typed, held_open = os.pipe()
+    with loopback_sshd(tmp_path / "sshd", second) as strict:
+        options = ["--hosts", "127.0.0.2", *strict.options, "--ssh-client", client]
+        result = ldacluster("doctor", *options, status=1, stdin=typed, timeout=60)
+    os.close(typed), os.close(held_open)
+    assert "Partial publickey" in (strict.folder / "log").read_text()
+    assert "second factor" in result.stdout
+    assert "assword" not in result.stdout + result.stderr
+
+
+def test_an_idle_channel_outlives_sshds_channel_timeout(sshd, start, tmp_path):
+    (tmp_path / "sshd").mkdir()
+    with loopback_sshd(tmp_path / "sshd", "ChannelTimeout session:*=2s\n") as strict:
+        job = start(*LONG, "--hosts", "127.0.0.2", *strict.options, to_freeze=True).await_order(2)
+        job.process.send_signal(signal.SIGSTOP)
+        time.sleep(4)
+        job.process.send_signal(signal.SIGCONT)
+        assert "Restarting" not in job.finish()
+
+
+def test_what_a_module_sets_for_this_python_is_carried_to_the_hosts(sshd, ldacluster, tmp_path):
+    note = f"import os, sys; 'worker' in sys.orig_argv and open({str(tmp_path / 'seen')!r}, 'w').write(%s)"
+    (tmp_path / "sitecustomize.py").write_text(note % "os.environ['LD_LIBRARY_PATH']")
+    loaded = os.environ | {"PYTHONPATH": ".", "LD_LIBRARY_PATH": "/module's lib"}
+    ldacluster("doctor", "--hosts", "127.0.0.2", *sshd.options, env=loaded)
+    assert (tmp_path / "seen").read_text() == "/module's lib"
+
+
+@pytest.mark.parametrize("client", CLIENTS)
+def test_worker_setup_has_the_functions_of_a_login_shell(sshd, ldacluster, tmp_path, client):
+    stand_in(tmp_path, "site-python", f'exec {sys.executable} "$@"')
+    load = f'echo Welcome; module() {{ read -r _; [ "$2" = python ] && export PATH={tmp_path}/bin:$PATH; }}'
+    (sshd.folder / ".bash_profile").write_text(load)
+    command = [
+        "doctor",
+        "--hosts",
+        "127.0.0.2",
+        *sshd.options,
+        "--ssh-client",
+        client,
+        "--remote-python",
+        "site-python",
+    ]
+    assert "give --worker-setup" in ldacluster(*command, status=1).stdout
+    assert "yes, in" in ldacluster(*command, "--worker-setup", "module load 'python' # as usual").stdout
+    assert "no such module" in ldacluster(*command, "--worker-setup", "echo no such module; false", status=1).stdout
+
+
+@pytest.mark.parametrize("client", CLIENTS)
+def test_the_only_host_is_logged_in_to_again(sshd, start, expected, client):
+    job = start(*LONG, "--hosts", "127.0.0.2", *sshd.options, "--ssh-client", client)
+    job.await_order(2).workers[0].kill()
+    assert "Restarting the worker on 127.0.0.2" in job.finish()
+    assert job.model() == expected(*LONG)

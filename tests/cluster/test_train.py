@@ -9,7 +9,7 @@ import pytest
 from lda_cluster.store import lock
 from lda_cluster.store.checkpoint import Checkpoints
 from scripts.rig import wait_until
-from tests.cluster.jobs import ENDLESS, LDACLUSTER, LONG, SETTINGS, await_gone
+from tests.cluster.jobs import ENDLESS, FEW_STEPS, LDACLUSTER, LONG, SETTINGS, await_gone
 
 METHODS = ["vem", "polya-urn"]
 LOCAL = ["--launcher", "local", "--nodes"]
@@ -37,14 +37,23 @@ def test_one_worker_is_killed_and_another_wakes_after_its_work_has_moved(start, 
     assert job.model() == expected(*settings)
 
 
-@pytest.mark.parametrize(("number", "reason"), [(signal.SIGKILL, "signal 9"), (signal.SIGSTOP, "silent for 0.5 s")])
-def test_with_no_worker_left_it_fails(start, number, reason):
-    job = start(*ENDLESS, *LOCAL, 2, "--worker-timeout", 0.5, to_freeze=True).await_order(2)
-    for worker in job.workers:
-        worker.send_signal(number)
+@pytest.mark.parametrize("method", METHODS)
+@pytest.mark.parametrize(("number", "reason"), [(signal.SIGKILL, "signal 9"), (signal.SIGSTOP, "silent for 1 s")])
+def test_a_run_finishes_with_its_only_worker_lost(start, expected, method, number, reason):
+    settings = [*LONG, "--method", method]
+    job = start(*settings, *LOCAL, 1, "--worker-timeout", 1, to_freeze=True)
+    job.await_order(100).workers[0].send_signal(number)
+    errors = job.finish()
+    assert reason in errors and "Restarting the worker" in errors
+    assert job.model() == expected(*settings)
+
+
+def test_a_worker_that_keeps_dying_is_given_up(start):
+    job = start(*ENDLESS, *LOCAL, 1).await_order(2)
+    for name in ("0", "0-1", "0-2", "0-3"):
+        job.await_worker(name).kill()
     errors = job.finish(1)
-    assert "No worker is left" in errors
-    assert reason in errors
+    assert "No worker is left" in errors and "signal 9" in errors
 
 
 @pytest.mark.parametrize("method", METHODS)
@@ -59,12 +68,13 @@ def test_it_resumes_after_each_way_of_being_stopped(start, expected, method):
     assert job.model() == expected(*settings)
 
 
-def test_workers_leave_a_master_that_is_frozen(start):
-    job = start(*ENDLESS, *LOCAL, 2, "--worker-timeout", 0.5, to_freeze=True).await_order(2)
+def test_workers_leave_a_master_that_is_frozen_and_it_restarts_them_when_it_wakes(start, expected):
+    job = start(*LONG, *LOCAL, 2, "--worker-timeout", 0.5, to_freeze=True).await_order(2)
     job.process.send_signal(signal.SIGSTOP)
     await_gone(job.workers)
     job.process.send_signal(signal.SIGCONT)
-    assert "No sign of the master" in job.finish(1)
+    assert "No sign of the master" in job.finish()
+    assert job.model() == expected(*LONG)
 
 
 def test_a_live_run_refuses_a_second_master_and_shows_its_status(start, ldacluster):
@@ -91,10 +101,21 @@ def test_the_status_of_a_finished_run(start, ldacluster):
 
 def test_workers_that_something_else_starts(start, expected, tmp_path):
     workers = [subprocess.Popen([*LDACLUSTER, "worker", tmp_path / "run", "--wait", "30"]) for _ in range(2)]
-    job = start(*SETTINGS, "--launcher", "manual", "--nodes", 2, "--worker-timeout", 3)
+    job = start(*FEW_STEPS, "--launcher", "manual", "--nodes", 2, "--worker-timeout", 3)
     assert "2 workers at work" in job.finish()
-    assert job.model() == expected()
+    assert job.model() == expected(*FEW_STEPS)
     assert [worker.wait(20) for worker in workers] == [0, 0]
+
+
+def test_a_lone_worker_may_come_back_under_its_old_name(start, expected, tmp_path):
+    command = [*LDACLUSTER, "worker", tmp_path / "run", "--wait", "30", "--name", "same"]
+    job = start(*FEW_STEPS, "--launcher", "manual", "--nodes", 1, "--worker-timeout", 1)
+    with subprocess.Popen(command) as first:
+        job.await_order(2)
+        first.kill()
+    assert subprocess.run(command, timeout=60).returncode == 0
+    job.finish()
+    assert job.model() == expected(*FEW_STEPS)
 
 
 @pytest.mark.parametrize("placement", [["--threads", 1], [*LOCAL, 2]], ids=["threads", "workers"])

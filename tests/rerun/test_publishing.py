@@ -242,3 +242,22 @@ def test_the_examples_in_configs_work(empty):
         entry = (configs / name).read_text().splitlines()[-1]
         entry = entry.replace("/srv/topics/venv/bin/python", sys.executable).replace("/srv/topics", str(empty.folder))
         assert entry == empty.cron(f"--print-{name}").stdout.splitlines()[-1]
+
+
+@pytest.mark.parametrize("table", ["crontab", "scrontab"])
+def test_an_entry_carries_the_variables_of_modules_and_still_fits(empty, table):
+    def printed(folders):
+        variables = dict.fromkeys(("LD_LIBRARY_PATH", "PYTHONPATH"), ":".join(folders))
+        text = subprocess.check_output(
+            [*empty.command, f"--print-{table}"], env=empty.environment | variables, text=True
+        )
+        return text.splitlines()[-1].split(" ", 5)[5]
+
+    assert printed(["/m"]).startswith("LD_LIBRARY_PATH=/m PYTHONPATH=/m ")
+    (empty.folder / "sitecustomize.py").write_text(f"open({str(empty.folder / 'carried')!r}, 'w').close()")
+    command = printed([*(f"/software/modules/{'package' * 6}/{number}/lib" for number in range(16)), str(empty.folder)])
+    assert len(command) <= 998
+    (empty.folder / "carried").unlink()
+    empty.write("a", documents(300))
+    subprocess.run(command, shell=True, check=True, env=empty.environment, cwd="/")
+    assert empty.home.numbers() == [1] and (empty.folder / "carried").exists()

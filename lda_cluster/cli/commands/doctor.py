@@ -9,13 +9,13 @@ from lda_cluster.cli.table import table
 from lda_cluster.cluster.placement import Placement
 from lda_cluster.errors import LdaClusterError
 
-HEADINGS = ("host", "login", "version", "instructions", "threads", "shared folder", "")
+HEADINGS = ("host", "login", "version", "instructions", "threads", "shared folder", "nudges")
 
 
 def _row(finding: dict[str, Any]) -> list[Any]:
     shared = f"yes, in {finding['round_trip_seconds'] * 1000:.0f} ms" if finding["shared_folder"] else "no"
     facts = [finding[key] for key in ("version", "instruction_set", "threads")]
-    return [finding["host"], "yes" if finding["login"] else "no", *facts, shared, finding["problem"] or ""]
+    return [finding["host"], "yes" if finding["login"] else "no", *facts, shared, "yes" if finding["nudged"] else "no"]
 
 
 def _with_train_section(placement: Placement) -> Placement:
@@ -31,7 +31,7 @@ def _with_train_section(placement: Placement) -> Placement:
         for name, value in values.items()
         if hasattr(placement, name) and context.get_parameter_source(name) == click.core.ParameterSource.DEFAULT
     }
-    return replace(placement, **inherited)
+    return replace(placement, **inherited).on_the_master()
 
 
 @command
@@ -46,9 +46,11 @@ def doctor(folder: Path, placement: Placement) -> None:
     Example:
       ldacluster doctor /shared/project --hosts 'node[01-90]'
     """
+    from lda_cluster.cluster.crew import describe_faults
     from lda_cluster.cluster.doctor import examine
 
     findings = examine(_with_train_section(placement), folder)
-    show({"hosts": findings}, table(HEADINGS, map(_row, findings)))
+    problems = describe_faults([(finding["host"], finding["problem"]) for finding in findings if finding["problem"]])
+    show({"hosts": findings}, table(HEADINGS, map(_row, findings)) + (problems and f"\n{problems}"))
     if unfit := sum(bool(finding["problem"]) for finding in findings):
         raise LdaClusterError(f"{unfit} of {len(findings)} workers cannot be used.")

@@ -112,7 +112,7 @@ def _job(config: Path, home: Home, report: bool, **options: Any) -> Job:
     placement = Placement(**{field.name: train[field.name] for field in fields(Placement) if field.name in train})
     options["checkpoint_seconds"] = train.get("checkpoint_seconds", Job.checkpoint_seconds)
     options["report"] = {"title": home.folder.name} | section("report") if report else None
-    return Job(list(inputs), split, settings_of(train), placement, **options)
+    return Job(list(inputs), split, settings_of(train), placement.on_the_master(), **options)
 
 
 def _entry(config: Path, home: Home, job: Job, *, slurm: bool) -> str:
@@ -129,18 +129,19 @@ def _entry(config: Path, home: Home, job: Job, *, slurm: bool) -> str:
     for name, words in lasting.items():
         if context.get_parameter_source(name) == click.core.ParameterSource.COMMANDLINE:
             arguments += words
+    script = home.folder.with_name(f"{home.folder.name}.cron.sh")
     if slurm:
-        return schedule.scrontab(arguments, job.placement, home.folder.with_name(f"{home.folder.name}.scron.log"))
-    return schedule.crontab(arguments, job.placement)
+        log = home.folder.with_name(f"{home.folder.name}.scron.log")
+        return schedule.scrontab(arguments, job.placement, log, script)
+    return schedule.crontab(arguments, job.placement, script)
 
 
 def _submitted(home: Home, job: Job) -> bool:
     """Whether a Slurm job has done the work. A second lock keeps other reruns away while it queues."""
-    from lda_cluster.cluster.placement import allocated_nodes
     from lda_cluster.cluster.submit import submit_to_slurm
     from lda_cluster.store.lock import locked
 
-    if job.placement.resolved().launcher != "slurm" or allocated_nodes():
+    if not job.placement.needs_slurm_job():
         return False
     with locked(home.slurm):
         for old in sorted(listed(home.slurm, "job.*"), key=lambda path: path.stat().st_mtime)[:-SLURM_LOGS_KEPT]:

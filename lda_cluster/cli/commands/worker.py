@@ -1,3 +1,4 @@
+import faulthandler
 import os
 import re
 import socket
@@ -13,9 +14,11 @@ from lda_cluster.errors import InputError
 @click.argument("run", type=PATH)
 @click.option("--threads", type=click.IntRange(1, 4096), metavar="T", help="[default: its share of the cores]")
 @click.option("--share", type=click.IntRange(1), default=1, metavar="N", help="The workers on this machine.")
-@click.option("--name", help="Unique within the run.  [default: from the host and the process]")
+@click.option("--name", help="Its name in the run.  [default: from the host and the process]")
 @click.option("--wait", type=click.FloatRange(0), default=600, metavar="SECONDS", help="For a master to appear.")
-@click.option("--tied", is_flag=True, help="End when standard input does.")
+@click.option(
+    "--tied", is_flag=True, help="Exchange nudges over standard input and output, and end when the input does."
+)
 def worker(run: Path, threads: int | None, share: int, name: str | None, wait: float, tied: bool) -> None:
     """Work for the master of RUN until it ends.
 
@@ -26,13 +29,14 @@ def worker(run: Path, threads: int | None, share: int, name: str | None, wait: f
       ldacluster train corpus --out run --launcher manual --nodes 20
       ldacluster worker run      # on each node
     """
+    from lda_cluster.cluster.channel import StandardStreams
     from lda_cluster.cluster.pulse import MASTER
-    from lda_cluster.cluster.worker import Worker, find_exchange, leave_with_stdin
+    from lda_cluster.cluster.worker import Worker, find_exchange
     from lda_cluster.parallel import available_cores
 
     name = name or re.sub(r"\W", "-", f"{socket.gethostname()[:64]}-{os.getpid()}", flags=re.ASCII)
     if name == MASTER or not re.fullmatch(r"[\w-]{1,100}", name, re.ASCII):
         raise InputError(f"--name takes up to 100 letters, digits and hyphens, and cannot be {MASTER!r}.")
-    if tied:
-        leave_with_stdin()
-    Worker(find_exchange(run, wait), name, threads or max(1, available_cores() // share)).serve()
+    faulthandler.enable()  # a crash in a kernel shows where it was
+    channel = StandardStreams(name) if tied else None
+    Worker(find_exchange(run, wait), name, threads or max(1, available_cores() // share), channel).serve()

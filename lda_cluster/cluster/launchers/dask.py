@@ -1,39 +1,41 @@
-"""Workers as long-running tasks of a Dask cluster. Only their start goes through Dask; the data travel as files."""
+"""Workers as long-running tasks of a Dask cluster. Their start and the nudges go through Dask, the data as files."""
 
 import logging
+import queue
+import subprocess
 import threading
+import time
 from contextlib import ExitStack, suppress
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from lda_cluster.cluster.launchers import Launcher
-from lda_cluster.cluster.launchers.processes import await_end, end, in_background, spawn
+from lda_cluster.cluster.launchers.processes import await_end, end, in_background, spawn, tell
 from lda_cluster.cluster.placement import Placement
 from lda_cluster.errors import InputError, LdaClusterError
 
+if TYPE_CHECKING:
+    from lda_cluster.cluster.launchers.dask_jobs import Jobs
+
 try:
-    import dask
     import distributed
 except ImportError as error:
     raise InputError("The dask launcher needs Dask. Install it with: pip install distributed dask-jobqueue") from error
 
-CLUSTERS = {
-    "pbs": "PBSCluster",
-    "sge": "SGECluster",
-    "lsf": "LSFCluster",
-    "htcondor": "HTCondorCluster",
-    "slurm": "SLURMCluster",
-}
 LOOK_SECONDS = 0.5
 
+# On a Dask worker: our workers there, each with the topic of its master's events.
+_running: dict[subprocess.Popen[str], str] = {}
 
-def run_worker(command: list[str]) -> str:
+
+def run_worker(command: list[str], topic: str) -> str:
     """On a Dask worker. A process of its own is out of reach of Dask's thread limits and memory watch."""
     host = distributed.get_worker()
     task = host.state.tasks[host.get_current_task()]
     distributed.secede()
     process, finished = spawn(command), threading.Event()
+    _running[process] = topic
 
     def end_when_cancelled() -> None:
         # The scheduler cancels a client's tasks when that client dies, but cannot interrupt them.
@@ -43,84 +45,85 @@ def run_worker(command: list[str]) -> str:
 
     in_background(end_when_cancelled)
     try:
-        return await_end(process)
+        return await_end(process, partial(host.log_event, topic))
     finally:
+        del _running[process]
         finished.set()
 
 
-class DaskLauncher(Launcher):
-    queued = True
+def tell_workers(topic: str, lines: str) -> None:
+    """On a Dask worker."""
+    tell([process for process, own in _running.copy().items() if own == topic], lines)
 
+
+class DaskLauncher(Launcher):
     def __init__(self, placement: Placement, folder: Path) -> None:
         super().__init__(placement, folder)
         if bool(placement.dask_scheduler) == bool(placement.dask_jobqueue):
             raise InputError("The dask launcher needs one of --dask-scheduler and --dask-jobqueue.")
+        self.queued = bool(placement.dask_jobqueue)
+        self._topic = f"ldacluster-{folder.name}"
         self._stack = ExitStack()
         self._stopped = threading.Event()
+        self._jobs: Jobs | None = None
+        self._waiting: list[str] = []
+        self._addresses: dict[str, str] = {}  # of each worker's Dask worker
+        self._lines: queue.SimpleQueue[str] = queue.SimpleQueue()
         self._futures: list[Any] = []
 
     def start(self, command: list[str]) -> None:
         for name in ("distributed", "tornado.application"):  # they log a traceback beside each error that they raise
             logging.getLogger(name).setLevel(logging.CRITICAL)
         try:
-            target = self.placement.dask_scheduler or self._start_jobs()
+            if self.queued:
+                from lda_cluster.cluster.launchers.dask_jobs import Jobs
+
+                self._jobs = Jobs(self.placement, self.folder, self._stack)
+            target = self._jobs.cluster if self._jobs else self.placement.dask_scheduler
             client = distributed.Client(target, set_as_default=False, timeout=self.placement.worker_timeout)
         except (OSError, ValueError, RuntimeError) as error:
             raise LdaClusterError(f"Cannot use Dask: {' '.join(str(error).split())}") from error
         self._stack.callback(client.close)
-        # Only jobs in a queue are worth waiting for without end.
-        self.queued = bool(self.placement.dask_jobqueue)
-        in_background(self._deal, client, command)
+        client.subscribe_topic(self._topic, lambda event: self.listener(event[1]))
+        super().start(command)
+        in_background(self._deal, client)
+        in_background(self._forward, client)
 
-    def _start_jobs(self) -> Any:
-        try:
-            import dask_jobqueue
-        except ImportError as error:
-            raise InputError("--dask-jobqueue needs: pip install distributed dask-jobqueue") from error
+    def launch(self, names: list[str]) -> None:
+        self._waiting += names
 
-        kind = getattr(dask_jobqueue, CLUSTERS[str(self.placement.dask_jobqueue)])
-        # Given as an argument, these replace the site's own.
-        site = dask.config.get(f"jobqueue.{self.placement.dask_jobqueue}.scheduler-options", None) or {}
-        # Without keys of its own, the scheduler would run code for anybody on the network.
-        cluster = kind(
-            processes=1,
-            security=True,
-            shared_temp_directory=str(self.folder),
-            scheduler_options=site | {"dashboard": False, "dashboard_address": "127.0.0.1:0"},
-        )
-        # It leaves its key files to the garbage collector, which comes after their folder is gone and complains.
-        for name, file in vars(cluster).items():
-            if name.startswith("_job_tls_"):
-                self._stack.callback(file.close)
-        self._stack.callback(cluster.close, timeout=self.placement.worker_timeout)
-
-        async def submit() -> None:
-            # Only inside Dask's own loop does the batch system's refusal reach the caller.
-            cluster.scale(jobs=len(self.names))
-            await cluster
-
-        cluster.sync(submit)
-        return cluster
-
-    def _deal(self, client: Any, command: list[str]) -> None:
+    def _deal(self, client: Any) -> None:
         """One worker to each job as it starts; on a running scheduler, all of them in turn to what is there."""
-        waiting = list(self.names)
-        used: set[str] = set()
-        try:
-            while waiting and not self._stopped.is_set():
-                cores = client.nthreads()
-                fresh = sorted(cores.keys() - used)
-                used.update(fresh)
-                turns = fresh if self.queued else fresh * len(waiting)
-                for address in (turns := turns[: len(waiting)]):
-                    name, threads = waiting.pop(0), self.placement.threads or cores[address] // turns.count(address)
-                    self.hosts[name] = address.partition("://")[2]
-                    own = [*command, "--name", name, "--threads", str(max(1, threads))]
-                    self._futures.append(client.submit(run_worker, own, workers=[address], pure=False))
-                    self._futures[-1].add_done_callback(partial(self._hear, name))
-                self._stopped.wait(LOOK_SECONDS)
-        except Exception as error:
-            self.ended |= dict.fromkeys(waiting, f"Dask failed: {error}")
+        answered = time.monotonic()
+        while not self._stopped.is_set():
+            try:
+                hosts = client.scheduler_info(n_workers=-1)["workers"] if self._waiting else {}
+                for name in self._waiting.copy():
+                    self._place(client, name, hosts)
+                answered = time.monotonic()
+            except Exception as error:
+                if time.monotonic() - answered > self.placement.worker_timeout:  # Dask reopens a broken connection
+                    self.ended |= dict.fromkeys(self._waiting, f"Dask failed: {error}")
+                    self._waiting.clear()
+            self._stopped.wait(LOOK_SECONDS)
+
+    def _place(self, client: Any, name: str, hosts: dict[str, dict[str, Any]]) -> None:
+        place, share, address = int(name.partition("-")[0]), 1, None
+        if self._jobs:
+            address = next((key for key, host in hosts.items() if host["name"] == self._jobs.names[place]), None)
+            if not address and (failure := self._jobs.failure(place)):
+                self.ended[name] = failure
+                self._waiting.remove(name)
+        elif hosts:
+            address = sorted(hosts)[place % len(hosts)]
+            share = len(range(place % len(hosts), self.placement.nodes or 0, len(hosts)))
+        if address:
+            self._waiting.remove(name)
+            self._addresses[name], self.hosts[name] = address, address.partition("://")[2]
+            threads = self.placement.threads or max(1, hosts[address]["nthreads"] // share)
+            command = [*self.command, "--name", name, "--threads", str(threads)]
+            self._futures.append(client.submit(run_worker, command, self._topic, workers=[address], pure=False))
+            self._futures[-1].add_done_callback(partial(self._hear, name))
 
     def _hear(self, name: str, future: Any) -> None:
         if not self._stopped.is_set():
@@ -129,8 +132,27 @@ class DaskLauncher(Launcher):
             except Exception as error:
                 self.ended[name] = f"Dask lost it: {error!r}"
 
+    def send(self, line: str) -> None:
+        self._lines.put(line)
+
+    def _forward(self, client: Any) -> None:
+        """Dask waits for every answer, so lines gather meanwhile, and workers that do not answer are left out."""
+
+        async def broadcast(lines: str, addresses: list[str]) -> None:
+            await client.run(tell_workers, self._topic, lines, workers=addresses, on_error="ignore")
+
+        while line := self._lines.get():
+            lines = "\n".join([line, *(self._lines.get() for _ in range(self._lines.qsize()))])
+            if self._stopped.is_set():
+                return
+            absent = self.unresponsive | self.ended.copy().keys()
+            if addresses := {address for name, address in self._addresses.copy().items() if name not in absent}:
+                with suppress(Exception):  # they find their files without
+                    client.sync(broadcast, lines, list(addresses), callback_timeout=self.placement.worker_timeout)
+
     def stop(self) -> None:
         self._stopped.set()
+        self._lines.put("")
         # Dask asserts that jobs it could not submit are closed. Others end by themselves without a scheduler.
         with suppress(OSError, RuntimeError, AssertionError):
             self._stack.close()

@@ -5,7 +5,7 @@ import subprocess
 from pathlib import Path
 
 from lda_cluster.cluster.launchers import Launcher
-from lda_cluster.cluster.launchers.processes import await_end, end, in_background, spawn
+from lda_cluster.cluster.launchers.processes import await_end, end, in_background, spawn, tell
 from lda_cluster.cluster.placement import Placement
 
 
@@ -15,13 +15,16 @@ class LocalLauncher(Launcher):
         self.hosts = dict.fromkeys(self.names, socket.gethostname())
         self._processes: list[subprocess.Popen[str]] = []
 
-    def start(self, command: list[str]) -> None:
-        for name in self.names:
-            self._processes.append(spawn([*command, "--name", name, "--share", str(len(self.names))]))
+    def launch(self, names: list[str]) -> None:
+        for name in names:
+            self._processes.append(spawn([*self.command, "--name", name, "--share", str(self.placement.nodes)]))
             in_background(self._watch, name, self._processes[-1])
 
     def _watch(self, name: str, process: subprocess.Popen[str]) -> None:
-        self.ended[name] = await_end(process)
+        self.ended[name] = await_end(process, self.listener)
+
+    def send(self, line: str) -> None:
+        tell(self._processes, line)
 
     def stop(self) -> None:
         end(self._processes)

@@ -15,9 +15,12 @@ class ManualLauncher(Launcher):
         super().__init__(placement, folder)
         self.names = []  # they name themselves
 
-    def start(self, command: list[str]) -> None:
-        untied = [word for word in command if word != "--tied"]
+    def launch(self, names: list[str]) -> None:
+        untied = [word for word in self.command if word != "--tied"]
         log.warning("Waiting for workers. Start each with: %s", shlex.join(untied))
+
+    def send(self, line: str) -> None:
+        """They have no channel, and find each file by listing the folder."""
 
     def stop(self) -> None:
         """They leave when the master's folder is gone."""

@@ -1,5 +1,6 @@
 """Child processes that are watched until they end."""
 
+import os
 import subprocess
 import threading
 import time
@@ -7,38 +8,78 @@ from collections import deque
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 
+from lda_cluster.cluster.nudges import read_nudge
 from lda_cluster.errors import LdaClusterError
 
-LINES_KEPT = 3
+LINES_SHOWN = 3
+# More than any traceback has, since Python abridges a recursion.
+LINES_KEPT = 500
+TRACEBACK_STARTS = ("Traceback (most recent call last)", "Fatal Python error")
 GRACE_SECONDS = 3.0
 
+# So that no thread writes to a descriptor that another has just closed, and that may be a file's by now.
+_stdin_lock = threading.Lock()
 
-def last_words(lines: Iterable[str], status: int | None) -> str:
-    """Why a worker ended, from its output and its exit status, which is None if the connection broke."""
-    kept = deque(filter(None, map(str.strip, lines)), LINES_KEPT)
-    if kept and kept[-1].startswith("Error: "):
-        return kept[-1].removeprefix("Error: ")
+
+def last_words(lines: Iterable[str], status: int | None, unknown: str = "The connection was lost.") -> str:
+    """Why a worker ended, from its output and its exit status, which may not be known."""
+    said = [line.rstrip() for line in lines if line.strip()]
+    if said and said[-1].startswith("Error: "):
+        return said[-1].removeprefix("Error: ")
+    if starts := [place for place, line in enumerate(said) if line.startswith(TRACEBACK_STARTS)]:
+        return "\n".join(said[starts[0] :])
     if status is None:
-        return "The connection was lost."
+        return unknown
     if status < 0 or 128 < status < 160:
         return f"It was ended by signal {abs(status) % 128}."
-    return " ".join(kept) or f"It ended with status {status}."
+    return " ".join(map(str.strip, said[-LINES_SHOWN:])) or f"It ended with status {status}."
 
 
-def spawn(command: list[str]) -> subprocess.Popen[str]:
+class Output:
+    """Of one worker. Its nudges go to the listener, and the latest of its other lines are kept."""
+
+    def __init__(self, listener: Callable[[str], None]) -> None:
+        self.listener = listener
+        self.lines: deque[str] = deque(maxlen=LINES_KEPT)
+
+    def read(self, lines: Iterable[str]) -> deque[str]:
+        for line in filter(str.strip, lines):
+            (self.listener if read_nudge(line)[0] else self.lines.append)(line)
+        return self.lines
+
+
+def spawn(command: list[str], environment: dict[str, str] | None = None) -> subprocess.Popen[str]:
     """With stdin held open, and all output on stdout."""
-    pipe = subprocess.PIPE
+    pipe, merged = subprocess.PIPE, subprocess.STDOUT
     try:
-        return subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=subprocess.STDOUT, text=True, errors="replace")
+        process = subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=merged, errors="replace", env=environment)
     except OSError as error:
         raise LdaClusterError(f"Cannot run {command[0]}: {error.strerror}.") from error
+    assert process.stdin
+    os.set_blocking(process.stdin.fileno(), False)
+    return process
+
+
+def as_input(line: str) -> bytes:
+    """It starts on a new line, in case the last was cut short."""
+    return f"\n{line}\n".encode()
+
+
+def tell(processes: Iterable[subprocess.Popen[str]], line: str) -> None:
+    data = as_input(line)
+    with _stdin_lock:
+        for process in list(processes):
+            if process.stdin and not process.stdin.closed:
+                with suppress(BlockingIOError, BrokenPipeError):
+                    os.write(process.stdin.fileno(), data)
 
 
 def end(processes: list[subprocess.Popen[str]]) -> None:
     """Workers leave when their stdin closes. Those that are frozen or cut off need more."""
-    for process in processes:
-        assert process.stdin
-        process.stdin.close()
+    with _stdin_lock:
+        for process in processes:
+            assert process.stdin
+            process.stdin.close()
     for force in (subprocess.Popen.terminate, subprocess.Popen.kill):
         deadline = time.monotonic() + GRACE_SECONDS / 2
         for process in processes:
@@ -48,10 +89,10 @@ def end(processes: list[subprocess.Popen[str]]) -> None:
             force(process)
 
 
-def await_end(process: subprocess.Popen[str]) -> str:
+def await_end(process: subprocess.Popen[str], listener: Callable[[str], None]) -> str:
     assert process.stdout
     with process.stdout:
-        return last_words(deque(process.stdout, 10 * LINES_KEPT), process.wait())
+        return last_words(Output(listener).read(process.stdout), process.wait())
 
 
 def in_background(function: Callable[..., None], *arguments: object) -> None:

@@ -1,63 +1,89 @@
-"""Workers as the tasks of one Slurm job step."""
+"""Workers as the tasks of a Slurm job step."""
 
 import os
 import re
 import subprocess
-from collections import defaultdict, deque
+from collections import defaultdict
+from dataclasses import replace
 from pathlib import Path
 
 from lda_cluster.cluster.launchers import Launcher
-from lda_cluster.cluster.launchers.processes import LINES_KEPT, end, in_background, last_words, spawn
+from lda_cluster.cluster.launchers.processes import Output, end, in_background, last_words, spawn, tell
 from lda_cluster.cluster.placement import Placement, allocated_nodes
-from lda_cluster.cluster.submit import allocation_options, living_nodes
+from lda_cluster.cluster.slurm import SlurmJob, allocation_options, environment_for_new_job, living_nodes
+from lda_cluster.errors import LdaClusterError
 
 # srun stays quiet about a single task for too long, so each has a shell that tells where it is and how it ended.
-TASK = 'echo "node $SLURMD_NODENAME"; "$@" --name "$SLURM_PROCID" 2>&1; echo "status $?"'
+TASK = 'echo "node $SLURMD_NODENAME"; "$@" --name {name} 2>&1; echo "status $?"'
 LABELLED_LINE = re.compile(r" *(\d+): (?:node (\S+)|status (\d+)|(.*))")
+QUEUED_LINE = re.compile(r"job (\d+) queued and waiting")
 
 
 class SlurmLauncher(Launcher):
     def __init__(self, placement: Placement, folder: Path) -> None:
         super().__init__(placement, folder)
-        self.queued = not allocated_nodes()
+        self.queued = placement.needs_slurm_job()
+        self._share = 1  # the workers on a node
         self._processes: list[subprocess.Popen[str]] = []
 
-    def start(self, command: list[str]) -> None:
-        tasks = len(self.names)
+    def launch(self, names: list[str]) -> None:
+        """All of the first workers, or one replacement."""
+        first = not self._processes
         if self.queued:
-            options, share = allocation_options(self.placement), 1
+            options = allocation_options(replace(self.placement, nodes=len(names)))
+        elif first:
+            nodes = min(len(names), allocated_nodes(), living_nodes())
+            self._share = -(-len(names) // nodes)
+            options = [f"--nodes={nodes}", *self._step_options()]
         else:
-            nodes = min(tasks, allocated_nodes(), living_nodes())
-            share = -(-tasks // nodes)
-            options = ["--no-kill", "--overlap", f"--nodes={nodes}", f"--ntasks-per-node={share}"]
-            if share > 1:
-                options.append("--overcommit")
-            # However the job was cut into tasks, a worker gets its node's cores. They are listed as "72(x2),36".
-            if cores := re.findall(r"(?:^|,)(\d+)", os.environ.get("SLURM_JOB_CPUS_PER_NODE", "")):
-                options.append(f"--cpus-per-task={max(1, min(map(int, cores)) // share)}")
+            options = ["--nodes=1", f"--nodelist={self.hosts[names[0]]}", *self._step_options()]
         # Whatever the site has set, one task's end must not end the rest.
-        options += [f"--ntasks={tasks}", "--kill-on-bad-exit=0", "--wait=0", "--label", "--cpu-bind=none"]
-        task = ["/bin/sh", "-c", TASK, "sh", *command, "--share", str(share)]
-        self._processes.append(spawn(["srun", *options, "--export=ALL", *task]))
-        in_background(self._watch, self._processes[0])
+        options += [f"--ntasks={len(names)}", "--kill-on-bad-exit=0", "--wait=0", "--label", "--cpu-bind=none"]
+        task = ["/bin/sh", "-c", TASK.format(name='"$SLURM_PROCID"' if first else names[0]), "sh", *self.command]
+        command = ["srun", *options, "--export=ALL", *task, "--share", str(self._share)]
+        self._processes.append(spawn(command, environment_for_new_job() if self.queued else None))
+        in_background(self._watch, self._processes[-1], names)
 
-    def _watch(self, process: subprocess.Popen[str]) -> None:
+    def _step_options(self) -> list[str]:
+        options = ["--no-kill", "--overlap", f"--ntasks-per-node={self._share}", *["--overcommit"] * (self._share > 1)]
+        # However the job was cut into tasks, a worker gets its node's cores. They are listed as "72(x2),36".
+        if cores := re.findall(r"(?:^|,)(\d+)", os.environ.get("SLURM_JOB_CPUS_PER_NODE", "")):
+            options.append(f"--cpus-per-task={max(1, min(map(int, cores)) // self._share)}")
+        return options
+
+    def _watch(self, process: subprocess.Popen[str], names: list[str]) -> None:
         assert process.stdout
-        said: defaultdict[str, deque[str]] = defaultdict(lambda: deque(maxlen=LINES_KEPT))
+        said: defaultdict[str, Output] = defaultdict(lambda: Output(self.listener))
         for line in process.stdout:
             if not (found := LABELLED_LINE.fullmatch(line.rstrip("\n"))):
-                said["srun"].append(line)
+                said["srun"].read([line])
+                if queued := QUEUED_LINE.search(line):
+                    self._watch_queue(SlurmJob(queued[1]), names)
                 continue
-            name, node, status, text = found.groups()
+            task, node, status, text = found.groups()
+            name = names[int(task)]
             if node:
                 self.hosts[name] = node
                 self.reached.add(name)
             elif status:
-                self.ended[name] = last_words(said[name], int(status))
+                self.ended[name] = last_words(said[name].lines, int(status))
             else:
-                said[name].append(text)
-        reason = last_words(said["srun"], process.wait())
-        self.ended = dict.fromkeys(self.names, reason) | self.ended
+                said[name].read([text])
+        status_of_srun = process.wait()
+        for name in names:
+            self.ended.setdefault(name, last_words(said["srun"].lines, status_of_srun))
+
+    def _watch_queue(self, job: SlurmJob, names: list[str]) -> None:
+        try:
+            for fields in job.follow(self.placement.queue_timeout):
+                if fields["JobState"] != "PENDING":
+                    return
+        except LdaClusterError as error:
+            self.ended |= dict.fromkeys(names, str(error))
+
+    def send(self, line: str) -> None:
+        """srun copies its input to each of its tasks."""
+        tell(self._processes, line)
 
     def stop(self) -> None:
         end(self._processes)

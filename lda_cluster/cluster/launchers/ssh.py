@@ -22,6 +22,13 @@ LOGINS_AT_ONCE = 8
 TRIES = 5
 FIRST_RETRY_SECONDS = 0.2
 LOGIN_SECONDS = 10
+SECOND_FACTOR = (
+    "It asks for a second factor, which workers cannot give. Run this from inside the cluster, use --launcher slurm, "
+    "or open a ControlMaster connection and give --ssh-client system."
+)
+
+# Gives a worker's nudges to a listener until it ends, and then tells why it did.
+type AwaitEnd = Callable[[Callable[[str], None]], str]
 
 
 class DroppedError(LdaClusterError):
@@ -29,9 +36,11 @@ class DroppedError(LdaClusterError):
 
 
 class Client(Protocol):
-    def run(self, host: str, command: str) -> Callable[[], str]:
-        """Log in and start the command. Returns a function that waits for its end and tells why it came."""
+    def run(self, host: str, command: str) -> AwaitEnd:
+        """Log in and start the command."""
         ...
+
+    def send(self, line: str) -> None: ...
 
     def close(self) -> None: ...
 
@@ -53,22 +62,26 @@ class SshLauncher(Launcher):
 
             self._client = ParamikoClient(placement)
         self._logins = threading.Semaphore(LOGINS_AT_ONCE)
+        self._sharing = Counter(self.hosts.values())
         self._stopped = False
 
-    def start(self, command: list[str]) -> None:
-        sharing = Counter(self.hosts.values())
-        for name, host in self.hosts.items():
-            in_background(self._run, name, shlex.join([*command, "--name", name, "--share", str(sharing[host])]))
+    def launch(self, names: list[str]) -> None:
+        for name in names:
+            share = self._sharing[self.hosts[name]]
+            in_background(self._run, name, shlex.join([*self.command, "--name", name, "--share", str(share)]))
+
+    def send(self, line: str) -> None:
+        self._client.send(line)
 
     def _run(self, name: str, command: str) -> None:
         try:
             await_end = self._log_in(self.hosts[name], f"exec {command}")
             self.reached.add(name)
-            self.ended[name] = await_end()
+            self.ended[name] = await_end(self.listener)
         except LdaClusterError as error:
             self.ended[name] = str(error)
 
-    def _log_in(self, host: str, command: str) -> Callable[[], str]:
+    def _log_in(self, host: str, command: str) -> AwaitEnd:
         for tried in range(1, TRIES + 1):
             with self._logins:
                 if self._stopped:

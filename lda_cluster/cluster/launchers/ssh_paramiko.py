@@ -1,12 +1,12 @@
-"""Logins by paramiko, with the user's ~/.ssh/config, agent and known hosts."""
+"""Logins by paramiko, with the user's SSH settings, agent and known hosts."""
 
-import glob
+import getpass
 import logging
 import re
+import select
 import shlex
 import socket
-from collections import deque
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from contextlib import suppress
 from fnmatch import fnmatchcase
 from functools import partial
@@ -16,14 +16,14 @@ from typing import Any
 import paramiko
 from paramiko.hostkeys import HostKeyEntry, InvalidHostKey
 
-from lda_cluster.cluster.launchers.processes import LINES_KEPT, last_words
-from lda_cluster.cluster.launchers.ssh import LOGIN_SECONDS, DroppedError
+from lda_cluster.cluster.launchers.processes import Output, as_input, last_words
+from lda_cluster.cluster.launchers.ssh import LOGIN_SECONDS, SECOND_FACTOR, AwaitEnd, DroppedError
+from lda_cluster.cluster.launchers.ssh_settings import ssh_settings
 from lda_cluster.cluster.placement import Placement
-from lda_cluster.errors import InputError, LdaClusterError
+from lda_cluster.errors import LdaClusterError
 from lda_cluster.paths import is_file
 
 USE_SYSTEM = "--ssh-client system"
-INCLUDE_DEPTH = 16  # as in OpenSSH
 
 
 def _matches(name: str, pattern: str) -> bool:
@@ -48,41 +48,27 @@ def trusted_keys(name: str, files: list[Path]) -> list[paramiko.PKey]:
     return [key for key in found[""] if key not in found["@revoked"]]
 
 
-def config_lines(path: Path, depth: int = 0) -> Iterator[str]:
-    """paramiko knows neither Include nor comments at the end of a line."""
-    section = "Host *"
-    for line in path.read_text(errors="replace").splitlines() if is_file(path) and depth < INCLUDE_DEPTH else ():
-        line = line.strip() if '"' in line else re.sub(r"\s#.*", "", line).strip()
-        keyword, *rest = re.split(r"[\s=]+", line, maxsplit=1)
-        if keyword.lower() in ("host", "match"):
-            section = line
-        if keyword.lower() != "include":
-            yield line
-            continue
-        for pattern in shlex.split("".join(rest)):
-            for name in sorted(glob.glob(str(Path.home() / ".ssh" / Path(pattern).expanduser()))):  # noqa: PTH207
-                yield from config_lines(Path(name), depth + 1)
-                yield section
+def _key_files(config: dict[str, str], patterns: list[str], alias: str) -> list[Path]:
+    """`ssh -G` leaves the tokens of IdentityFile as they are."""
+    tokens = {"%": "%", "d": str(Path.home()), "u": getpass.getuser(), "l": socket.gethostname(), "n": alias}
+    tokens |= {"h": config["hostname"], "p": config["port"], "r": config.get("user", tokens["u"])}
+    return [Path(re.sub("%(.)", lambda found: tokens.get(found[1], found[0]), name)).expanduser() for name in patterns]
 
 
 class _Transport(paramiko.Transport):
     def auth_interactive_dumb(self, *arguments: Any, **options: Any) -> list[str]:
         """Asked for a second factor, paramiko would prompt on every thread and echo the answer."""
-        raise paramiko.AuthenticationException
+        raise LdaClusterError(SECOND_FACTOR)
 
 
 class ParamikoClient:
     def __init__(self, placement: Placement) -> None:
         logging.getLogger("paramiko").setLevel(logging.CRITICAL)  # it logs a traceback for each dropped login
         self.placement = placement
-        path = Path.home() / ".ssh/config"
-        try:
-            self._config = paramiko.SSHConfig.from_text("\n".join(config_lines(path)))
-        except (paramiko.SSHException, ValueError) as error:
-            raise InputError(f"Cannot read {path}: {error}. Try {USE_SYSTEM}.") from error
         self._clients: list[paramiko.SSHClient] = []
+        self._channels: list[paramiko.Channel] = []
 
-    def run(self, host: str, command: str) -> Callable[[], str]:
+    def run(self, host: str, command: str) -> AwaitEnd:
         client = paramiko.SSHClient()
         try:
             self._connect(client, host)
@@ -92,22 +78,35 @@ class ParamikoClient:
             channel = transport.open_session(timeout=LOGIN_SECONDS)
             channel.set_combine_stderr(True)
             channel.exec_command(command)
+        except LdaClusterError:
+            client.close()
+            raise
         except (paramiko.SSHException, OSError, EOFError, ValueError) as error:
             client.close()
             raise LdaClusterError(f"The login failed: {error or 'the connection closed'}.") from error
+        self._channels.append(channel)
         return partial(_await_end, channel)
 
+    def send(self, line: str) -> None:
+        data = as_input(line)
+        for channel in self._channels.copy():
+            with suppress(paramiko.SSHException, OSError, EOFError, ValueError):  # it has closed
+                # paramiko would wait for room, which a frozen worker or a dead link never makes.
+                connection = select.poll()
+                connection.register(channel.get_transport().sock, select.POLLOUT)  # type: ignore[arg-type]
+                if channel.send_ready() and connection.poll(0):
+                    channel.send(data)
+
     def _connect(self, client: paramiko.SSHClient, host: str, shown: paramiko.PKey | None = None) -> None:
-        user, _, alias = host.rpartition("@")
-        try:
-            config: dict[str, Any] = self._config.lookup(alias)
-        except (KeyError, paramiko.SSHException) as error:
-            raise LdaClusterError(f"paramiko cannot follow ~/.ssh/config ({error}). Use {USE_SYSTEM}.") from error
+        settings = ssh_settings(host, self.placement.ssh_port)
+        config = {keyword: values[0] for keyword, values in settings.items()}
         if any(config.get(key) not in (None, "none") for key in ("proxyjump", "proxycommand")):
-            raise LdaClusterError(f"~/.ssh/config reaches it through a jump host. Use {USE_SYSTEM}.")
-        address, port = config["hostname"].lower(), self.placement.ssh_port or int(config.get("port", 22))
-        keys = [self.placement.ssh_key] if self.placement.ssh_key else map(Path, config.get("identityfile", []))
-        listed = config.get("userknownhostsfile", "~/.ssh/known_hosts").split() + ["/etc/ssh/ssh_known_hosts"]  # noqa: RUF005
+            raise LdaClusterError(f"Your SSH settings reach it through a jump host. Use {USE_SYSTEM}.")
+        address, port = config["hostname"].lower(), int(config["port"])
+        keys = _key_files(config, settings.get("identityfile", []), host.rpartition("@")[2])
+        keys = [self.placement.ssh_key] if self.placement.ssh_key else keys
+        listed = config.get("userknownhostsfile", "~/.ssh/known_hosts").split()
+        listed += config.get("globalknownhostsfile", "/etc/ssh/ssh_known_hosts").split()
         files = [self.placement.known_hosts] if self.placement.known_hosts else [Path(p).expanduser() for p in listed]
         known_as = address if port == 22 else f"[{address}]:{port}"
         trusted = trusted_keys(config.get("hostkeyalias", known_as), files)
@@ -131,7 +130,7 @@ class ParamikoClient:
             client.connect(
                 address,
                 port,
-                user or config.get("user"),
+                config.get("user"),
                 key_filename=[str(key) for key in keys if is_file(key)],
                 sock=connection,
                 timeout=LOGIN_SECONDS,
@@ -159,10 +158,10 @@ class ParamikoClient:
             client.close()
 
 
-def _await_end(channel: paramiko.Channel) -> str:
-    lines = deque((line.decode(errors="replace") for line in channel.makefile("rb")), 10 * LINES_KEPT)
+def _await_end(channel: paramiko.Channel, listener: Callable[[str], None]) -> str:
+    lines = Output(listener).read(line.decode(errors="replace") for line in channel.makefile("rb"))
     status = channel.recv_exit_status()
     # paramiko gives -1 both for a signal and for a broken connection.
     if status == -1 and channel.get_transport().is_active():
-        return "It was ended by a signal."
+        return last_words(lines, None, "It was ended by a signal.")
     return last_words(lines, None if status == -1 else status)

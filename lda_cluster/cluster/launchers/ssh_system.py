@@ -1,11 +1,10 @@
 """Logins by the system's `ssh`, which knows jump hosts, Kerberos and certificates."""
 
 import subprocess
-from collections.abc import Callable
 from functools import partial
 
-from lda_cluster.cluster.launchers.processes import await_end, end, last_words, spawn
-from lda_cluster.cluster.launchers.ssh import LOGIN_SECONDS, DroppedError
+from lda_cluster.cluster.launchers.processes import await_end, end, last_words, spawn, tell
+from lda_cluster.cluster.launchers.ssh import LOGIN_SECONDS, SECOND_FACTOR, AwaitEnd, DroppedError
 from lda_cluster.cluster.placement import Placement
 from lda_cluster.errors import LdaClusterError
 
@@ -24,7 +23,7 @@ class SystemClient:
                 self._command += ["-o", f'{option}="{escaped}"']
         self._processes: list[subprocess.Popen[str]] = []
 
-    def run(self, host: str, command: str) -> Callable[[], str]:
+    def run(self, host: str, command: str) -> AwaitEnd:
         process = spawn([*self._command, "--", host, f"echo {LOGGED_IN}; {command}"])
         self._processes.append(process)
         assert process.stdout
@@ -36,8 +35,13 @@ class SystemClient:
         reason = last_words(said, process.wait())
         if "Host key verification failed" in reason:
             raise LdaClusterError(f"Its host key is unknown or has changed. Check it with: ssh {host}")
+        if "Permission denied (keyboard-interactive)" in reason:
+            raise LdaClusterError(SECOND_FACTOR)
         dropped = any(sign in "".join(said) for sign in ("exchange_identification", "Connection closed", "reset by"))
         raise (DroppedError if dropped else LdaClusterError)(reason)
+
+    def send(self, line: str) -> None:
+        tell(self._processes, line)
 
     def close(self) -> None:
         end(self._processes.copy())

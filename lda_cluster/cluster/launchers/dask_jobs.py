@@ -1,0 +1,123 @@
+"""Batch jobs that each run a Dask worker, by dask-jobqueue, which never learns by itself that a job has died."""
+
+import shlex
+import sys
+import time
+from contextlib import ExitStack, suppress
+from pathlib import Path
+from typing import Any
+
+import dask
+from distributed import Security
+
+from lda_cluster.cluster.environment import environment_prefix
+from lda_cluster.cluster.launchers.processes import in_background, last_words
+from lda_cluster.cluster.mailbox import LONGEST_PAUSE
+from lda_cluster.cluster.placement import Placement
+from lda_cluster.cluster.slurm import FINAL_STATES, SlurmJob
+from lda_cluster.errors import InputError, LdaClusterError
+from lda_cluster.paths import appears, listed
+
+try:
+    import dask_jobqueue
+except ImportError as error:
+    raise InputError("--dask-jobqueue needs: pip install distributed dask-jobqueue") from error
+
+CLUSTERS = {
+    "pbs": "PBSCluster",
+    "sge": "SGECluster",
+    "lsf": "LSFCluster",
+    "htcondor": "HTCondorCluster",
+    "slurm": "SLURMCluster",
+}
+# HTCondor takes no job without a size for its scratch disk, of which ours use almost none.
+SCRATCH_DISK = "100MB"
+# The log gets its last name once the job has ended.
+LOGGED = 'log=$1; shift; "$@" >"$log" 2>&1; mv "$log" "$log.$?"'
+# The first number in sbatch's output, which dask-jobqueue takes for the id, may be a banner's.
+SLURM_JOB_ID = r"(?:Submitted batch job |\A(?=\d+(?:;\S+)?\s*\Z))(?P<job_id>\d+)"
+
+
+def _security(path: str) -> Security:
+    """One file is the authority, the certificate and the key of every role."""
+    files = {f"tls_{role}_{kind}": path for role in ("client", "scheduler", "worker") for kind in ("cert", "key")}
+    return Security(require_encryption=True, tls_ca_file=path, **files)
+
+
+class Jobs:
+    def __init__(self, placement: Placement, folder: Path, stack: ExitStack) -> None:
+        """Submit one for each node. Closing the stack cancels them."""
+        self._folder, self._failures = folder / "jobs", dict[str, str]()
+        self._logs, self._listed_at = list[Path](), 0.0  # of the jobs that have ended
+        system = str(placement.dask_jobqueue)
+        site, kind = dask.config.get(f"jobqueue.{system}"), getattr(dask_jobqueue, CLUSTERS[system])
+        self._folder.mkdir()
+        # Without keys of its own, the scheduler would run code for anybody on the network.
+        keys, made = self._folder / "keys.pem", Security.temporary()
+        keys.touch(0o600)
+        keys.write_text(made.tls_worker_key + made.tls_worker_cert)
+        # Given as an argument, these replace the site's own.
+        scheduler = (site.get("scheduler-options") or {}) | {"dashboard": False, "dashboard_address": "127.0.0.1:0"}
+        self.cluster = kind(
+            job_cls=self._job_class(kind.job_cls, placement, site.get("python"), keys),
+            processes=1,
+            security=_security(str(keys)),
+            scheduler_options=scheduler,
+            **{"disk": site.get("disk") or SCRATCH_DISK} if system == "htcondor" else {},
+        )
+        stack.callback(self.cluster.close, timeout=placement.worker_timeout)
+
+        async def submit() -> None:
+            # Only inside Dask's own loop does the batch system's refusal reach the caller.
+            self.cluster.scale(jobs=placement.nodes)
+            await self.cluster
+
+        self.cluster.sync(submit)
+        self.names: list[str] = list(self.cluster.workers)
+        if system == "slurm":
+            jobs = {name: SlurmJob(job.job_id) for name, job in self.cluster.workers.items()}
+            in_background(self._watch_queue, jobs, placement.queue_timeout)
+
+    def _job_class(self, plain: Any, placement: Placement, site_python: str | None, keys: Path) -> type:
+        """dask-jobqueue joins the words of a job's command without quoting them."""
+        folder, python = self._folder, site_python or shlex.quote(placement.remote_python or sys.executable)
+
+        class Job(plain):
+            if plain.config_name == "slurm":
+                job_id_regexp = SLURM_JOB_ID
+
+            def __init__(self, scheduler: str | None = None, name: str | None = None, **options: Any) -> None:
+                before = ["/bin/sh", "-c", LOGGED, "sh", str(folder / f"{name}.log"), *environment_prefix(placement)]
+                own = {"python": f"{shlex.join(before)} {python}", "security": _security(shlex.quote(str(keys)))}
+                super().__init__(scheduler=scheduler, name=name, **options | own)
+
+        return Job
+
+    def _watch_queue(self, jobs: dict[str, SlurmJob], queue_timeout: float) -> None:
+        """One at a time, so as to spare the controller. They are all alike, so what stops one stops all."""
+        try:
+            for name, job in jobs.items():
+                fields = {"JobState": "unknown"}
+                for fields in job.follow(queue_timeout):
+                    if fields["JobState"] != "PENDING":
+                        break
+                if fields["JobState"] in {*FINAL_STATES, "unknown"}:
+                    said = _last_words(Path(fields["StdErr"]), 1) if fields.get("StdErr") else ""
+                    self._failures[name] = f"Its Slurm job ended as {fields['JobState']}. {said}".strip()
+        except LdaClusterError as error:
+            self._failures |= dict.fromkeys(jobs, str(error))
+
+    def failure(self, place: int) -> str | None:
+        """Why that job has ended, if it is known to have."""
+        if time.monotonic() - self._listed_at > LONGEST_PAUSE:
+            self._logs, self._listed_at = listed(self._folder, "*.log.*"), time.monotonic()
+        for path in (path for path in self._logs if path.stem == f"{self.names[place]}.log"):
+            return f"Its batch job ended: {_last_words(path, int(path.suffix[1:]))}"
+        return self._failures.get(self.names[place])
+
+
+def _last_words(log: Path, status: int) -> str:
+    with suppress(OSError):
+        if appears(log, 0):
+            return last_words(log.read_text(errors="replace").splitlines(), status)
+    return ""

@@ -1,0 +1,135 @@
+"""Messages between MPI ranks. They are plain bytes: mpi4py's pickling calls are never used."""
+
+import atexit
+import os
+import queue
+import signal
+import socket
+import threading
+import time
+import traceback
+from collections.abc import Buffer, Callable
+from contextlib import suppress
+from enum import IntEnum
+from functools import cache
+from typing import Any
+
+import numpy as np
+from xxhash import xxh3_64_intdigest as checksum
+
+from lda_cluster.cluster.channel import leave
+from lda_cluster.errors import InputError
+
+MASTER_RANK = 0
+# MPI's own waiting keeps a core busy, so a thread sleeps between its looks: for this share of the quiet so far.
+PAUSE_SHARE, SHORTEST_PAUSE, LONGEST_PAUSE = 1 / 16, 0.00005, 0.002
+ALIVE_SECONDS = 0.2
+# Finalizing waits for every rank, and one may have died in the meantime.
+CLOSING_SECONDS = 30
+
+
+class Tag(IntEnum):
+    ALIVE = 1  # from the master, now and then
+    START = 2  # of a job
+    END = 3  # of the command
+    LINE = 4
+    REQUEST = 5
+    REPLY = 6
+
+
+class World:
+    """All ranks of the command. One thread makes the calls to MPI, and runs the handlers of what arrives."""
+
+    def __init__(self, mpi: Any) -> None:
+        self._mpi, self._communicator = mpi, mpi.COMM_WORLD.Dup()
+        self.rank, self.size = self._communicator.Get_rank(), self._communicator.Get_size()
+        self.handlers: dict[int, Callable[[int, memoryview], None]] = {}  # by tag; each is given the sender's rank
+        self.broken = False  # whether a rank is lost
+        self.workers_on_these_cores = self._count_neighbours()
+        self._outbox: queue.SimpleQueue[tuple[int, Tag, Buffer]] = queue.SimpleQueue()
+        self._closing = False
+        self._thread = threading.Thread(target=self._run, daemon=True)
+
+    def start(self) -> None:
+        """Once the handlers are in place."""
+        self._thread.start()
+        atexit.register(self._close)
+
+    def send(self, rank: int, tag: Tag, data: Buffer = b"") -> None:
+        self._outbox.put((rank, tag, data))
+
+    def send_to_workers(self, tag: Tag, data: Buffer = b"") -> None:
+        for rank in range(1, self.size):
+            self.send(rank, tag, data)
+
+    def _count_neighbours(self) -> int:
+        """mpirun may or may not have bound each rank to cores of its own."""
+        cores = sorted(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else []
+        places = np.empty(self.size, np.uint64)
+        own = np.array([checksum(f"{socket.gethostname()} {cores}".encode())], np.uint64)
+        self._communicator.Allgather(own, places)
+        return max(1, int(np.count_nonzero(places[1:] == own)))
+
+    def _run(self) -> None:
+        try:
+            self._exchange()
+        except Exception:
+            leave(1, f"MPI failed on {socket.gethostname()}:\n{traceback.format_exc()}")
+
+    def _exchange(self) -> None:
+        communicator, status, sending, barrier = self._communicator, self._mpi.Status(), list[Any](), None
+        active = alive = time.monotonic()
+        while not (self._closing and self.broken) and not (barrier and barrier.Test()):
+            now = time.monotonic()
+            if self.rank == MASTER_RANK and now - alive > ALIVE_SECONDS and not self._closing:
+                alive = now
+                sending += [communicator.Isend(b"", rank, Tag.ALIVE) for rank in range(1, self.size)]
+            pause = min(LONGEST_PAUSE, max(SHORTEST_PAUSE, (now - active) * PAUSE_SHARE))
+            while message := communicator.Improbe(status=status):
+                data = np.empty(status.Get_count(), np.uint8)
+                message.Recv(data)
+                if handler := self.handlers.get(status.Get_tag()):
+                    handler(status.Get_source(), data.data)
+                active = active if status.Get_tag() == Tag.ALIVE else time.monotonic()
+            with suppress(queue.Empty):
+                while True:
+                    rank, tag, outgoing = self._outbox.get(timeout=pause)
+                    sending.append(communicator.Isend(outgoing, rank, tag))
+                    active, pause = time.monotonic(), 0
+            sending = [request for request in sending if not request.Test()]
+            if self._closing and self._outbox.empty() and not barrier:
+                barrier = communicator.Ibarrier()
+
+    def _close(self) -> None:
+        signal.alarm(CLOSING_SECONDS)
+        if self.rank == MASTER_RANK and not self.broken:
+            self.send_to_workers(Tag.END)
+        self._closing = True
+        self._thread.join()
+        if self.broken:
+            self._communicator.Abort(1)
+        self._mpi.Finalize()
+        signal.alarm(0)
+
+
+@cache
+def world() -> World:
+    try:
+        import mpi4py
+
+        mpi4py.rc.thread_level = "serialized"
+        from mpi4py import MPI
+    except (ImportError, RuntimeError) as error:
+        raise InputError(
+            "The mpi launcher needs mpi4py and an MPI library. Run: pip install mpi4py, and load your site's MPI "
+            f"module. ({' '.join(str(error).split())})"
+        ) from error
+    if MPI.COMM_WORLD.Get_size() < 2:
+        raise InputError(
+            "The mpi launcher needs a rank for the master and one for each worker, and this process is alone. "
+            "Start it with `mpirun -n RANKS`, or with `srun --mpi=pmix` or `--mpi=pmi2`, as suits your MPI library."
+        )
+    started = World(MPI)
+    if started.rank == MASTER_RANK:
+        started.start()
+    return started
