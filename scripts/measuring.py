@@ -27,7 +27,6 @@ from lda_cluster.store.corpus import Corpus
 from lda_cluster.training.train import train
 
 LDACLUSTER = [sys.executable, "-m", "lda_cluster"]
-ENTRY_BYTES = 8  # a word and its count, in a shard
 
 
 def numbers(text: str) -> list[int]:
@@ -80,8 +79,8 @@ def record_run(corpus: Path, out: Path, settings: Settings, nodes: int, processe
         for costs in reported:
             tasks[costs["task"]].update({name: cost for name, cost in costs.items() if not isinstance(cost, str)})
         step, waiting = Step.from_plain(deal.step), own["map_read_cpu"] + own["update_read_cpu"]
-        record = {"iteration": step.number, "kind": str(kind_of(step, deal.model.n_topics)), "movable": step.movable}
-        record |= {"awaited": step.awaits_blocks, "maps": deal.maps, "updates": deal.updates}
+        record = {"iteration": step.number, "kind": str(kind_of(step)), "movable": step.movable}
+        record |= {"batches": step.batches, "awaited": step.awaits_blocks, "maps": deal.maps, "updates": deal.updates}
         marks.append(time.process_time())
         steps.append(record | {"master": {**own, "cpu": marks[-1] - marks[-2] - waiting}})
 
@@ -106,7 +105,7 @@ def record_run(corpus: Path, out: Path, settings: Settings, nodes: int, processe
         "stages": [record["stage"] for record in run.progress()["iterations"]],
         "finishing_cpu": time.process_time() - marks[-1],
         "starting_seconds": min(_starting_seconds() for _ in range(3)),
-        "corpus_bytes": ENTRY_BYTES * sum(shard.entries for shard in Corpus(corpus).manifest.shards),
+        "entries": sum(shard.entries for shard in Corpus(corpus).manifest.shards),
     }
 
 

@@ -12,6 +12,7 @@ from typing import Any
 from lda_cluster.cluster.gather import READERS
 from lda_cluster.cluster.pace import Pace, timing_of
 
+ENTRY_BYTES = 8  # a word and its count, in a shard
 WRITE_OPERATIONS = 4  # create, write, close, rename
 READ_OPERATIONS = 4  # open, the index, the slices, close
 # The master's time to send one nudge and to take one in, over paramiko.
@@ -88,10 +89,9 @@ def step_phases(step: Record, disk: Disk, workers: int, unfinished: Counter[str]
         mapped = sums("map", step["maps"])
     if step["updates"]:
         slowest = max(phases.total() for phases in _task_phases(step["updates"], disk, ("read", "work", "write")))
-        # The master hears of the maps and tells the owners. Unless it waits for these, it then does the same for them.
-        relays = [step["maps"]] * bool(step["maps"]) + [step["updates"]] * (not step["awaited"])
-        updated["update"] = slowest
-        updated["nudges"] = sum(disk.to_master(len(tasks)) + disk.to_workers(workers) for tasks in relays)
+        # The master hears of the maps and tells the owners. It hears of these before it nudges the next order.
+        relaying = disk.to_master(len(step["maps"])) + disk.to_workers(workers) if step["maps"] else 0
+        updated["update"] = relaying + slowest + disk.to_master(len(step["updates"])) * (not step["awaited"])
     if not step["awaited"]:
         return path + mapped, Counter(update=max(0, updated.total() - mapped.total()))
     return path + max(mapped, updated, key=Counter.total) + sums("update", step["updates"]), Counter()
@@ -110,11 +110,11 @@ def run_phases(runs: dict[int, Record], nodes: int, disk: Disk, *, logins: bool 
     for index, usual in enumerate(any_run["steps"]):
         chosen, kind = used or nodes, usual["kind"]
         if usual["maps"] and (usual["movable"] or kind not in moved):
-            wanted = pace.workers(kind, nodes, chosen)
+            wanted = pace.workers(kind, nodes, chosen, any_run["entries"] / usual["batches"])
             chosen = min((count for count in runs if count <= nodes), key=lambda count: abs(math.log(count / wanted)))
         step, iteration = runs[chosen]["steps"][index], phases[usual["iteration"]]
         if usual["maps"] and chosen != used:
-            size = any_run["corpus_bytes"]
+            size = ENTRY_BYTES * any_run["entries"]
             # Moving token assignments takes a checkpoint, which has about half the bytes of the documents.
             size *= 1 if usual["movable"] else 1.5
             opening = disk.moving(size / chosen, size) + max(

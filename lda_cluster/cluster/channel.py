@@ -47,6 +47,8 @@ class StandardStreams(Channel):
         with suppress(OSError):
             while data := self._read():
                 *lines, unfinished = (unfinished + data.decode(errors="replace")).split("\n")
+                if unfinished:
+                    self.send("")  # Slurm sends a long line in pieces, and delays each until the last is answered
                 for line in filter(None, lines):
                     if read_nudge(line) == ("leave", [worker]):
                         leave(0)

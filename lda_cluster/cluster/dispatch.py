@@ -14,7 +14,7 @@ from itertools import cycle
 from lda_cluster.cluster.crew import Crew
 from lda_cluster.cluster.gather import UnreadableError, gather
 from lda_cluster.cluster.mailbox import CHECK_SECONDS
-from lda_cluster.cluster.orders import ANSWER_PREFIX, ORDER_PREFIX, Answer, Deal, Order
+from lda_cluster.cluster.orders import ANSWER_PREFIX, ORDER_PREFIX, Answer, Deal, Order, order_subject
 from lda_cluster.errors import DamagedFileError, LdaClusterError
 from lda_cluster.mapping.runner import StateLostError
 from lda_cluster.methods.step import Step
@@ -52,11 +52,13 @@ class Dispatch:
         self.deals, self._expected_seconds = [*self.deals[-1:], deal], expected_seconds
         if deal.updates:
             self.mailbox.relay(deal.maps)
-            self.mailbox.relay(deal.updates)
         tasks = [task for each in self.deals for task in each.workers]
         self._ordered = {task: self._ordered.get(task, self._clock) for task in tasks}
         self._arrived = {task: self._arrived[task] for task in tasks if task in self._arrived}
-        return self._publish()
+        # The order and its model share a nudge: Slurm's sockets delay one that follows an unanswered one by 40 ms.
+        size = self._publish(announce=False)
+        self.mailbox.relay([order_subject(self._number), *deal.source.subjects], self._rejected)
+        return size
 
     def collect[Content](self, tasks: Sequence[str], read: Callable[[int, str], Content]) -> list[Content]:
         """`read(index, name)` of each task's output."""
@@ -91,10 +93,10 @@ class Dispatch:
             if member.delay > self.crew.timeout:
                 self.crew.rest(deal.workers[task])
 
-    def _publish(self) -> int:
+    def _publish(self, *, announce: bool = True) -> int:
         self._number += 1
         order = Order(self._number, self.instruction_set, self.deals, self._rejected)
-        size = order.write(self.mailbox)
+        size = order.write(self.mailbox, announce=announce)
         self.mailbox.forget(order.outdates)
         return size
 

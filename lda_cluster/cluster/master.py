@@ -42,6 +42,7 @@ class Master:
         # For measurements: it is given each step's deal, the master's costs, and those of the tasks that it heard of.
         self.on_step: Callable[[Deal, Counter[str], list[dict[str, Any]]], None] = lambda deal, own, tasks: None
         self._dispatch, self._pace, self._cutter = Dispatch(crew, instruction_set), Pace(), WordCutter(corpus)
+        self._entries = sum(shard.entries for shard in corpus.manifest.shards)
         self._serial = self._loaded_serial = 0
         self._layout = Layout(0, [])
         self._owners: list[str] = []
@@ -59,7 +60,6 @@ class Master:
             self._layout.edges.append([block.first, block.stop])
             self._loaded.append(file_name(self._layout.subjects[-1]))
             self.crew.mailbox.put(self._loaded[-1], [b"", *block_slices([packed_tables(block)])], announce=False)
-        self.crew.mailbox.relay(self._layout.subjects)
 
     def counts(self) -> list[Rows]:
         layout = self._layout
@@ -69,9 +69,9 @@ class Master:
         return [PackedRows(data).unpacked() for slices in files for data in slices]
 
     def run(self, step: Step, model: Model, span: Span | None = None) -> Statistics:
-        started, own, kind = time.perf_counter(), Counter[str](), kind_of(step, model.n_topics)
+        started, own, kind = time.perf_counter(), Counter[str](), kind_of(step)
         span = span or (0, self.corpus.positions)
-        deal = self._deal(step, model, span, kind)
+        deal = self._deal(step, model, span)
         known = self._pace.timings.get(kind) if step.map else None
         with timed(own, "write"):
             own["write_bytes"] = self._dispatch.open(deal, known.whole * known.workers if known else math.inf)
@@ -90,15 +90,15 @@ class Master:
             # Once for each kind of step and each newcomer, so that noisy timings cannot cause checkpoints without end.
             occasion = kind, len(self.crew.members)
             movable = step.state == "none" or step.save_state or occasion in self._moved
-            self.wants_checkpoint = not movable and len(self._paying_shares(kind, span)) != len(self._shares)
+            self.wants_checkpoint = not movable and len(self._paying_shares(step, span)) != len(self._shares)
             if self.wants_checkpoint:
                 self._moved.add(occasion)
         return statistics
 
-    def _deal(self, step: Step, model: Model, span: Span, kind: Hashable) -> Deal:
+    def _deal(self, step: Step, model: Model, span: Span) -> Deal:
         available, shares = self.crew.available(), Shares()
         if step.map and step.movable:
-            shares = self._paying_shares(kind, span)
+            shares = self._paying_shares(step, span)
         elif step.map:
             shares = self._shares
             if not shares or any(worker not in available for worker, _ in shares):
@@ -117,9 +117,10 @@ class Master:
         deal.workers.update(zip(deal.updates, self._owners, strict=False))
         return deal
 
-    def _paying_shares(self, kind: Hashable, span: Span) -> Shares:
+    def _paying_shares(self, step: Step, span: Span) -> Shares:
         available = self.crew.available()
-        count = self._pace.workers(kind, len(available), len(self._shares) or len(available))
+        entries = self._entries * (span[1] - span[0]) / max(1, self.corpus.positions) / step.batches
+        count = self._pace.workers(kind_of(step), len(available), len(self._shares) or len(available), entries)
         return self._share_out(tuple(available[:count]), span)
 
     def _cut_shares(self, workers: tuple[str, ...], span: Span) -> Shares:

@@ -15,6 +15,9 @@ ALL_WORKERS_VARIABLE = "LDACLUSTER_ALL_WORKERS"
 LEAST_GAIN = 0.05
 # It must also pay within this many steps for the reading of other documents. Few stages are shorter.
 PAYING_STEPS = 10
+# Until a kind of step has been timed, a worker gets at least this many of its (word, count) pairs. They take about as
+# long as the step's files do, and trying every worker first would cost a slow disk another reading of the corpus.
+FIRST_ENTRIES = 50_000
 
 
 @dataclass(frozen=True)
@@ -32,9 +35,9 @@ class Timing:
         return self.whole + change
 
 
-def kind_of(step: Step, n_topics: int) -> Hashable:
+def kind_of(step: Step) -> Hashable:
     """The same for steps that cost about the same."""
-    return step.map, step.batches, step.least_tokens, step.reads, n_topics.bit_length()
+    return step.map, step.batches, step.least_tokens, step.reads
 
 
 def timing_of(whole: float, master_seconds: float, maps: list[dict[str, Any]]) -> Timing:
@@ -49,10 +52,12 @@ class Pace:
         self.timings: dict[Hashable, Timing] = {}  # the latest of each kind
         self.opening_seconds = 0.0  # the longest that a worker took to open new documents
 
-    def workers(self, kind: Hashable, available: int, current: int) -> int:
-        """`current` is how many hold the documents now."""
-        if kind not in self.timings or os.environ.get(ALL_WORKERS_VARIABLE):
+    def workers(self, kind: Hashable, available: int, current: int, entries: float) -> int:
+        """`current` is how many hold the documents now, and `entries` is the size of the step."""
+        if os.environ.get(ALL_WORKERS_VARIABLE):
             return available
+        if kind not in self.timings:
+            return min(available, math.ceil(entries / FIRST_ENTRIES) or 1)
         timing, current = self.timings[kind], min(current, available)
         ideal = math.sqrt(timing.shared * timing.workers / max(timing.exchange, 1e-9))
         best = min(available, max(1, round(ideal)))

@@ -41,11 +41,12 @@ def _submit(placement: Placement, stem: str, detach: bool) -> SlurmJob:
     if answer.returncode:
         raise LdaClusterError(f"Slurm refused the job: {' '.join(answer.stderr.split())}")
     printed = [SlurmJob(*found) for found in JOB_LINE.findall(answer.stdout)]
-    if len(printed) == 1:
+    if JOB_LINE.fullmatch(answer.stdout):
         return printed[0]
     queue = ask("squeue", "--me", "--noheader", "--states=all", "--format=%i %k").stdout
     marked = [SlurmJob(found) for found in re.findall(rf"^(\d+) {mark}", queue, re.MULTILINE)]
-    if found := marked or [job for job in printed if job.cluster]:
+    # The queue does not show a job of another cluster, or one whose comment has been replaced.
+    if len(found := marked or [job for job in printed if job.cluster] or printed) == 1:
         return found[0]
     said = " ".join(answer.stdout.split())
     raise LdaClusterError(

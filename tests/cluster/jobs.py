@@ -12,7 +12,7 @@ from scripts.rig import wait_until
 
 LDACLUSTER = [sys.executable, "-m", "lda_cluster"]
 SETTINGS = ["--topics", "5", "--iterations", "4"]
-# For workers without a channel, which are slow to find each file.
+# For workers that have no channel, and for 90 that share two cores.
 FEW_STEPS = ["--topics", "5", "--method", "vem", "--warmup", "0", "--iterations", "4", "--tolerance", "0"]
 # Long enough to be caught at work.
 LONG = ["--topics", "5", "--iterations", "200", "--tolerance", "0"]

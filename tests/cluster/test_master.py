@@ -292,6 +292,7 @@ def test_damage_to_blocks_that_no_task_made_asks_for_them_to_be_loaded_again(map
 def test_a_step_uses_only_the_workers_that_pay(mapping, iterate, monkeypatch):
     """Here the model takes far longer to read than the documents to fit."""
     monkeypatch.delenv(ALL_WORKERS_VARIABLE)
+    monkeypatch.setattr("lda_cluster.cluster.pace.FIRST_ENTRIES", 1)
     slow_disk = (
         "get = worker.Exchange.get; worker.Exchange.get = lambda e, n, s: time.sleep(0.2 * s.start) or get(e, n, s)"
     )
@@ -307,11 +308,12 @@ def test_the_pace_finds_the_fastest_number_of_workers(monkeypatch, per_worker, a
     monkeypatch.delenv(ALL_WORKERS_VARIABLE)
     pace, count = Pace(), available
     for _ in range(3):
-        count = pace.workers("kind", available, count)
+        count = pace.workers("kind", available, count, 1e6)
         pace.timings["kind"] = Timing(count, 9 / count + per_worker * count, 9, per_worker * count)
     assert count == best
     pace.opening_seconds = 1e6  # moving the documents would now cost more than it gains
-    assert pace.workers("kind", available, 7) == 7
+    assert pace.workers("kind", available, 7, 1e6) == 7
+    assert [pace.workers("new", available, 7, entries) for entries in (0, 1e5, 1e9)] == [1, 2, available]
 
 
 def test_the_instruction_set_is_the_best_that_all_have(mapping):

@@ -10,7 +10,7 @@ import pytest
 from lda_cluster.store.exchange import read_roster
 from scripts.campaign import METHODS, campaign
 from scripts.rig import NODES, wait_until
-from tests.cluster.jobs import ENDLESS, LDACLUSTER, LONG, MEDIUM, SETTINGS
+from tests.cluster.jobs import ENDLESS, FEW_STEPS, LDACLUSTER, LONG, MEDIUM, SETTINGS
 
 
 @pytest.fixture
@@ -24,10 +24,10 @@ def train(rig, corpus, tmp_path):
 
 @pytest.fixture
 def check(rig, train, expected, tmp_path):
-    def run(*options, workers=NODES, **keywords):
-        result = rig.run(*train(*SETTINGS, "--nodes", workers, "--worker-timeout", 60, "--json", *options), **keywords)
-        assert (tmp_path / "run/model.bin").read_bytes() == expected()
-        assert [worker["maps"] > 0 for worker in json.loads(result.stdout)["workers"]] == [True] * workers
+    def run(*options, settings=FEW_STEPS):
+        result = rig.run(*train(*settings, "--nodes", NODES, "--worker-timeout", 60, "--json", *options))
+        assert (tmp_path / "run/model.bin").read_bytes() == expected(*settings)
+        assert [worker["maps"] > 0 for worker in json.loads(result.stdout)["workers"]] == [True] * NODES
         return json.loads(result.stdout)["workers"]
 
     return run
@@ -38,7 +38,7 @@ def at_work(run):
 
 
 def test_90_local_workers(check):
-    check("--launcher", "local")
+    check("--launcher", "local", settings=SETTINGS)
 
 
 @pytest.mark.parametrize("client", ["paramiko", "system"])
@@ -57,7 +57,7 @@ def test_90_slurm_nodes_from_a_login_node(rig, check):
 
 def test_a_slurm_job_survives_a_failed_node_and_a_requeue(rig, train, expected, tmp_path):
     rig.start_slurm()
-    settings = ["--topics", 5, "--iterations", 2500, "--tolerance", 0]
+    settings = ["--topics", 5, "--iterations", 1000, "--tolerance", 0]
     options = ["--launcher", "slurm", "--nodes", 3, "--worker-timeout", 2, "--checkpoint-seconds", 0.2]
     job = json.loads(rig.run(*train(*settings, *options, "--detach", "--json")).stdout)["job"]
     log = tmp_path / f"run.slurm-{job}.log"
@@ -120,9 +120,9 @@ def test_a_worker_on_dask_is_restarted(rig, train, scheduler, expected, tmp_path
 def test_90_workers_across_mounts_that_cache_as_nfs_does(rig, train, corpus, expected):
     rig.mount(10)
     shutil.copytree(corpus.folder, rig.disk / "documents")
-    options = [*SETTINGS, *rig.ssh_options(10, mounted=True), "--nodes", NODES, "--worker-timeout", 60]
+    options = [*FEW_STEPS, *rig.ssh_options(10, mounted=True), "--nodes", NODES, "--worker-timeout", 60]
     assert "90 workers" in rig.run(*train(*options, out=rig.shared / "run", source=rig.shared / "documents")).stderr
-    assert (rig.disk / "run/model.bin").read_bytes() == expected()
+    assert (rig.disk / "run/model.bin").read_bytes() == expected(*FEW_STEPS)
 
 
 def test_doctor_finds_a_host_that_does_not_share_the_folder(rig):

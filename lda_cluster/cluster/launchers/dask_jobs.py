@@ -50,20 +50,23 @@ class Jobs:
         self._folder, self._failures = folder / "jobs", dict[str, str]()
         self._logs, self._listed_at = list[Path](), 0.0  # of the jobs that have ended
         system = str(placement.dask_jobqueue)
-        site, kind = dask.config.get(f"jobqueue.{system}"), getattr(dask_jobqueue, CLUSTERS[system])
+        kind = getattr(dask_jobqueue, CLUSTERS[system])
+        site = {
+            key: dask.config.get(f"jobqueue.{system}.{key}", None) for key in ("scheduler-options", "python", "disk")
+        }
         self._folder.mkdir()
         # Without keys of its own, the scheduler would run code for anybody on the network.
         keys, made = self._folder / "keys.pem", Security.temporary()
         keys.touch(0o600)
         keys.write_text(made.tls_worker_key + made.tls_worker_cert)
         # Given as an argument, these replace the site's own.
-        scheduler = (site.get("scheduler-options") or {}) | {"dashboard": False, "dashboard_address": "127.0.0.1:0"}
+        scheduler = (site["scheduler-options"] or {}) | {"dashboard": False, "dashboard_address": "127.0.0.1:0"}
         self.cluster = kind(
-            job_cls=self._job_class(kind.job_cls, placement, site.get("python"), keys),
+            job_cls=self._job_class(kind.job_cls, placement, site["python"], keys),
             processes=1,
             security=_security(str(keys)),
             scheduler_options=scheduler,
-            **{"disk": site.get("disk") or SCRATCH_DISK} if system == "htcondor" else {},
+            **{"disk": site["disk"] or SCRATCH_DISK} if system == "htcondor" else {},
         )
         stack.callback(self.cluster.close, timeout=placement.worker_timeout)
 
