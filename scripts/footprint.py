@@ -1,9 +1,10 @@
 """Measure what spreading a run costs in processor time and memory.
 
-    python -m scripts.footprint CORPUS --work DIR workers|threads|master
+    python -m scripts.footprint CORPUS --work DIR workers|threads|master|exchange
 
 `workers` compares 30 local workers with one process. `threads` finds the part of a run that is serial, and the gain and
-memory of more threads. `master` follows the master's memory as the corpus and the model grow.
+memory of more threads. `master` follows the master's memory as the corpus and the model grow. `exchange` times an
+iteration on two workers over files and over MPI.
 """
 
 import os
@@ -15,7 +16,7 @@ from argparse import Namespace
 from collections import Counter
 from contextlib import suppress
 from pathlib import Path
-from statistics import median
+from statistics import fmean, median
 
 import psutil
 
@@ -26,6 +27,7 @@ from scripts.sampling import large_corpus
 
 SAMPLE_SECONDS = 0.05
 REPEATS = 5
+WORK = ("open", "prepare", "compute", "collect", "update", "priors")
 # Runs the command, and prints the seconds that it spent in calls that would be shared among threads.
 TIMING_PARALLEL_CALLS = """
 import atexit, time
@@ -118,9 +120,25 @@ def master(arguments: Namespace) -> None:
     print(table(["corpus", "topics", "master while training, MB", "at the end", "worker"], rows))
 
 
+def exchange(arguments: Namespace) -> None:
+    """The exchange is what an iteration takes beyond its workers' computing and its master's priors."""
+    out, mpirun = arguments.work / "run", [Path(sys.executable).with_name("mpirun"), "-n", "3"]
+    ways = {"files": ([], local(2)), "MPI": (mpirun, ["--launcher", "mpi", "--threads", 1])}
+    runs: dict[str, list[tuple[float, float]]] = {name: [] for name in ways}
+    os.environ[ALL_WORKERS_VARIABLE] = "1"
+    for _ in range(arguments.repeats):
+        for name, (starter, options) in ways.items():
+            records = timed_command(arguments.corpus, out, "--topics", arguments.topics, *options, starter=starter)
+            whole = fmean(record["seconds"] for record in records["iterations"])
+            work = fmean(sum(record["costs"][f"{p}_seconds"] for p in WORK) for record in records["iterations"])
+            runs[name].append((1000 * whole, 1000 * (whole - work)))
+    rows = [[name, *(f"{median(column):.1f}" for column in zip(*pairs, strict=True))] for name, pairs in runs.items()]
+    print(table(["over", "an iteration, ms", "its exchange, ms"], rows))
+
+
 def main() -> None:
     parser = parser_for(__doc__)
-    measures = {measure.__name__: measure for measure in (workers, threads, master)}
+    measures = {measure.__name__: measure for measure in (workers, threads, master, exchange)}
     parser.add_argument("measure", choices=measures)
     parser.add_argument("--documents", type=int, default=500_000)
     parser.add_argument("--topics", type=int, default=500)

@@ -8,7 +8,7 @@ import subprocess
 import sys
 import time
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from itertools import cycle, islice
@@ -50,11 +50,11 @@ def recall(work: Path, name: str, measure: Callable[..., Any], *arguments: Any) 
     return json.loads(path.read_text())
 
 
-def timed_command(corpus: Path, out: Path, *options: object) -> dict[str, Any]:
+def timed_command(corpus: Path, out: Path, *options: object, starter: Sequence[str | Path] = ()) -> dict[str, Any]:
     """The seconds of a whole `train` command, and its iterations."""
     shutil.rmtree(out, ignore_errors=True)
     started = time.perf_counter()
-    subprocess.run([*LDACLUSTER, "train", corpus, "--out", out, "--quiet", *map(str, options)], check=True)
+    subprocess.run([*starter, *LDACLUSTER, "train", corpus, "--out", out, "--quiet", *map(str, options)], check=True)
     seconds = time.perf_counter() - started
     return {"seconds": seconds, "iterations": json.loads((out / "progress.json").read_text())["iterations"]}
 

@@ -5,18 +5,25 @@
 `scripts/timeline.py` has the method. The baseline is the real command on one thread.
 """
 
+import shutil
+import sys
+import time
 from collections import Counter
 from pathlib import Path
 from statistics import fmean
 from typing import Any
 
 from lda_cluster.cli.table import table
+from lda_cluster.cluster.pace import ALL_WORKERS_VARIABLE
 from lda_cluster.methods.settings import Settings
-from scripts.measuring import numbers, parser_for, recall, record_run, timed_command
+from scripts.measuring import LDACLUSTER, numbers, parser_for, recall, record_run, timed_command
+from scripts.rig import Rig
 from scripts.sampling import large_corpus
 from scripts.timeline import FAST, SLOW, THIS_MACHINE, Disk, Record, run_phases
 
 Case = tuple[int, int]  # documents, topics
+# Prints the seconds of one operation on a folder's mount.
+TIMING_OPERATIONS = "import os, sys, timeit; print(timeit.timeit(lambda: os.statvfs(sys.argv[1]), number=500) / 500)"
 
 
 def stretched(values: list[float], stages: list[str], whole: list[str]) -> float:
@@ -64,6 +71,23 @@ def check(corpus: Path, work: Path, topics: int, nodes: int) -> list[float]:
     return [timed_command(corpus, work / "run", *options)["seconds"], sum(each.total() for each in phases)]
 
 
+def check_throttled(corpus: Path, work: Path, topics: int, megabytes: float) -> list[float]:
+    """The same for two workers on the test cluster, whose mounts together carry so many megabytes a second."""
+    run = record_run(corpus, work / "run", Settings(topics), 2)
+    with Rig() as rig:
+        rig.mount(2)
+        shutil.copytree(corpus, rig.disk / "corpus")
+        operation_seconds = float(rig.run(sys.executable, "-c", TIMING_OPERATIONS, rig.shared).stdout)
+        rig.throttle(megabytes * 1e6)
+        rig.environment[ALL_WORKERS_VARIABLE] = "1"
+        options = ["--topics", topics, "--threads", 1, "--checkpoint-seconds", 1e6, *rig.ssh_options(2, mounted=True)]
+        started = time.perf_counter()
+        rig.run(*LDACLUSTER, "train", rig.shared / "corpus", "--out", rig.shared / "run", *options)
+        seconds = time.perf_counter() - started
+    phases = run_phases({2: run}, 2, Disk(operation_seconds, megabytes * 1e6, megabytes * 1e6))
+    return [seconds, sum(each.total() for each in phases)]
+
+
 def cases(text: str) -> list[Case]:
     return [(int(documents), int(topics)) for documents, topics in (case.split(":") for case in text.split(","))]
 
@@ -75,6 +99,7 @@ def main() -> None:
     parser.add_argument("--iterations", type=int, help="measure only so many, and take the stages' lengths from --like")
     parser.add_argument("--like", type=int, default=1_000_000, metavar="DOCUMENTS", help="a size that ran in full")
     parser.add_argument("--check", type=numbers, default=[], metavar="NODES", help="compare with real local workers")
+    parser.add_argument("--throttle", type=float, metavar="MB/S", help="compare with a real run on a slow mount (root)")
     arguments = parser.parse_args()
     work, cap = arguments.work, arguments.iterations
     for documents, topics in arguments.cases:
@@ -98,6 +123,9 @@ def main() -> None:
         for nodes in arguments.check:
             real, estimate = recall(work, f"check-{name}-{nodes}", check, corpus, work, topics, nodes)
             print(f"Check on {nodes} local: measured {real:.2f} s, projected {estimate:.2f} s.")
+        if rate := arguments.throttle:
+            real, estimate = recall(work, f"throttled-{name}-{rate:g}", check_throttled, corpus, work, topics, rate)
+            print(f"Check on mounts of {rate:g} MB/s: measured {real:.2f} s, projected {estimate:.2f} s.")
 
 
 if __name__ == "__main__":

@@ -243,6 +243,10 @@ class Rig:
                     "sshfs", "-p", SSH_PORT, "-o", options, f"{host}:{self.disk}", point, stdout=None, stderr=self._log
                 )
 
+    def throttle(self, bytes_per_second: float) -> None:
+        """For all traffic together."""
+        self.run("tc", *f"qdisc replace dev lo root tbf rate {bytes_per_second:.0f}bps burst 128k latency 5s".split())
+
     def cut_off(self, host: str) -> None:
         """Drop the host's packets: its login and its mount both hang, and nobody is told."""
         self.run("nft", f"add element ip rig cut {{ {host} }}")

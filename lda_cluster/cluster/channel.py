@@ -12,6 +12,7 @@ from lda_cluster.cluster.nudges import read_nudge
 
 # sshd's ChannelTimeout closes a channel that carries no bytes, and its keepalives do not count.
 QUIET_SECONDS = 1.0
+READ_BYTES = 65_536  # all that a pipe holds
 
 
 def leave(status: int, message: str = "") -> NoReturn:
@@ -19,6 +20,16 @@ def leave(status: int, message: str = "") -> NoReturn:
     with suppress(OSError):
         os.write(2, message.encode())
     os._exit(status)
+
+
+def leave_with_stdin() -> None:
+    def watch() -> None:
+        with suppress(OSError):
+            while os.read(sys.stdin.fileno(), READ_BYTES):
+                pass
+        leave(0)
+
+    threading.Thread(target=watch, daemon=True).start()
 
 
 class Channel:
@@ -58,4 +69,4 @@ class StandardStreams(Channel):
     def _read(self) -> bytes:
         while not select.select([sys.stdin], [], [], QUIET_SECONDS)[0]:
             self.send("")
-        return os.read(sys.stdin.fileno(), 1 << 16)
+        return os.read(sys.stdin.fileno(), READ_BYTES)

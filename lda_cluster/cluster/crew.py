@@ -265,7 +265,7 @@ def start_crew(placement: Placement, scratch: Path, job: Job) -> Iterator[Crew]:
         crew.pulse.start()
         stack.enter_context(_published_at_the_end(crew))
         threads = ["--threads", str(placement.threads)] if placement.threads else []
-        launcher.start([*ldacluster_command(placement), "worker", str(exchange.folder), "--tied", *threads])
+        launcher.start([*ldacluster_command(placement), "worker", str(exchange.folder), "--nudged", *threads])
         with progress("Starting", "workers", placement.nodes) as advance:
             crew.assemble(advance)
         yield crew

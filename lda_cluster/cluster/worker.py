@@ -86,7 +86,8 @@ class Worker:
     def _open_corpus(job: Job) -> Corpus | None:
         if job.corpus is None:
             return None
-        if not appears(Path(job.corpus)):
+        # By name first, because a folder that is mounted on demand is not listed.
+        if not (is_folder(job.corpus) or appears(Path(job.corpus))):
             raise LdaClusterError(f"It cannot see {job.corpus}. The corpus must be on a disk that all hosts share.")
         corpus = Corpus(Path(job.corpus), job.holdout)
         if corpus.fingerprint != job.fingerprint:

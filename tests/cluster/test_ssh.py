@@ -154,7 +154,8 @@ def test_a_remote_command_in_the_users_config_is_set_aside(sshd, ldacluster, tmp
 
 @pytest.mark.parametrize("client", CLIENTS)
 def test_a_second_factor_is_refused_without_a_prompt(sshd, ldacluster, tmp_path, client):
-    second = "LogLevel VERBOSE\nUsePAM yes\nKbdInteractiveAuthentication yes\nAuthenticationMethods publickey,keyboard-interactive\n"
+    second = "LogLevel VERBOSE\nUsePAM yes\nKbdInteractiveAuthentication yes\n"
+    second += "AuthenticationMethods publickey,keyboard-interactive\n"
     (tmp_path / "sshd").mkdir()
     typed, held_open = os.pipe()
     with loopback_sshd(tmp_path / "sshd", second) as strict:

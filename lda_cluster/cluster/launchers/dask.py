@@ -111,7 +111,9 @@ class DaskLauncher(Launcher):
         place, share, address = int(name.partition("-")[0]), 1, None
         if self._jobs:
             address = next((key for key, host in hosts.items() if host["name"] == self._jobs.names[place]), None)
-            if not address and (failure := self._jobs.failure(place)):
+            # A job that has had a worker is in no queue, so there is nothing to wait for.
+            gone = "Its batch job has ended." if str(place) in self._addresses else None
+            if not address and (failure := self._jobs.failure(place) or gone):
                 self.ended[name] = failure
                 self._waiting.remove(name)
         elif hosts:

@@ -14,7 +14,7 @@ from lda_cluster.cluster.environment import environment_prefix
 from lda_cluster.cluster.launchers.processes import in_background, last_words
 from lda_cluster.cluster.mailbox import LONGEST_PAUSE
 from lda_cluster.cluster.placement import Placement
-from lda_cluster.cluster.slurm import FINAL_STATES, SlurmJob
+from lda_cluster.cluster.slurm import ANSWER_SECONDS, FINAL_STATES, SlurmJob
 from lda_cluster.errors import InputError, LdaClusterError
 from lda_cluster.paths import appears, listed
 
@@ -75,7 +75,7 @@ class Jobs:
             self.cluster.scale(jobs=placement.nodes)
             await self.cluster
 
-        self.cluster.sync(submit)
+        self.cluster.sync(submit, callback_timeout=ANSWER_SECONDS)
         self.names: list[str] = list(self.cluster.workers)
         if system == "slurm":
             jobs = {name: SlurmJob(job.job_id) for name, job in self.cluster.workers.items()}

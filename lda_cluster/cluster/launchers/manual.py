@@ -16,8 +16,8 @@ class ManualLauncher(Launcher):
         self.names = []  # they name themselves
 
     def launch(self, names: list[str]) -> None:
-        untied = [word for word in self.command if word != "--tied"]
-        log.warning("Waiting for workers. Start each with: %s", shlex.join(untied))
+        alone = [word for word in self.command if word != "--nudged"]
+        log.warning("Waiting for workers. Start each with: %s", shlex.join(alone))
 
     def send(self, line: str) -> None:
         """They have no channel, and find each file by listing the folder."""

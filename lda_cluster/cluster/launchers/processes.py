@@ -5,8 +5,8 @@ import subprocess
 import threading
 import time
 from collections import deque
-from collections.abc import Callable, Iterable
-from contextlib import suppress
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, suppress
 
 from lda_cluster.cluster.nudges import read_nudge
 from lda_cluster.errors import LdaClusterError
@@ -81,10 +81,10 @@ def end(processes: list[subprocess.Popen[str]]) -> None:
             assert process.stdin
             process.stdin.close()
     for force in (subprocess.Popen.terminate, subprocess.Popen.kill):
-        deadline = time.monotonic() + GRACE_SECONDS / 2
+        latest = time.monotonic() + GRACE_SECONDS / 2
         for process in processes:
             with suppress(subprocess.TimeoutExpired):
-                process.wait(max(0, deadline - time.monotonic()))
+                process.wait(max(0, latest - time.monotonic()))
         for process in processes:
             force(process)
 
@@ -93,6 +93,18 @@ def await_end(process: subprocess.Popen[str], listener: Callable[[str], None]) -
     assert process.stdout
     with process.stdout:
         return last_words(Output(listener).read(process.stdout), process.wait())
+
+
+@contextmanager
+def deadline(seconds: float, give_up: Callable[[], None]) -> Iterator[None]:
+    """For a call that has no timeout of its own, and that `give_up` makes return."""
+    timer = threading.Timer(seconds, give_up)
+    timer.daemon = True
+    timer.start()
+    try:
+        yield
+    finally:
+        timer.cancel()
 
 
 def in_background(function: Callable[..., None], *arguments: object) -> None:

@@ -23,8 +23,13 @@ class SlurmLauncher(Launcher):
     def __init__(self, placement: Placement, folder: Path) -> None:
         super().__init__(placement, folder)
         self.queued = placement.needs_slurm_job()
+        self._ended_by_slurm: set[str] = set()
         self._share = 1  # the workers on a node
         self._processes: list[subprocess.Popen[str]] = []
+
+    def restart(self, name: str) -> str | None:
+        """Not where Slurm itself has ended the worker: somebody may have cancelled it."""
+        return None if name in self._ended_by_slurm else super().restart(name)
 
     def launch(self, names: list[str]) -> None:
         """All of the first workers, or one replacement."""
@@ -71,7 +76,9 @@ class SlurmLauncher(Launcher):
                 said[name].read([text])
         status_of_srun = process.wait()
         for name in names:
-            self.ended.setdefault(name, last_words(said["srun"].lines, status_of_srun))
+            if name not in self.ended:
+                self._ended_by_slurm.add(name)
+                self.ended[name] = last_words(said["srun"].lines, status_of_srun)
 
     def _watch_queue(self, job: SlurmJob, names: list[str]) -> None:
         try:

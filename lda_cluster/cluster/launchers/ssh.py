@@ -22,6 +22,8 @@ LOGINS_AT_ONCE = 8
 TRIES = 5
 FIRST_RETRY_SECONDS = 0.2
 LOGIN_SECONDS = 10
+# For the user's shell to start after that. It hangs on a host that has lost the home folders.
+SHELL_SECONDS = 60
 SECOND_FACTOR = (
     "It asks for a second factor, which workers cannot give. Run this from inside the cluster, use --launcher slurm, "
     "or open a ControlMaster connection and give --ssh-client system."

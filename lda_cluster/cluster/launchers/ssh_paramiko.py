@@ -16,8 +16,8 @@ from typing import Any
 import paramiko
 from paramiko.hostkeys import HostKeyEntry, InvalidHostKey
 
-from lda_cluster.cluster.launchers.processes import Output, as_input, last_words
-from lda_cluster.cluster.launchers.ssh import LOGIN_SECONDS, SECOND_FACTOR, AwaitEnd, DroppedError
+from lda_cluster.cluster.launchers.processes import Output, as_input, deadline, last_words
+from lda_cluster.cluster.launchers.ssh import LOGIN_SECONDS, SECOND_FACTOR, SHELL_SECONDS, AwaitEnd, DroppedError
 from lda_cluster.cluster.launchers.ssh_settings import ssh_settings
 from lda_cluster.cluster.placement import Placement
 from lda_cluster.errors import LdaClusterError
@@ -77,7 +77,8 @@ class ParamikoClient:
             assert transport
             channel = transport.open_session(timeout=LOGIN_SECONDS)
             channel.set_combine_stderr(True)
-            channel.exec_command(command)
+            with deadline(SHELL_SECONDS, client.close):
+                channel.exec_command(command)
         except LdaClusterError:
             client.close()
             raise
@@ -93,7 +94,7 @@ class ParamikoClient:
             with suppress(paramiko.SSHException, OSError, EOFError, ValueError):  # it has closed
                 # paramiko would wait for room, which a frozen worker or a dead link never makes.
                 connection = select.poll()
-                connection.register(channel.get_transport().sock, select.POLLOUT)  # type: ignore[arg-type]
+                connection.register(channel.get_transport().sock, select.POLLOUT)
                 if channel.send_ready() and connection.poll(0):
                     channel.send(data)
 

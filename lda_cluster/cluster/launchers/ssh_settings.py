@@ -14,16 +14,23 @@ from lda_cluster.paths import is_file
 CONFIG_SECONDS = 30
 
 
+def _listed_home() -> str | None:
+    """ssh takes the home folder from the password file and not from $HOME, and refuses a user who is not there."""
+    try:
+        return pwd.getpwuid(os.getuid()).pw_dir
+    except KeyError:
+        return None
+
+
 def ssh_settings(host: str, port: int | None) -> dict[str, list[str]]:
     """The values of each keyword, in lower case. A keyword may be absent."""
     config = Path.home() / ".ssh/config"
-    if not shutil.which("ssh"):
+    listed_home = _listed_home()
+    if not (shutil.which("ssh") and listed_home):
         if is_file(config):
-            raise LdaClusterError(f"{config} is read with OpenSSH's ssh, which is not on the PATH. Install it.")
+            raise LdaClusterError(f"{config} is read with OpenSSH's ssh, which cannot run here. Install it.")
         user, _, name = host.rpartition("@")
         return {"hostname": [name], "port": [str(port or 22)]} | ({"user": [user]} if user else {})
-    # ssh takes the home folder from the password file, and everything else from $HOME.
-    listed_home = pwd.getpwuid(os.getuid()).pw_dir
     options = ["-F", str(config)] if Path(listed_home) != Path.home() and is_file(config) else []
     command = ["ssh", "-G", "-T", *options, *(["-p", str(port)] if port else []), "--", host]
     try:

@@ -1,10 +1,11 @@
 """Logins by the system's `ssh`, which knows jump hosts, Kerberos and certificates."""
 
+import signal
 import subprocess
 from functools import partial
 
-from lda_cluster.cluster.launchers.processes import await_end, end, last_words, spawn, tell
-from lda_cluster.cluster.launchers.ssh import LOGIN_SECONDS, SECOND_FACTOR, AwaitEnd, DroppedError
+from lda_cluster.cluster.launchers.processes import await_end, deadline, end, last_words, spawn, tell
+from lda_cluster.cluster.launchers.ssh import LOGIN_SECONDS, SECOND_FACTOR, SHELL_SECONDS, AwaitEnd, DroppedError
 from lda_cluster.cluster.placement import Placement
 from lda_cluster.errors import LdaClusterError
 
@@ -28,11 +29,14 @@ class SystemClient:
         self._processes.append(process)
         assert process.stdout
         said = []
-        for line in process.stdout:
-            if line.rstrip().endswith(LOGGED_IN):
-                return partial(await_end, process)
-            said.append(line)
-        reason = last_words(said, process.wait())
+        with deadline(SHELL_SECONDS, process.kill):
+            for line in process.stdout:
+                if line.rstrip().endswith(LOGGED_IN):
+                    return partial(await_end, process)
+                said.append(line)
+        if process.wait() == -signal.SIGKILL:
+            raise LdaClusterError(f"Its login did not finish in {SHELL_SECONDS} seconds.")
+        reason = last_words(said, process.returncode)
         if "Host key verification failed" in reason:
             raise LdaClusterError(f"Its host key is unknown or has changed. Check it with: ssh {host}")
         if "Permission denied (keyboard-interactive)" in reason:
