@@ -9,7 +9,7 @@ import sys
 import time
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from itertools import cycle, islice
 from pathlib import Path
@@ -22,8 +22,11 @@ from lda_cluster.cluster.pace import ALL_WORKERS_VARIABLE, kind_of
 from lda_cluster.cluster.placement import Placement, open_runner
 from lda_cluster.methods.settings import Settings
 from lda_cluster.methods.step import Step
+from lda_cluster.methods.updates import REPORT_TOTALS
 from lda_cluster.parallel import available_cores
 from lda_cluster.store.corpus import Corpus
+from lda_cluster.store.model import Model
+from lda_cluster.store.statistics import Statistics
 from lda_cluster.training.train import train
 
 LDACLUSTER = [sys.executable, "-m", "lda_cluster"]
@@ -66,10 +69,17 @@ def _starting_seconds() -> float:
     return time.perf_counter() - started
 
 
-def record_run(corpus: Path, out: Path, settings: Settings, nodes: int, processes: int | None = None) -> dict[str, Any]:
+class EnoughError(Exception):
+    """The iterations that were wanted are recorded."""
+
+
+def record_run(
+    corpus: Path, out: Path, settings: Settings, nodes: int, iterations: int | None = None
+) -> dict[str, Any]:
     """A real run whose every step has the tasks of `nodes` one-thread workers, with the costs of each task.
 
     A few worker processes do those tasks in turn, so that each has a core to itself, as it would on its own node.
+    Given `iterations`, it keeps its whole plan and is broken off after that many.
     """
     steps: list[dict[str, Any]] = []
     tasks: defaultdict[str, Counter[str]] = defaultdict(Counter)
@@ -91,18 +101,30 @@ def record_run(corpus: Path, out: Path, settings: Settings, nodes: int, processe
             assert isinstance(master, Master)
             marks[0] += time.process_time() - before  # waiting for the workers to start
             workers = list(islice(cycle(master.crew.available()), nodes))
-            master.on_step, master.crew.available = note, lambda: workers
+            master.on_step, master.crew.available, run_step = note, lambda: workers, master.run
+
+            def run_or_stop(step: Step, model: Model) -> Statistics:
+                if step.number <= (iterations or step.number):
+                    return run_step(step, model)
+                run_step(Step(reports=(REPORT_TOTALS,)), model)  # the last costs come with the next output
+                steps.pop()
+                raise EnoughError
+
+            master.run = run_or_stop
             yield master
 
     shutil.rmtree(out, ignore_errors=True)
-    placement = Placement(1, processes or min(nodes, available_cores()), "local", worker_timeout=3600)
-    with patch("lda_cluster.training.train.open_runner", watched), patch.dict(os.environ, {ALL_WORKERS_VARIABLE: "1"}):
-        run = train(corpus, out, settings, placement, checkpoint_seconds=float("inf"))
+    placement = Placement(1, min(nodes, available_cores()), "local", worker_timeout=3600)
+    with (
+        patch("lda_cluster.training.train.open_runner", watched),
+        patch.dict(os.environ, {ALL_WORKERS_VARIABLE: "1"}),
+        suppress(EnoughError),
+    ):
+        train(corpus, out, settings, placement, checkpoint_seconds=float("inf"))
     for step in steps:
         step |= {kind: [tasks[task] for task in step[kind]] for kind in ("maps", "updates")}
     return {
         "steps": steps,
-        "stages": [record["stage"] for record in run.progress()["iterations"]],
         "finishing_cpu": time.process_time() - marks[-1],
         "starting_seconds": min(_starting_seconds() for _ in range(3)),
         "entries": sum(shard.entries for shard in Corpus(corpus).manifest.shards),

@@ -2,7 +2,8 @@
 
     python -m scripts.projection CORPUS --work DIR
 
-`scripts/timeline.py` has the method. The baseline is the real command on one thread.
+`scripts/timeline.py` has the method. The baseline is the real command on one thread, or with --iterations the
+computing of the recorded maps.
 """
 
 import shutil
@@ -11,7 +12,6 @@ import time
 from collections import Counter
 from pathlib import Path
 from statistics import fmean
-from typing import Any
 
 from lda_cluster.cli.table import table
 from lda_cluster.cluster.pace import ALL_WORKERS_VARIABLE
@@ -26,36 +26,51 @@ Case = tuple[int, int]  # documents, topics
 TIMING_OPERATIONS = "import os, sys, timeit; print(timeit.timeit(lambda: os.statvfs(sys.argv[1]), number=500) / 500)"
 
 
-def stretched(values: list[float], stages: list[str], whole: list[str]) -> float:
-    """The sum over a whole run, from one that was cut short: the last iteration of each stage stands for the rest."""
-    total = 0.0
-    for stage, count in Counter(whole).items():
-        seen = [value for value, name in zip(values, stages, strict=True) if name == stage] or values[-1:]
-        total += sum(seen[:count]) + seen[-1] * max(0, count - len(seen))
-    return total
+def _added(costs: list[dict[str, float]]) -> Counter[str]:
+    return sum(map(Counter, costs), Counter())
 
 
-def projected(runs: dict[int, Record], nodes: int, disk: Disk, whole: list[str]) -> Counter[str]:
-    ends, *iterations = run_phases(runs, nodes, disk)
-    names = {name for phases in iterations for name in phases}
-    once = {"open documents": sum(phases["open documents"] for phases in iterations)}
-    stages = runs[nodes]["stages"]
-    return ends + Counter(
-        {name: stretched([each[name] for each in iterations], stages, whole) for name in names} | once
-    )
+def extended(short: Record, like: Record) -> Record:
+    """A run that was broken off, followed by the rest of a whole one on a smaller corpus.
+
+    Each cost of the rest is scaled by the ratio that it has in the last pass over the documents that both runs made.
+    """
+    last = short["steps"][-1]["iteration"]
+    ours, theirs = ([s for s in run["steps"] if s["maps"] and s["iteration"] == last][-1] for run in (short, like))
+    ratios = {}
+    for part in ("maps", "updates", "master"):
+        larger, smaller = (_added([step[part]] if part == "master" else step[part]) for step in (ours, theirs))
+        ratios[part] = {name: larger[name] / cost for name, cost in smaller.items()}
+
+    def scaled(costs: dict[str, float], part: str) -> dict[str, float]:
+        return {name: cost * ratios[part].get(name, 1) for name, cost in costs.items()}
+
+    rest = [
+        step
+        | {part: [scaled(task, part) for task in step[part]] for part in ("maps", "updates")}
+        | {"master": scaled(step["master"], "master")}
+        for step in like["steps"]
+        if step["iteration"] > last
+    ]
+    return short | {"steps": short["steps"] + rest, "finishing_cpu": like["finishing_cpu"]}
 
 
-def report(case: Case, alone: dict[str, Any], runs: dict[int, Record], whole: list[str]) -> None:
-    seconds = [record["seconds"] for record in alone["iterations"]]
-    stages = [record["stage"] for record in alone["iterations"]]
-    baseline = alone["seconds"] - sum(seconds) + stretched(seconds, stages, whole)
-    print(f"\n{case[0]:,} documents, K = {case[1]:,}: {baseline:.1f} s on one thread for {dict(Counter(whole))}.")
+def computing_seconds(run: Record) -> float:
+    """Of its maps alone. One thread needs more, so a speed-up over this is understated."""
+    return sum(task["compute_cpu"] for step in run["steps"] for task in step["maps"])
+
+
+def projected(runs: dict[int, Record], nodes: int, disk: Disk) -> Counter[str]:
+    return sum(run_phases(runs, nodes, disk), Counter())
+
+
+def report(case: Case, baseline: float, runs: dict[int, Record]) -> None:
+    print(f"\n{case[0]:,} documents, K = {case[1]:,}: {baseline:.1f} s on one thread.")
     rows = [
-        [nodes, *(f"{baseline / projected(runs, nodes, disk, whole).total():.1f}" for disk in (FAST, SLOW))]
-        for nodes in runs
+        [nodes, *(f"{baseline / projected(runs, nodes, disk).total():.1f}" for disk in (FAST, SLOW))] for nodes in runs
     ]
     print(table(["nodes", "projected speed-up at 10 GB/s", "at 1 GB/s"], rows))
-    phases = projected(runs, max(runs), FAST, whole)
+    phases = projected(runs, max(runs), FAST)
     print(f"At {max(runs)} nodes, projected seconds:", ", ".join(f"{n} {s:.2f}" for n, s in phases.most_common()))
     model_bytes = fmean(
         task["read_bytes"] for task in [step for step in runs[max(runs)]["steps"] if step["maps"]][-1]["maps"]
@@ -96,7 +111,7 @@ def main() -> None:
     parser = parser_for(__doc__)
     parser.add_argument("--cases", type=cases, default="1000000:50,1000000:1000", help="DOCUMENTS:TOPICS, with commas")
     parser.add_argument("--nodes", type=numbers, default=[10, 30, 90])
-    parser.add_argument("--iterations", type=int, help="measure only so many, and take the stages' lengths from --like")
+    parser.add_argument("--iterations", type=int, help="record only so many, and scale the rest from --like")
     parser.add_argument("--like", type=int, default=1_000_000, metavar="DOCUMENTS", help="a size that ran in full")
     parser.add_argument("--check", type=numbers, default=[], metavar="NODES", help="compare with real local workers")
     parser.add_argument("--throttle", type=float, metavar="MB/S", help="compare with a real run on a slow mount (root)")
@@ -104,22 +119,22 @@ def main() -> None:
     work, cap = arguments.work, arguments.iterations
     for documents, topics in arguments.cases:
         corpus, name = large_corpus(arguments.corpus, documents, work), f"{documents}-{topics}"
-        options, settings = ["--topics", topics, "--threads", 1], Settings(topics, iterations=cap)
-        out = work / f"run-{name}"
-        alone = full = recall(
-            work, f"alone-{name}", timed_command, corpus, out, *options, *["--iterations", cap] * bool(cap)
-        )
+        out, settings = work / f"run-{name}", Settings(topics)
+        runs = {
+            n: recall(work, f"tasks-{name}-{n}", record_run, corpus, out, settings, n, cap) for n in arguments.nodes
+        }
         if cap:
-            full = recall(
-                work,
-                f"alone-{arguments.like}-{topics}",
-                timed_command,
-                large_corpus(arguments.corpus, arguments.like, work),
-                out,
-                *options,
-            )
-        runs = {n: recall(work, f"tasks-{name}-{n}", record_run, corpus, out, settings, n) for n in arguments.nodes}
-        report((documents, topics), alone, runs, [record["stage"] for record in full["iterations"]])
+            smaller = large_corpus(arguments.corpus, arguments.like, work)
+            for nodes, short in runs.items():
+                like = recall(
+                    work, f"tasks-{arguments.like}-{topics}-{nodes}", record_run, smaller, out, settings, nodes
+                )
+                runs[nodes] = extended(short, like)
+            baseline = min(map(computing_seconds, runs.values()))
+        else:
+            options = ["--topics", topics, "--threads", 1]
+            baseline = recall(work, f"alone-{name}", timed_command, corpus, out, *options)["seconds"]
+        report((documents, topics), baseline, runs)
         for nodes in arguments.check:
             real, estimate = recall(work, f"check-{name}-{nodes}", check, corpus, work, topics, nodes)
             print(f"Check on {nodes} local: measured {real:.2f} s, projected {estimate:.2f} s.")

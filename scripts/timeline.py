@@ -105,7 +105,7 @@ def run_phases(runs: dict[int, Record], nodes: int, disk: Disk, *, logins: bool 
     any_run, pace, used, unfinished = runs[nodes], Pace(), 0, Counter[str]()
     # The master's Python starts, then the workers'.
     ends = Counter({"start": 2 * any_run["starting_seconds"] + nodes * LOGIN_SECONDS * logins})
-    phases = [ends, *(Counter[str]() for _ in any_run["stages"])]
+    phases = [ends, *(Counter[str]() for _ in range(any_run["steps"][-1]["iteration"]))]
     moved: set[str] = set()
     for index, usual in enumerate(any_run["steps"]):
         chosen, kind = used or nodes, usual["kind"]

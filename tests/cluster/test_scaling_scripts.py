@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from scripts.projection import stretched
+from scripts.projection import computing_seconds, extended
 from scripts.timeline import THIS_MACHINE, Disk, step_phases
 
 
@@ -32,14 +32,22 @@ def test_projected_readers_are_held_back_by_their_own_link_or_by_the_server(work
     assert seconds([{"read_bytes": 1e9}] * workers, disk=ten_links) == pytest.approx(expected, rel=0.02)
 
 
-def test_a_run_that_was_cut_short_is_stretched_stage_by_stage():
-    assert stretched([5, 3, 1], ["a", "a", "b"], ["a", "a", "a", "b", "b"]) == 5 + 3 + 3 + 1 + 1
+def test_a_run_that_was_broken_off_goes_on_like_a_smaller_one():
+    def run(*seconds):
+        steps = [
+            {"iteration": i, "maps": [{"compute_cpu": s}], "updates": [], "master": {}}
+            for i, s in enumerate(seconds, 1)
+        ]
+        return {"steps": steps, "finishing_cpu": 0}
+
+    assert computing_seconds(extended(run(7, 40), run(1, 4, 3, 2))) == 7 + 40 + 30 + 20
 
 
 @pytest.mark.parametrize(
     ("script", "options", "sign"),
     [
         ("projection", "--cases 1500:5 --nodes 1,3 --check 2", "Check on 2 local"),
+        ("projection", "--cases 1500:5 --nodes 2 --iterations 26 --like 1000", "projected seconds"),
         ("figures", "--sizes 1500 --nodes 2 --out {}/figure.png", "owners update"),
         ("footprint", "workers --documents 1500 --topics 5 --nodes 2 --methods init", "busiest worker"),
     ],

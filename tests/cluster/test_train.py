@@ -3,6 +3,7 @@
 import json
 import signal
 import subprocess
+import time
 
 import pytest
 
@@ -112,6 +113,8 @@ def test_a_lone_worker_may_come_back_under_its_old_name(start, expected, tmp_pat
     job = start(*FEW_STEPS, "--launcher", "manual", "--nodes", 1, "--worker-timeout", 1)
     with subprocess.Popen(command) as first:
         job.await_order(2)
+        (job.exchange.pulses / "same.100000").touch()  # as after a long life
+        time.sleep(0.3)
         first.kill()
     assert subprocess.run(command, timeout=60).returncode == 0
     job.finish()
