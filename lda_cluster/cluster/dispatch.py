@@ -13,7 +13,7 @@ from itertools import cycle
 
 from lda_cluster.cluster.crew import Crew
 from lda_cluster.cluster.gather import UnreadableError, gather
-from lda_cluster.cluster.mailbox import CHECK_SECONDS
+from lda_cluster.cluster.mailbox import CHECK_SECONDS, check_seconds
 from lda_cluster.cluster.orders import ANSWER_PREFIX, ORDER_PREFIX, Answer, Deal, Order, order_subject
 from lda_cluster.errors import DamagedFileError, LdaClusterError
 from lda_cluster.mapping.runner import StateLostError
@@ -70,7 +70,7 @@ class Dispatch:
             for subject in {subject for subject in listing if subject.startswith(ANSWER_PREFIX)} - self._answers:
                 self._answers.add(subject)
                 self._hear(listing[subject], *subject.removeprefix(ANSWER_PREFIX).split("."))
-            if self._clock - self._checked >= CHECK_SECONDS:
+            if self._clock - self._checked >= check_seconds(waited / 2):
                 self._checked = self._clock
                 self._replace_missing()
 

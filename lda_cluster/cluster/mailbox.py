@@ -10,14 +10,18 @@ from lda_cluster.store.exchange import subject_of
 
 # Each listing is a call to the file server, and sites end jobs that make too many. This counts the heartbeat's too.
 LISTINGS_PER_SECOND = 9
-# A process that is nudged lists only after this long without news, and any process at least this often.
-LONGEST_PAUSE = 1.0
-# Listing overshoots a long wait by this share of it at most.
-PAUSE_SHARE = 1 / 16
-# A waiting process wakes this often, to check on those that it waits for.
-CHECK_SECONDS = 0.05
+# A process without nudges lists at least this often, and overshoots a long wait by this share of it at most.
+LONGEST_PAUSE, PAUSE_SHARE = 1.0, 1 / 16
+# One with nudges lists only after a time without news: as long as it had waited before, within these seconds.
+LEAST_QUIET, MOST_QUIET = 1.0, 5.0
+# A waiting process wakes to check on those that it waits for: after this share of its wait, within these seconds.
+CHECK_SHARE, CHECK_SECONDS, LONGEST_CHECK_SECONDS = 1 / 2, 0.05, 0.5
 # A longer gap between two checks means that this process stood still, for which the others are not to blame.
-LONGEST_GAP = 0.5
+LONGEST_GAP = 0.75
+
+
+def check_seconds(waited: float) -> float:
+    return min(LONGEST_CHECK_SECONDS, max(CHECK_SECONDS, waited * CHECK_SHARE))
 
 
 class Transport(Protocol):
@@ -101,7 +105,7 @@ class Mailbox:
             before = time.monotonic()
             self._news.clear()
             yield waited
-            self._news.wait(min(CHECK_SECONDS, max(0, self._next_look(started, waited) - time.monotonic())))
+            self._news.wait(min(check_seconds(waited), max(0, self._next_look(started, waited) - time.monotonic())))
             if time.monotonic() >= self._next_look(started, waited):
                 self._listed_at = time.monotonic()
                 (look or self.look)()
@@ -109,5 +113,6 @@ class Mailbox:
 
     def _next_look(self, started: float, waited: float) -> float:
         if self.nudged:
-            return max(started, self._learned_at, self._listed_at) + LONGEST_PAUSE
+            news = max(started, self._learned_at, self._listed_at)
+            return news + min(MOST_QUIET, max(LEAST_QUIET, news - started))
         return self._listed_at + min(LONGEST_PAUSE, max(self.shortest_pause, waited * PAUSE_SHARE))
