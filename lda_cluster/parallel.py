@@ -5,6 +5,8 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 
+POOL_NAME = "ldacluster"
+
 
 def available_cores() -> int:
     """The cores that this process may use, which under a scheduler is fewer than the machine has."""
@@ -16,7 +18,7 @@ def available_cores() -> int:
 @cache
 def _pool(threads: int, process_id: int) -> ThreadPoolExecutor:
     # Keyed by process, because a forked child inherits the pool without its threads.
-    return ThreadPoolExecutor(threads, "ldacluster")
+    return ThreadPoolExecutor(threads, POOL_NAME)
 
 
 def parallel_map[Item, Result](function: Callable[[Item], Result], items: Iterable[Item], threads: int) -> list[Result]:

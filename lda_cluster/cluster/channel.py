@@ -35,6 +35,8 @@ def leave_with_stdin() -> None:
 class Channel:
     """That of a worker which has none: it hears nothing, and what it sends is lost."""
 
+    tells_of_life = False  # whether it ends the worker of a silent master by itself
+
     def __init__(self) -> None:
         self.listener: Callable[[str], None] = lambda line: None
 

@@ -7,7 +7,7 @@ import time
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -92,7 +92,8 @@ class Crew:
         return reason or "It did not start in time."
 
     def _is_silent(self, name: str) -> bool:
-        return self.pulse.silent_seconds(name) > self.timeout
+        known = self.launcher.silent_seconds(name)
+        return (self.pulse.silent_seconds(name) if known is None else known) > self.timeout
 
     def _starting(self) -> set[str]:
         return self._replacements - self.members.keys() - self.launcher.ended.copy().keys()
@@ -190,6 +191,7 @@ class Crew:
                 self._not_to_restart.add(name)
                 if replacement := self.launcher.restart(name):
                     self._replacements.add(replacement)
+                    self.dismiss(name, faults[name])  # or a silent one might come back, to share the host
                     log.info("Restarting the worker on %s.", self.host(name))
         return faults, sound
 
@@ -257,7 +259,7 @@ def count_workers(number: int) -> str:
 def start_crew(placement: Placement, scratch: Path, job: Job) -> Iterator[Crew]:
     """Start the workers of a resolved placement, and end them afterwards."""
     with ExitStack() as stack:
-        exchange = Exchange.create(scratch, job)
+        exchange = Exchange.create(scratch, replace(job, launcher=str(placement.launcher)))
         stack.callback(exchange.remove)
         launcher = make_launcher(placement, exchange.folder)
         stack.callback(launcher.stop)

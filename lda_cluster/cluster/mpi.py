@@ -8,6 +8,7 @@ import socket
 import threading
 import time
 import traceback
+from collections import Counter
 from collections.abc import Buffer, Callable
 from contextlib import suppress
 from enum import IntEnum
@@ -29,7 +30,7 @@ CLOSING_SECONDS = 30
 
 
 class Tag(IntEnum):
-    ALIVE = 1  # from the master, now and then
+    ALIVE = 1  # between the master and each worker, now and then
     START = 2  # of a job
     END = 3  # of the command
     LINE = 4
@@ -48,12 +49,15 @@ class World:
         self.workers_on_these_cores = self._count_neighbours()
         self._outbox: queue.SimpleQueue[tuple[int, Tag, Buffer]] = queue.SimpleQueue()
         self._closing = False
+        self._missed: Counter[int] = Counter()  # by rank: the signs of life sent to it since it sent anything
         self._thread = threading.Thread(target=self._run, daemon=True)
 
     def start(self) -> None:
         """Once the handlers are in place."""
         self._thread.start()
-        atexit.register(self._close)
+
+    def silent_seconds(self, rank: int) -> float:
+        return self._missed[rank] * ALIVE_SECONDS
 
     def send(self, rank: int, tag: Tag, data: Buffer = b"") -> None:
         self._outbox.put((rank, tag, data))
@@ -81,13 +85,15 @@ class World:
         active = alive = time.monotonic()
         while not (self._closing and self.broken) and not (barrier and barrier.Test()):
             now = time.monotonic()
-            if self.rank == MASTER_RANK and now - alive > ALIVE_SECONDS and not self._closing:
-                alive = now
-                sending += [communicator.Isend(b"", rank, Tag.ALIVE) for rank in range(1, self.size)]
+            if now - alive > ALIVE_SECONDS and not self._closing:
+                alive, others = now, range(1, self.size) if self.rank == MASTER_RANK else [MASTER_RANK]
+                self._missed.update(others)
+                sending += [communicator.Isend(b"", rank, Tag.ALIVE) for rank in others]
             pause = min(LONGEST_PAUSE, max(SHORTEST_PAUSE, (now - active) * PAUSE_SHARE))
             while message := communicator.Improbe(status=status):
                 data = np.empty(status.Get_count(), np.uint8)
                 message.Recv(data)
+                self._missed[status.Get_source()] = 0
                 if handler := self.handlers.get(status.Get_tag()):
                     handler(status.Get_source(), data.data)
                 active = active if status.Get_tag() == Tag.ALIVE else time.monotonic()
@@ -100,7 +106,7 @@ class World:
             if self._closing and self._outbox.empty() and not barrier:
                 barrier = communicator.Ibarrier()
 
-    def _close(self) -> None:
+    def close(self) -> None:
         signal.alarm(CLOSING_SECONDS)
         if self.rank == MASTER_RANK and not self.broken:
             self.send_to_workers(Tag.END)
@@ -132,4 +138,5 @@ def world() -> World:
     started = World(MPI)
     if started.rank == MASTER_RANK:
         started.start()
+        atexit.register(started.close)
     return started

@@ -2,9 +2,9 @@
 
 import faulthandler
 import queue
+import signal
 import sys
 import threading
-import time
 from pathlib import Path
 from typing import NoReturn
 
@@ -18,6 +18,8 @@ from lda_cluster.store.messages import from_message, to_message
 
 
 class MpiChannel(Channel):
+    tells_of_life = True
+
     def __init__(self, ranks: World, job: str) -> None:
         super().__init__()
         self.ranks, self.job = ranks, job
@@ -32,29 +34,32 @@ class MpiChannel(Channel):
             self.listener(line)
 
 
-def _leave_without_master(alive: threading.Event, lease: float) -> None:
-    """srun, unlike mpirun, lets the other ranks run on when the first dies."""
-    missed = 0
-    while missed * ALIVE_SECONDS < lease:
-        time.sleep(ALIVE_SECONDS)
-        missed = 0 if alive.is_set() else missed + 1
-        alive.clear()
-    leave(1, f"Error: No sign of the master for {lease:g} seconds.\n")
-
-
-def serve_jobs(threads: int | None, timeout: float) -> NoReturn:
-    faulthandler.enable()
-    ranks, alive, folders = world(), threading.Event(), queue.SimpleQueue[str]()
-    ranks.handlers[Tag.ALIVE] = lambda rank, message: alive.set()
-    ranks.handlers[Tag.START] = lambda rank, message: folders.put(from_message(message))
-    ranks.handlers[Tag.END] = lambda rank, message: folders.put("")
-    ranks.start()
-    threading.Thread(target=_leave_without_master, args=(alive, LEASE_TIMEOUTS * timeout), daemon=True).start()
-    threads = threads or max(1, available_cores() // ranks.workers_on_these_cores)
-    while folder := folders.get():
+def _work(ranks: World, folders: queue.SimpleQueue[str], threads: int, timeout: float) -> None:
+    while True:
+        folder = folders.get()
         channel, transport = MpiChannel(ranks, folder), MpiTransport(ranks, folder, timeout)
         try:
             Worker(Exchange(Path(folder)), str(ranks.rank), threads, channel, transport).serve()
         except Exception as error:
             channel.send(describe_failure(error))
-    sys.exit(0)
+
+
+def serve_jobs(threads: int | None, timeout: float) -> NoReturn:
+    """The work has a thread of its own, so that a task which nobody needs any more cannot hold up the end."""
+    faulthandler.enable()
+    ranks, ended, folders, lease = world(), threading.Event(), queue.SimpleQueue[str](), LEASE_TIMEOUTS * timeout
+    ranks.handlers[Tag.START] = lambda rank, message: folders.put(from_message(message))
+    ranks.handlers[Tag.END] = lambda rank, message: ended.set()
+    ranks.start()
+    threads = threads or max(1, available_cores() // ranks.workers_on_these_cores)
+    threading.Thread(target=_work, args=(ranks, folders, threads, timeout)).start()
+    try:
+        # srun, unlike mpirun, lets the other ranks run on when the first dies.
+        while not ended.wait(ALIVE_SECONDS):
+            if ranks.silent_seconds(MASTER_RANK) > lease:
+                leave(1, f"Error: No sign of the master for {lease:g} seconds.\n")
+    except KeyboardInterrupt:
+        leave(128 + signal.SIGINT)
+    ranks.close()
+    sys.stdout.flush()
+    leave(0)

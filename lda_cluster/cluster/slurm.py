@@ -19,7 +19,7 @@ FINAL_STATES = {
 }
 # Reasons to wait that lie in the job's own request, so that no other job's end can remove them.
 HOPELESS = re.compile(
-    r"Partition(TimeLimit|Config)|BadConstraints|Invalid(Account|QOS)|(Account|QOS)NotAllowed|MaxMemPerLimit"
+    r"Partition(TimeLimit|Config)|BadConstraints|(Account|QOS)NotAllowed|MaxMemPerLimit"
     r"|DependencyNeverSatisfied|(Assoc|QOS)Max\w*Per(Job|Node)(Limit)?|QOSMin\w+"
 )
 ORDINARY_REASONS = ("Priority", "Resources")

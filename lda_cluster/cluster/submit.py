@@ -38,7 +38,8 @@ def _submit(placement: Placement, stem: str, detach: bool) -> SlurmJob:
     files = [f"--output={pattern}-%j.out", f"--error={pattern}-%j.log", "--open-mode=append"]
     options = ["--parsable", "--requeue", f"--comment={mark}", *files, *allocation_options(placement)]
     answer = ask("sbatch", *options, script=_script(placement, stem, detach))
-    if answer.returncode:
+    # A busy controller may take a job and then fail to say so in time.
+    if answer.returncode and not re.search("timed out|did not answer", answer.stderr):
         raise LdaClusterError(f"Slurm refused the job: {' '.join(answer.stderr.split())}")
     printed = [SlurmJob(*found) for found in JOB_LINE.findall(answer.stdout)]
     if JOB_LINE.fullmatch(answer.stdout):
@@ -48,9 +49,9 @@ def _submit(placement: Placement, stem: str, detach: bool) -> SlurmJob:
     # The queue does not show a job of another cluster, or one whose comment has been replaced.
     if len(found := marked or [job for job in printed if job.cluster] or printed) == 1:
         return found[0]
-    said = " ".join(answer.stdout.split())
+    said = " ".join((answer.stdout + answer.stderr).split())
     raise LdaClusterError(
-        f"Slurm took the job, but its id is unclear. See squeue before you repeat this. It said: {said}"
+        f"Slurm may have taken the job, but gave no id. See squeue before you repeat this. It said: {said}"
     )
 
 

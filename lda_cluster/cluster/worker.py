@@ -19,6 +19,7 @@ from lda_cluster.errors import LdaClusterError, cause_of
 from lda_cluster.kernels import usable_instruction_sets
 from lda_cluster.mapping.engine import Engine
 from lda_cluster.mapping.runner import StateLostError
+from lda_cluster.parallel import POOL_NAME
 from lda_cluster.paths import appears, is_folder
 from lda_cluster.store.corpus import Corpus
 from lda_cluster.store.exchange import ATTEMPT_PREFIX, Beat, Exchange, Hello, Job, attempts
@@ -55,11 +56,12 @@ def describe_failure(error: Exception) -> str:
     return str(error) if isinstance(error, LdaClusterError) else "".join(traceback.format_exception(error)).strip()
 
 
-def working_seconds() -> float:
-    """The processor time of the threads that do tasks. Those that only keep in touch are daemons."""
+def working_seconds(serving: threading.Thread) -> float:
+    """The processor time of the threads that do tasks, without those that only keep in touch."""
     if not hasattr(time, "pthread_getcpuclockid"):  # macOS
         return time.process_time()
-    threads = [thread.ident for thread in threading.enumerate() if thread.ident and not thread.daemon]
+    pools = [thread for thread in threading.enumerate() if thread.name.startswith(POOL_NAME)]
+    threads = [thread.ident for thread in (serving, *pools) if thread.ident]
     return sum(time.clock_gettime(time.pthread_getcpuclockid(thread)) for thread in threads)
 
 
@@ -73,14 +75,18 @@ class Worker:
                 f"It cannot see {exchange.folder}. The output folder must be on a disk that all hosts share."
             )
         self.exchange, self.job, self.threads = exchange, job, threads
-        self.name, self.channel = name if channel else exchange.claim_name(name), channel or Channel()
+        if job.launcher == "mpi" and not transport:
+            raise LdaClusterError("This run exchanges its model over MPI, so only its own ranks can work for it.")
+        if not channel:  # launchers number their workers
+            name = exchange.claim_name(name, taken=job.launcher != "manual" and name[0].isdecimal())
+        self.name, self.channel = name, channel or Channel()
         self.mailbox = Mailbox(
             transport or exchange, job.timeout, lambda names: self.channel.send(nudge("ready", names))
         )
         self.pulse = Pulse(exchange, self.name, job.timeout, self._has_worked)
         self.corpus = self._open_corpus(job)
         self.tasks: Tasks | None = None
-        self._worked_seconds, self._over = 0.0, False
+        self._thread, self._worked_seconds, self._over = threading.current_thread(), 0.0, False
 
     @staticmethod
     def _open_corpus(job: Job) -> Corpus | None:
@@ -101,7 +107,8 @@ class Worker:
         self.exchange.say_hello(self.name, hello)
         self.channel.send(nudge("hello", [self.name]))
         self.pulse.start()
-        threading.Thread(target=self._leave_without_master, daemon=True).start()
+        if not self.channel.tells_of_life:
+            threading.Thread(target=self._leave_without_master, daemon=True).start()
         try:
             number = 0
             while number := self._next_order(number):
@@ -119,7 +126,7 @@ class Worker:
             self.mailbox.wake()
 
     def _has_worked(self) -> bool:
-        before, self._worked_seconds = self._worked_seconds, working_seconds()
+        before, self._worked_seconds = self._worked_seconds, working_seconds(self._thread)
         return self._worked_seconds != before and not self.mailbox.idle
 
     def _leave_without_master(self) -> None:

@@ -33,6 +33,7 @@ class Job:
     fingerprint: str = ""
     holdout: float = 0.0
     state_folder: str = ""
+    launcher: str = ""
 
 
 @dataclass(frozen=True)
@@ -111,10 +112,10 @@ class Exchange:
         path = self.folder.absolute() / "job.json"
         return Job(**read_json(path, "job", VERSION)) if appears(path) else None
 
-    def claim_name(self, wanted: str) -> str:
-        """A worker that comes back gets a number after its name, so that it is not taken for the one that is gone."""
-        for earlier in count():
-            name = f"{wanted}-{earlier}" if earlier else wanted
+    def claim_name(self, wanted: str, *, taken: bool = False) -> str:
+        """A name that has been used gets a number after it, so that the worker is not taken for the other."""
+        for earlier in count(int(taken)):
+            name = f"{wanted}_{earlier}" if earlier else wanted
             with suppress(FileExistsError):
                 retried((self.hellos / f".{name}").touch)(exist_ok=False)
                 break

@@ -62,6 +62,13 @@ def test_the_job_is_found_behind_a_banner(site, expected, banner):
     assert site.model() == expected(*FEW_STEPS)
 
 
+def test_a_job_that_sbatch_did_not_confirm_in_time_is_still_followed(site):
+    site.wrap(
+        "sbatch", 'real "$@" >/dev/null; echo "sbatch: error: Socket timed out on send/recv operation" >&2; exit 1'
+    )
+    assert "Trained 5 topics" in site.train(*SLURM).stdout
+
+
 def test_a_job_on_another_cluster_is_followed_there(site):
     """The test cluster has no database of clusters, so its programs insist on the option and then drop it."""
     site.wrap(
@@ -168,12 +175,19 @@ def test_dask_jobqueue_with_a_banner_an_awkward_folder_and_the_sites_scheduler_o
         ("QUEUE", "absent", "invalid partition"),
         ("QUEUE", "small", "can never start (PartitionTimeLimit)"),
         ("PYTHON", "/absent/python", "/absent/python"),
-        ("JOB_SCRIPT_PROLOGUE", "['echo no such module', 'exit 1']", "no such module"),
+        ("JOB_SCRIPT_PROLOGUE", "['sleep 3', 'echo no such module', 'exit 1']", "no such module"),
     ],
 )
 def test_dask_jobs_that_never_work_are_explained(site, setting, value, said):
     site.environment[f"DASK_JOBQUEUE__SLURM__{setting}"] = value
     assert said in site.train("--dask-jobqueue", "slurm", "--nodes", 1, status=1).stderr
+
+
+def test_a_dask_job_that_is_ended_in_mid_run_is_not_waited_for(site):
+    with site.start(*ENDLESS, "--dask-jobqueue", "slurm", "--nodes", 1, "--worker-timeout", 2) as master:
+        wait_until((site.out / "progress.json").exists, "an iteration")
+        site.rig.run("scancel", "--me")
+        assert "No worker is left" in master.communicate(timeout=60)[1]
 
 
 def test_htcondor_is_given_a_disk_and_a_deadline(ldacluster, corpus, tmp_path):

@@ -83,6 +83,18 @@ def test_a_killed_rank_ends_the_job_and_the_same_command_resumes_it(
     assert (tmp_path / "run/model.bin").read_bytes() == expected(*LONGER)
 
 
+def test_a_rank_that_has_lost_the_disk_for_a_while_does_not_end_the_job(rig, mpi, corpus, expected, tmp_path):
+    (tmp_path / "study.py").write_text(
+        "import time, lda_cluster\nfrom lda_cluster.cluster.tasks import Tasks\n"
+        "from lda_cluster.store.exchange import Exchange\n"
+        "Exchange.beat, run = lambda *_: None, Tasks._map\n"
+        "Tasks._map = lambda self, deal, *a: time.sleep(4 * (deal.serial == 3)) or run(self, deal, *a)\n"
+        f"lda_cluster.train({str(corpus.folder)!r}, 'run', topics=5, iterations=4, launcher='mpi', worker_timeout=1)\n"
+    )
+    rig.run(*mpi("mpich", sys.executable, "study.py"), cwd=tmp_path)
+    assert (tmp_path / "run/model.bin").read_bytes() == expected()
+
+
 def test_bad_input_is_named_once_and_doctor_sees_every_rank(rig, mpi, tmp_path):
     errors = rig.run(*mpi("mpich", *LDACLUSTER, "train", "absent", "--launcher", "mpi"), cwd=tmp_path, status=2).stderr
     assert errors.count("is not a corpus") == 1

@@ -211,3 +211,10 @@ def test_the_only_host_is_logged_in_to_again(sshd, start, expected, client):
     job.await_order(2).workers[0].kill()
     assert "Restarting the worker on 127.0.0.2" in job.finish()
     assert job.model() == expected(*LONG)
+
+
+def test_settings_that_a_site_makes_for_all_users_do_not_stop_the_login(sshd, ldacluster, tmp_path):
+    (tmp_path / ".ssh/known_hosts").write_text((sshd.folder / "known_hosts").read_text())
+    site = "ProxyCommand /usr/bin/sss_ssh_knownhostsproxy -p %p %h\nUserKnownHostsFile /dev/null\n"
+    (tmp_path / ".ssh/config").write_text(site)
+    assert "yes, in" in ldacluster("doctor", "--hosts", "127.0.0.2", *sshd.options[:4]).stdout

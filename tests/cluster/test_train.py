@@ -108,6 +108,14 @@ def test_workers_that_something_else_starts(start, expected, tmp_path):
     assert [worker.wait(20) for worker in workers] == [0, 0]
 
 
+def test_a_worker_that_joins_under_a_launched_ones_name_is_kept_apart(start, tmp_path):
+    job = start(*ENDLESS, *LOCAL, 1).await_order(2)
+    with subprocess.Popen([*LDACLUSTER, "worker", job.exchange.folder, "--name", "0"]):
+        job.await_worker("0_1")
+        job.process.terminate()
+        job.finish(143)
+
+
 def test_a_lone_worker_may_come_back_under_its_old_name(start, expected, tmp_path):
     command = [*LDACLUSTER, "worker", tmp_path / "run", "--wait", "30", "--name", "same"]
     job = start(*FEW_STEPS, "--launcher", "manual", "--nodes", 1, "--worker-timeout", 1)

@@ -55,6 +55,10 @@ class Launcher(ABC):
     def send(self, line: str) -> None:
         """To every worker's stdin. One that cannot take it at once goes without."""
 
+    def silent_seconds(self, name: str) -> float | None:
+        """Where the launcher has a heartbeat of its own, which a stall of the disk does not stop."""
+        return None
+
     def give_up(self) -> None:  # noqa: B027
         """A worker is lost, and `needs_all` is set."""
 

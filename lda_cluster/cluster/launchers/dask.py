@@ -7,6 +7,7 @@ import threading
 import time
 from contextlib import ExitStack, suppress
 from functools import partial
+from itertools import count
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -24,6 +25,8 @@ except ImportError as error:
     raise InputError("The dask launcher needs Dask. Install it with: pip install distributed dask-jobqueue") from error
 
 LOOK_SECONDS = 0.5
+# Once all workers are placed, the scheduler is asked at every so many looks whether their hosts are still there.
+LOOKS_BETWEEN_CHECKS = 10
 
 # On a Dask worker: our workers there, each with the topic of its master's events.
 _running: dict[subprocess.Popen[str], str] = {}
@@ -95,17 +98,26 @@ class DaskLauncher(Launcher):
     def _deal(self, client: Any) -> None:
         """One worker to each job as it starts; on a running scheduler, all of them in turn to what is there."""
         answered = time.monotonic()
-        while not self._stopped.is_set():
+        for look in count(1):
             try:
-                hosts = client.scheduler_info(n_workers=-1)["workers"] if self._waiting else {}
-                for name in self._waiting.copy():
-                    self._place(client, name, hosts)
+                if self._waiting or not look % LOOKS_BETWEEN_CHECKS:
+                    self._follow_hosts(client, client.scheduler_info(n_workers=-1)["workers"])
                 answered = time.monotonic()
             except Exception as error:
                 if time.monotonic() - answered > self.placement.worker_timeout:  # Dask reopens a broken connection
                     self.ended |= dict.fromkeys(self._waiting, f"Dask failed: {error}")
                     self._waiting.clear()
-            self._stopped.wait(LOOK_SECONDS)
+            if self._stopped.wait(LOOK_SECONDS):
+                return
+
+    def _follow_hosts(self, client: Any, hosts: dict[str, dict[str, Any]]) -> None:
+        for name, address in self._addresses.items():
+            if address not in hosts:  # Dask would keep its task waiting for that address
+                self.ended.setdefault(name, "Its Dask worker is gone.")
+        if self._jobs:
+            self._jobs.connected.update(host["name"] for host in hosts.values())
+        for name in self._waiting.copy():
+            self._place(client, name, hosts)
 
     def _place(self, client: Any, name: str, hosts: dict[str, dict[str, Any]]) -> None:
         place, share, address = int(name.partition("-")[0]), 1, None

@@ -14,7 +14,7 @@ from lda_cluster.cluster.environment import environment_prefix
 from lda_cluster.cluster.launchers.processes import in_background, last_words
 from lda_cluster.cluster.mailbox import LONGEST_PAUSE
 from lda_cluster.cluster.placement import Placement
-from lda_cluster.cluster.slurm import ANSWER_SECONDS, FINAL_STATES, SlurmJob
+from lda_cluster.cluster.slurm import ANSWER_SECONDS, SlurmJob
 from lda_cluster.errors import InputError, LdaClusterError
 from lda_cluster.paths import appears, listed
 
@@ -49,6 +49,7 @@ class Jobs:
         """Submit one for each node. Closing the stack cancels them."""
         self._folder, self._failures = folder / "jobs", dict[str, str]()
         self._logs, self._listed_at = list[Path](), 0.0  # of the jobs that have ended
+        self.connected: set[str] = set()  # the jobs whose Dask worker has reached the scheduler
         system = str(placement.dask_jobqueue)
         kind = getattr(dask_jobqueue, CLUSTERS[system])
         site = {
@@ -100,13 +101,14 @@ class Jobs:
         """One at a time, so as to spare the controller. They are all alike, so what stops one stops all."""
         try:
             for name, job in jobs.items():
-                fields = {"JobState": "unknown"}
-                for fields in job.follow(queue_timeout):
-                    if fields["JobState"] != "PENDING":
+                fields: dict[str, str] = {}
+                for latest in job.follow(queue_timeout):
+                    fields = latest
+                    if name in self.connected:
                         break
-                if fields["JobState"] in {*FINAL_STATES, "unknown"}:
+                if name not in self.connected:
                     said = _last_words(Path(fields["StdErr"]), 1) if fields.get("StdErr") else ""
-                    self._failures[name] = f"Its Slurm job ended as {fields['JobState']}. {said}".strip()
+                    self._failures[name] = f"Its Slurm job ended before Dask started. {said}".strip()
         except LdaClusterError as error:
             self._failures |= dict.fromkeys(jobs, str(error))
 

@@ -35,6 +35,9 @@ class MpiLauncher(Launcher):
     def send(self, line: str) -> None:
         self.world.send_to_workers(Tag.LINE, to_message([str(self.folder), line]))
 
+    def silent_seconds(self, name: str) -> float:
+        return self.world.silent_seconds(int(name))
+
     def give_up(self) -> None:
         self.world.broken = True
 

@@ -107,5 +107,7 @@ def deadline(seconds: float, give_up: Callable[[], None]) -> Iterator[None]:
         timer.cancel()
 
 
-def in_background(function: Callable[..., None], *arguments: object) -> None:
-    threading.Thread(target=function, args=arguments, daemon=True).start()
+def in_background(function: Callable[..., None], *arguments: object) -> threading.Thread:
+    thread = threading.Thread(target=function, args=arguments, daemon=True)
+    thread.start()
+    return thread

@@ -8,7 +8,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from lda_cluster.cluster.launchers import Launcher
-from lda_cluster.cluster.launchers.processes import Output, end, in_background, last_words, spawn, tell
+from lda_cluster.cluster.launchers.processes import GRACE_SECONDS, Output, end, in_background, last_words, spawn, tell
 from lda_cluster.cluster.placement import Placement, allocated_nodes
 from lda_cluster.cluster.slurm import SlurmJob, allocation_options, environment_for_new_job, living_nodes
 from lda_cluster.errors import LdaClusterError
@@ -16,6 +16,7 @@ from lda_cluster.errors import LdaClusterError
 # srun stays quiet about a single task for too long, so each has a shell that tells where it is and how it ended.
 TASK = 'echo "node $SLURMD_NODENAME"; "$@" --name {name} 2>&1; echo "status $?"'
 LABELLED_LINE = re.compile(r" *(\d+): (?:node (\S+)|status (\d+)|(.*))")
+CLUSTER_OPTION = re.compile(r"(?:^| )(?:-M ?|--clusters?[= ])(\S+)")
 QUEUED_LINE = re.compile(r"job (\d+) queued and waiting")
 
 
@@ -59,11 +60,12 @@ class SlurmLauncher(Launcher):
     def _watch(self, process: subprocess.Popen[str], names: list[str]) -> None:
         assert process.stdout
         said: defaultdict[str, Output] = defaultdict(lambda: Output(self.listener))
+        watchers, cluster = [], "".join(CLUSTER_OPTION.findall(" ".join(self.placement.slurm_options))[-1:])
         for line in process.stdout:
             if not (found := LABELLED_LINE.fullmatch(line.rstrip("\n"))):
                 said["srun"].read([line])
-                if queued := QUEUED_LINE.search(line):
-                    self._watch_queue(SlurmJob(queued[1]), names)
+                if (queued := QUEUED_LINE.search(line)) and "," not in cluster:
+                    watchers.append(in_background(self._watch_queue, SlurmJob(queued[1], cluster), names))
                 continue
             task, node, status, text = found.groups()
             name = names[int(task)]
@@ -75,6 +77,8 @@ class SlurmLauncher(Launcher):
             else:
                 said[name].read([text])
         status_of_srun = process.wait()
+        for watcher in watchers:  # if it has cancelled the job, it knows the better reason
+            watcher.join(GRACE_SECONDS)
         for name in names:
             if name not in self.ended:
                 self._ended_by_slurm.add(name)

@@ -24,6 +24,8 @@ from lda_cluster.errors import LdaClusterError
 from lda_cluster.paths import is_file
 
 USE_SYSTEM = "--ssh-client system"
+# SSSD sets this for every host of a site. It connects directly.
+DIRECT_PROXY = "sss_ssh_knownhostsproxy"
 
 
 def _matches(name: str, pattern: str) -> bool:
@@ -101,12 +103,14 @@ class ParamikoClient:
     def _connect(self, client: paramiko.SSHClient, host: str, shown: paramiko.PKey | None = None) -> None:
         settings = ssh_settings(host, self.placement.ssh_port)
         config = {keyword: values[0] for keyword, values in settings.items()}
-        if any(config.get(key) not in (None, "none") for key in ("proxyjump", "proxycommand")):
+        proxies = [config.get(key, "none") for key in ("proxyjump", "proxycommand")]
+        if any(proxy != "none" and DIRECT_PROXY not in proxy for proxy in proxies):
             raise LdaClusterError(f"Your SSH settings reach it through a jump host. Use {USE_SYSTEM}.")
         address, port = config["hostname"].lower(), int(config["port"])
         keys = _key_files(config, settings.get("identityfile", []), host.rpartition("@")[2])
         keys = [self.placement.ssh_key] if self.placement.ssh_key else keys
         listed = config.get("userknownhostsfile", "~/.ssh/known_hosts").split()
+        listed += ["~/.ssh/known_hosts"] * (listed == ["/dev/null"])  # as some sites set it for all users
         listed += config.get("globalknownhostsfile", "/etc/ssh/ssh_known_hosts").split()
         files = [self.placement.known_hosts] if self.placement.known_hosts else [Path(p).expanduser() for p in listed]
         known_as = address if port == 22 else f"[{address}]:{port}"
