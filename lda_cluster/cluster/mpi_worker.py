@@ -2,14 +2,13 @@
 
 import faulthandler
 import queue
-import signal
 import sys
 import threading
 from pathlib import Path
 from typing import NoReturn
 
 from lda_cluster.cluster.channel import Channel, leave
-from lda_cluster.cluster.mpi import ALIVE_SECONDS, MASTER_RANK, Tag, World, world
+from lda_cluster.cluster.mpi import ALIVE_SECONDS, CLOSING_SECONDS, MASTER_RANK, Tag, World, world
 from lda_cluster.cluster.mpi_transport import MpiTransport
 from lda_cluster.cluster.worker import LEASE_TIMEOUTS, Worker, describe_failure
 from lda_cluster.parallel import available_cores
@@ -52,14 +51,14 @@ def serve_jobs(threads: int | None, timeout: float) -> NoReturn:
     ranks.handlers[Tag.END] = lambda rank, message: ended.set()
     ranks.start()
     threads = threads or max(1, available_cores() // ranks.workers_on_these_cores)
-    threading.Thread(target=_work, args=(ranks, folders, threads, timeout)).start()
-    try:
-        # srun, unlike mpirun, lets the other ranks run on when the first dies.
-        while not ended.wait(ALIVE_SECONDS):
-            if ranks.silent_seconds(MASTER_RANK) > lease:
-                leave(1, f"Error: No sign of the master for {lease:g} seconds.\n")
-    except KeyboardInterrupt:
-        leave(128 + signal.SIGINT)
+    threading.Thread(target=_work, args=(ranks, folders, threads, timeout), daemon=True).start()
+    # srun, unlike mpirun, lets the other ranks run on when the first dies.
+    while not ended.wait(ALIVE_SECONDS):
+        if ranks.silent_seconds(MASTER_RANK) > lease:
+            leave(1, f"Error: No sign of the master for {lease:g} seconds.\n")
     ranks.close()
-    sys.stdout.flush()
-    leave(0)
+    # MPICH takes leave of mpirun only in an ordinary exit, and that waits for threads which may be stuck.
+    overdue = threading.Timer(CLOSING_SECONDS, leave, [0])
+    overdue.daemon = True
+    overdue.start()
+    sys.exit(0)
