@@ -5,6 +5,8 @@
 `workers` compares 30 local workers with one process. `threads` finds the part of a run that is serial, and the gain and
 memory of more threads. `master` follows the master's memory as the corpus and the model grow. `exchange` times an
 iteration on two workers over files and over MPI.
+
+Run `workers` under `chrt -r 1`, whose long time slices keep workers on one core from emptying each other's caches.
 """
 
 import os

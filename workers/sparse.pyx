@@ -65,11 +65,14 @@ cdef class Tally:
         return other
 
     @staticmethod
-    def for_threads(length, width, threads, dense_cells=DENSE_CELLS):
-        """A tally for each thread, and after those perhaps one that they share. `drain` takes them all."""
+    def for_threads(length, width, threads, dense_cells=DENSE_CELLS, every_topic=False):
+        """A tally for each thread, and after those perhaps one that they share. `drain` takes them all.
+
+        `every_topic` says that a word adds to its whole row, which would double the time with shared logs.
+        """
         if threads <= MOST_PRIVATE:
             return [Tally(length, width, dense_cells) for _ in range(threads)]
-        cdef Tally first = Tally(length, width, dense_cells * MOST_PRIVATE // threads)
+        cdef Tally first = Tally(length, width, dense_cells if every_topic else dense_cells * MOST_PRIVATE // threads)
         if not first.counter.logs:
             return [first] + [Tally(length, width, dense_cells) for _ in range(threads - 1)]
         first.counter.locks = <pthread_mutex_t*>first._lend(first.blocks * sizeof(pthread_mutex_t))

@@ -39,7 +39,7 @@ class Tallies:
         self._kept: dict[str, tuple[tuple[int, int], list[sparse.Tally]]] = {}
 
     @contextmanager
-    def lent(self, shapes: Shapes, most_words: int) -> Iterator[dict[str, list[sparse.Tally]]]:
+    def lent(self, shapes: Shapes, most_words: int, *, every_topic: bool) -> Iterator[dict[str, list[sparse.Tally]]]:
         """By name and thread. A step that fails does not give them back, so it leaves no counts for the next."""
         # A tally's width is a power of two anyway, so one serves while the HDP's topics come and go.
         rooms = {
@@ -53,7 +53,7 @@ class Tallies:
         }
         self._kept = {}
         for name in rooms.keys() - kept.keys():
-            kept[name] = rooms[name], sparse.Tally.for_threads(*rooms[name], self.threads)
+            kept[name] = rooms[name], sparse.Tally.for_threads(*rooms[name], self.threads, every_topic=every_topic)
         yield {name: tallies for name, (_, tallies) in kept.items()}
         self._kept = kept
 

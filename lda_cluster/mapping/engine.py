@@ -68,7 +68,7 @@ class Engine:
             if step.batches > 1 and span != (0, self.corpus.positions):
                 words, places, word_rows = self._placed(words[self._used(step, chunks)[words]])
             task = MAPS[step.map](step, model, self._workspace, ModelRows(blocks, places, len(words)))
-        with self._tallies.lent(task.tables, most_words) as tallies:
+        with self._tallies.lent(task.tables, most_words, every_topic=model.eta == 0) as tallies:
             with timed(self.costs, "compute"):
                 results = self._run(step, task, chunks, word_rows, tallies)
             with timed(self.costs, "collect"):
