@@ -1,7 +1,7 @@
 """Threads for kernels that release the GIL."""
 
 import os
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 
@@ -37,11 +37,18 @@ def parallel_map[Item, Result](function: Callable[[Item], Result], items: Iterab
 
 
 def map_ahead[Item, Result](
-    function: Callable[[Item], Result], items: Iterable[Item], threads: int, ahead: int
-) -> Iterator[Result]:
-    """A lazy `map` whose threads work a bounded way ahead of the caller."""
+    function: Callable[[Item], Result],
+    items: Iterable[Item],
+    threads: int,
+    ahead: int,
+    interrupt: Callable[[], None] = lambda: None,
+) -> Generator[Result]:
+    """A lazy `map` whose threads work a bounded way ahead of the caller. `interrupt` ends their calls if it stops."""
     pool = ThreadPoolExecutor(threads)
     try:
         yield from pool.map(function, items, buffersize=ahead)
+    except BaseException:
+        interrupt()
+        raise
     finally:
         pool.shutdown(cancel_futures=True)

@@ -193,11 +193,25 @@ cdef class Scanner:
                     text[j] = source[j] | (to_lower if <uint8_t>(source[j] - 65) < 26 else 0)
                 memset(text + length, c' ', PADDING)
                 starts[i + 1] = self.scan_text(text, text + length, &tokens[starts[i]], breaks) - &tokens[0]
-        new = [
+        return starts.base, tokens.base[: starts[texts]], self.forms_from(known)
+
+    def number(self, const int64_t[::1] offsets, const uint8_t[::1] utf8):
+        """The number of each of these forms, which another scanner found, and those of them that are new."""
+        cdef int64_t i, known = self.forms
+        cdef int32_t[::1] numbers = np.empty(offsets.shape[0] - 1, np.int32)
+        cdef uint8_t[::1] padded = np.concatenate([utf8, np.zeros(PADDING, np.uint8)])
+        for i in range(numbers.shape[0]):
+            if not 0 < offsets[i + 1] - offsets[i] <= LONGEST_TOKEN:
+                raise ValueError("not a token")
+            numbers[i] = self.form_of(&padded[offsets[i]], offsets[i + 1] - offsets[i])
+        return numbers.base, self.forms_from(known)
+
+    cdef list forms_from(self, int64_t first):
+        cdef int64_t i
+        return [
             PyUnicode_DecodeUTF8(<char*>self.spelled + self.ends[i - 1], self.ends[i] - self.ends[i - 1], NULL)
-            for i in range(known, self.forms)
+            for i in range(first, self.forms)
         ]
-        return starts.base, tokens.base[: starts[texts]], new
 
 
 cdef void* resized(void* block, size_t size) except NULL nogil:

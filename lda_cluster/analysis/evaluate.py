@@ -38,14 +38,19 @@ class Evaluation:
 
 
 @contextmanager
-def _as_corpus(trained: TrainedModel, inputs: Any, reading: ReadOptions | None) -> Iterator[Corpus]:
+def _as_corpus(
+    trained: TrainedModel, inputs: Any, reading: ReadOptions | None, threads: int | None
+) -> Iterator[Corpus]:
     if corpus := as_corpus(inputs):
         yield corpus
         return
+    from lda_cluster.ingest.spreading import Readers
     from lda_cluster.ingest.unseen import write_unseen
 
     with TemporaryDirectory(ignore_cleanup_errors=True) as folder:
-        yield write_unseen(inputs, Path(folder, "corpus"), preprocessing_of_new(trained), trained.terms, reading)
+        yield write_unseen(
+            inputs, Path(folder, "corpus"), preprocessing_of_new(trained), trained.terms, reading, Readers(threads)
+        )
 
 
 def evaluate(
@@ -60,7 +65,7 @@ def evaluate(
         raise InputError(f"--words must be from 2 to {MAX_TOP_WORDS}, not {top_words}.")
     trained = run.model()
     own = run.corpus() if inputs is None else corpus_if_present(run, "NPMI is counted in the input instead.")
-    with _as_corpus(trained, own if inputs is None else inputs, reading) as corpus:
+    with _as_corpus(trained, own if inputs is None else inputs, reading, threads) as corpus:
         part: Part = "all"
         scored_on = "input"
         if own is not None and corpus.fingerprint == own.fingerprint:

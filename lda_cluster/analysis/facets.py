@@ -27,7 +27,7 @@ DATED_SHARE = 0.8  # of a column's filled cells, to be a column of dates: export
 OWN_DATE = re.compile(
     r"(publication|pub|publish|published|document|creation|created)?(year|date|time|datetime|timestamp)"
     r"|(year|date)?(published|created|issued|posted)(at|on)?|(year|date)ofpublication"
-    r"|py|dp|jahr|datum|ann[ée]e|año|fecha"
+    r"|createdutc|ts|py|dp|jahr|datum|ann[ée]e|año|fecha"
 )
 ISO_DATE = re.compile(r"(\d{4})([-/]?)(\d\d)(?:\2(\d\d))?(?!\d)")
 YEAR = re.compile(r"(?<!\d)(1[4-9]\d\d|2[01]\d\d)(?!\d)")

@@ -87,10 +87,12 @@ class Inference:
         return ordered_map(lambda item: Inferred(item[1].keys, item[0], *fitter(item[1])), work, self.placement.threads)
 
     def _of_stream(self) -> Iterator[Inferred]:
+        from lda_cluster.ingest.spreading import Readers
         from lda_cluster.ingest.unseen import read_unseen
 
         def work() -> Iterator[tuple[Texts, Documents]]:
-            for batch in read_unseen(self.inputs, preprocessing_of_new(self.trained), self.trained.terms, self.reading):
+            words, readers = (preprocessing_of_new(self.trained), self.trained.terms), Readers(self.placement.threads)
+            for batch in read_unseen(self.inputs, *words, self.reading, readers):
                 self.unknown_tokens += float(batch.unknown_tokens.sum())
                 for chunk in chunks(len(batch.ids), self.trained.model.n_topics):
                     yield batch.ids.take(np.arange(len(batch.ids))[chunk]), batch.documents.select(chunk)
@@ -102,14 +104,16 @@ class Inference:
         return self._in_input_order(corpus, self._fit(work))
 
     def _on_workers(self) -> Iterator[Inferred]:
+        from lda_cluster.cluster.reading import readers_for
         from lda_cluster.ingest.unseen import write_unseen
 
         trained = self.trained
         with scratch_folder((self.scratch or Path()) / self.name) as folder:
             with suppress(PermissionError):  # some filesystems have no modes
                 folder.chmod(0o700)  # it will hold the documents' words and ids
+            readers = readers_for(self.placement, folder / "reading")
             corpus = self.corpus or write_unseen(
-                self.inputs, folder / "corpus", preprocessing_of_new(trained), trained.terms, self.reading
+                self.inputs, folder / "corpus", preprocessing_of_new(trained), trained.terms, self.reading, readers
             )
             rows = self._match(corpus)
             view = write_view(corpus, rows >= 0, folder / "view")

@@ -21,7 +21,7 @@ from lda_cluster.analysis.pages import is_page, write_page
 from lda_cluster.analysis.perplexity import complete_corpus
 from lda_cluster.analysis.words import TopicWords, largest
 from lda_cluster.errors import InputError
-from lda_cluster.ingest.encoder import EXCERPT_CHARACTERS
+from lda_cluster.ingest.scanning import EXCERPT_CHARACTERS
 from lda_cluster.store.corpus import Corpus
 from lda_cluster.store.run import Run
 from lda_cluster.store.trained import TrainedModel

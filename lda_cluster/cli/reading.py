@@ -24,8 +24,11 @@ OPTIONS = [
         "--text-column", multiple=True, metavar="NAME", help="The column with the text. Repeat to join several."
     ),
     click.option("--id-column", metavar="NAME|none", help="The column with the documents' ids."),
-    click.option("--encoding", metavar="NAME", help="For text that is not in UTF-8, UTF-16 or Windows-1252."),
+    click.option("--encoding", metavar="NAME", help="Such as cp1250.  [default: told from each file]"),
     click.option("--sheet", metavar="NAME", help="The sheet to read, in a workbook with several."),
+    click.option(
+        "--records", metavar="PATH", help="The list of records in JSON or XML, such as data.items or catalog/book."
+    ),
 ]
 
 

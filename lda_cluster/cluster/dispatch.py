@@ -14,10 +14,9 @@ from itertools import cycle
 from lda_cluster.cluster.crew import Crew
 from lda_cluster.cluster.gather import UnreadableError, gather
 from lda_cluster.cluster.mailbox import CHECK_SECONDS, check_seconds
-from lda_cluster.cluster.orders import ANSWER_PREFIX, ORDER_PREFIX, Answer, Deal, Order, order_subject
+from lda_cluster.cluster.orders import ANSWER_PREFIX, ORDER_PREFIX, Answer, Deal, Order, Reading, order_subject
 from lda_cluster.errors import DamagedFileError, LdaClusterError
 from lda_cluster.mapping.runner import StateLostError
-from lda_cluster.methods.step import Step
 from lda_cluster.progress import log
 from lda_cluster.store.exchange import subject_of
 
@@ -36,7 +35,7 @@ ENDLESS_FACTOR = 100
 class Dispatch:
     def __init__(self, crew: Crew, instruction_set: str) -> None:
         self.crew, self.mailbox, self.instruction_set = crew, crew.mailbox, instruction_set
-        self.deals: list[Deal] = []
+        self.deals: list[Deal | Reading] = []
         self._errors: Counter[str] = Counter()
         self._number = 0
         self._stuck_seconds, self._expected_seconds = STUCK_TIMEOUTS * crew.timeout, math.inf
@@ -49,16 +48,26 @@ class Dispatch:
 
     def open(self, deal: Deal, expected_seconds: float) -> int:
         """Order it after the last one, whose blocks may still be in the making. Returns the order's size."""
-        self.deals, self._expected_seconds = [*self.deals[-1:], deal], expected_seconds
+        self._expected_seconds = expected_seconds
         if deal.updates:
             self.mailbox.relay(deal.maps)
+        return self.order([*self.deals[-1:], deal], deal.inputs)
+
+    def order(self, deals: list[Deal | Reading], new_inputs: list[str]) -> int:
+        """Make these the open deals."""
+        self.deals = deals
         tasks = [task for each in self.deals for task in each.workers]
         self._ordered = {task: self._ordered.get(task, self._clock) for task in tasks}
         self._arrived = {task: self._arrived[task] for task in tasks if task in self._arrived}
         # The order and its model share a nudge: Slurm's sockets delay one that follows an unanswered one by 40 ms.
         size = self._publish(announce=False)
-        self.mailbox.relay([order_subject(self._number), *deal.source.subjects], self._rejected)
+        self.mailbox.relay([order_subject(self._number), *new_inputs], self._rejected)
         return size
+
+    def unfinished(self) -> Counter[str]:
+        """The number of each worker's tasks whose output has not shown."""
+        ready = self.mailbox.ready(self._rejected)
+        return Counter(worker for deal in self.deals for task, worker in deal.workers.items() if task not in ready)
 
     def collect[Content](self, tasks: Sequence[str], read: Callable[[int, str], Content]) -> list[Content]:
         """`read(index, name)` of each task's output."""
@@ -84,10 +93,10 @@ class Dispatch:
                 self._arrived = dict.fromkeys(tasks, self._clock) | self._arrived
                 return contents
 
-    def note_delays(self, deal: Deal) -> None:
+    def note_delays(self, deal: Deal | Reading) -> None:
         """Of its finished maps. A worker that is always a little late is rested once that adds up."""
         self._errors.clear()
-        for task, lateness in self._lateness(self._taken(deal.maps, deal.source.subjects)).items():
+        for task, lateness in self._lateness(self._taken(deal.maps, deal.inputs)).items():
             member = self.crew.members[deal.workers[task]]
             member.delay = member.delay + lateness if lateness else 0.0
             if member.delay > self.crew.timeout:
@@ -145,7 +154,7 @@ class Dispatch:
         taken: dict[str, float] = {}
         lateness: dict[str, float] = {}
         for deal in self.deals:
-            for tasks, inputs in ((deal.maps, deal.source.subjects), (deal.updates, deal.maps or deal.source.subjects)):
+            for tasks, inputs in ((deal.maps, deal.inputs), (deal.updates, deal.maps or deal.inputs)):
                 alike = self._taken(tasks, inputs)
                 taken, lateness = taken | alike, lateness | self._lateness(alike)
         gone = set()
@@ -166,7 +175,7 @@ class Dispatch:
         others = cycle(self.crew.available())
         for task, deal in missing.items():
             if deal.workers[task] in gone:
-                if task in deal.maps and not Step.from_plain(deal.step).movable:
+                if task in deal.maps and not deal.movable:
                     raise StateLostError
                 deal.workers[task], self._ordered[task] = next(others), self._clock
         self._publish()

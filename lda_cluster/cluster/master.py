@@ -18,7 +18,7 @@ from lda_cluster.mapping.runner import StateLostError
 from lda_cluster.methods.step import Step
 from lda_cluster.store.blocks import Block
 from lda_cluster.store.corpus import Corpus, Span
-from lda_cluster.store.exchange import file_name
+from lda_cluster.store.exchange import file_name, subject_of
 from lda_cluster.store.messages import from_message
 from lda_cluster.store.model import Model
 from lda_cluster.store.rows import PackedRows, Rows
@@ -43,7 +43,7 @@ class Master:
         self.on_step: Callable[[Deal, Counter[str], list[dict[str, Any]]], None] = lambda deal, own, tasks: None
         self._dispatch, self._pace, self._cutter = Dispatch(crew, instruction_set), Pace(), WordCutter(corpus)
         self._entries = sum(shard.entries for shard in corpus.manifest.shards)
-        self._serial = self._loaded_serial = 0
+        self._serial = 0
         self._layout = Layout(0, [])
         self._owners: list[str] = []
         self._shares: Shares = []  # of the last map; a sampler's workers hold the token assignments of theirs
@@ -52,7 +52,7 @@ class Master:
         self._share_out = lru_cache(4)(self._cut_shares)
 
     def load(self, blocks: Iterable[Block]) -> None:
-        self._serial = self._loaded_serial = self._serial + 1
+        self._serial += 1
         self._dispatch.deals, self._shares, self._owners = [], [], []
         self._delete_loaded()
         self._layout = Layout(self._serial, [])
@@ -75,7 +75,7 @@ class Master:
         known = self._pace.timings.get(kind) if step.map else None
         with timed(own, "write"):
             own["write_bytes"] = self._dispatch.open(deal, known.whole * known.workers if known else math.inf)
-        if self._dispatch.deals[0].source.serial != self._loaded_serial:
+        if not set(self._dispatch.deals[0].inputs) & set(map(subject_of, self._loaded)):
             self._delete_loaded()
         self._layout = deal.target or deal.source
         statistics, tasks = self._add_outputs(deal.maps, own, "map")

@@ -4,9 +4,10 @@ from collections.abc import Buffer, Iterable, Sequence
 from dataclasses import dataclass, field, fields
 from functools import cached_property
 from itertools import pairwise
-from typing import Any, Literal
+from typing import Any, ClassVar, Literal
 
 from lda_cluster.cluster.mailbox import Mailbox
+from lda_cluster.methods.step import Step
 from lda_cluster.store.blocks import TABLES, Block
 from lda_cluster.store.corpus import Span
 from lda_cluster.store.exchange import file_name, subject_of
@@ -84,6 +85,14 @@ class Deal:
     def updates(self) -> list[str]:
         return self.target.subjects if self.target else []
 
+    @property
+    def inputs(self) -> list[str]:
+        return self.source.subjects
+
+    @property
+    def movable(self) -> bool:
+        return Step.from_plain(self.step).movable
+
     @classmethod
     def from_plain(cls, plain: dict[str, Any]) -> Deal:
         parts: dict[str, Any] = {name: plain[name] and Layout(**plain[name]) for name in ("source", "target")}
@@ -92,12 +101,30 @@ class Deal:
 
 
 @dataclass(frozen=True, eq=False)
+class Reading:
+    """A deal of one task: to read a piece of the input, which the master describes in a file."""
+
+    serial: int
+    workers: dict[str, str] = field(default_factory=dict)
+    movable: ClassVar = True
+    updates: ClassVar[list[str]] = []
+
+    @property
+    def inputs(self) -> list[str]:
+        return [f"{self.serial}.piece"]
+
+    @property
+    def maps(self) -> list[str]:
+        return [f"{self.serial}.read"]
+
+
+@dataclass(frozen=True, eq=False)
 class Order:
     """All that is wanted of the workers now. Each order replaces the last."""
 
     number: int
     instruction_set: str = ""
-    deals: list[Deal] = field(default_factory=list)  # the step in hand, after the last, which may be unfinished
+    deals: Sequence[Deal | Reading] = ()  # the step in hand, after the last, which may be unfinished; or pieces
     rejected: list[str] = field(default_factory=list)  # files that were found damaged
 
     def write(self, mailbox: Mailbox, *, announce: bool = True) -> int:
@@ -110,7 +137,7 @@ class Order:
     @cached_property
     def subjects(self) -> set[str]:
         """Of the inputs and outputs of its tasks."""
-        return {subject for deal in self.deals for subject in (*deal.source.subjects, *deal.workers)}
+        return {subject for deal in self.deals for subject in (*deal.inputs, *deal.workers)}
 
     def outdates(self, subject: str) -> bool:
         """Whether neither this order nor a later one needs the subject's files."""
@@ -124,7 +151,8 @@ class Order:
     @classmethod
     def from_message(cls, message: Buffer) -> Order:
         plain = from_message(message)
-        return cls(**plain | {"deals": list(map(Deal.from_plain, plain["deals"]))})
+        deals = [Deal.from_plain(each) if "step" in each else Reading(**each) for each in plain["deals"]]
+        return cls(**plain | {"deals": deals})
 
 
 @dataclass(frozen=True)

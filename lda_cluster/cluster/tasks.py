@@ -34,6 +34,7 @@ class Tasks:
         """This worker's tasks that it has not done."""
         self._order, self._watch = order, watch
         for deal in order.deals:
+            assert isinstance(deal, Deal)
             newer = {task for each in order.deals if each.serial >= deal.serial for task in each.updates}
             self._held = {task: self._held[task] for task in self._held.keys() & {*deal.source.subjects, *newer}}
             for tasks, work in ((deal.maps, self._map), (deal.updates, self._update)):

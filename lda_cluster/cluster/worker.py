@@ -7,6 +7,7 @@ import time
 import traceback
 from contextlib import suppress
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from lda_cluster.cluster.channel import Channel, leave
 from lda_cluster.cluster.gather import UnreadableError, gather
@@ -24,6 +25,9 @@ from lda_cluster.paths import appears, is_folder
 from lda_cluster.store.corpus import Corpus
 from lda_cluster.store.exchange import ATTEMPT_PREFIX, Beat, Exchange, Hello, Job, attempts
 from lda_cluster.version import VERSION
+
+if TYPE_CHECKING:
+    from lda_cluster.cluster.reading_tasks import ReadingTasks
 
 # Longer than the master waits for a worker, so that a stall of the disk which it sits out does not end them all.
 LEASE_TIMEOUTS = 3
@@ -86,6 +90,7 @@ class Worker:
         self.pulse = Pulse(exchange, self.name, job.timeout, self._has_worked)
         self.corpus = self._open_corpus(job)
         self.tasks: Tasks | None = None
+        self.readings: ReadingTasks | None = None
         self._thread, self._worked_seconds, self._over = threading.current_thread(), 0.0, False
 
     @staticmethod
@@ -115,6 +120,8 @@ class Worker:
                 self._answer_for(number)
         finally:
             self.pulse.stop()
+            if self.readings:
+                self.readings.processes.interrupt()
 
     def _hear(self, line: str) -> None:
         kind, names = read_nudge(line)
@@ -126,7 +133,8 @@ class Worker:
             self.mailbox.wake()
 
     def _has_worked(self) -> bool:
-        before, self._worked_seconds = self._worked_seconds, working_seconds(self._thread)
+        seconds = working_seconds(self._thread) + (self.readings.processes.seconds() if self.readings else 0)
+        before, self._worked_seconds = self._worked_seconds, seconds
         return self._worked_seconds != before and not self.mailbox.idle
 
     def _leave_without_master(self) -> None:
@@ -176,6 +184,12 @@ class Worker:
 
         (order,) = gather(self.mailbox, [order_subject(number)], read, self.job.timeout, require_current)
         self.mailbox.forget(order.outdates)
+        if self.corpus is None and order.deals:
+            from lda_cluster.cluster.reading_tasks import ReadingTasks
+
+            self.readings = self.readings or ReadingTasks(self.mailbox, self.name, self.threads, self.job.timeout)
+            self.readings.do(order, require_current)
+            return
         if self.corpus is None:
             from lda_cluster.cluster.mounts import mount_problem
 

@@ -1,13 +1,14 @@
 """A zip or tar archive is read as a folder."""
 
 import io
+from collections import defaultdict
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import IO, Any, NamedTuple
 
 from xopen import xopen
 
-from lda_cluster.ingest.files import InputFile, is_litter, name_order, tell_of_litter
+from lda_cluster.ingest.files import InputFile, name_order, reason_to_leave_out
 from lda_cluster.ingest.source import Source
 from lda_cluster.ingest.unpacking import seekable
 
@@ -31,8 +32,7 @@ def members(file: InputFile, source: Source) -> Iterator[tuple[InputFile, Source
     with seekable(source) as stream:
         try:
             listed, open_entry = _zipped(stream) if zipped else _tarred(stream)
-            wanted = [member for member in listed if not any(map(is_litter, Path(member.name).parts))]
-            tell_of_litter(source.name, len(listed) - len(wanted))
+            wanted = list(_wanted(source, listed))
             alone = zipped and len(wanted) == 1
             for name, size, entry in sorted(wanted, key=lambda member: name_order(member.name)):
                 path = Path(source.name, name.lstrip("/"))
@@ -40,12 +40,26 @@ def members(file: InputFile, source: Source) -> Iterator[tuple[InputFile, Source
                 with open_entry(entry) as stored, xopen(io.BufferedReader(stored), "rb", threads=0) as content:
                     # A member of a compressed tar takes no more room than the whole of that does.
                     stored_bytes = min(size, source.stored_bytes or size)
-                    member = Source(str(path), content, source.encoding, source.said, stored_bytes=stored_bytes)
+                    member = Source(
+                        str(path), content, source.given_encoding, source.findings, stored_bytes=stored_bytes
+                    )
                     yield InputFile(path, label, in_folder=file.in_folder or not alone), member
         except RuntimeError as error:  # a password, or a rare kind of compression
             raise source.error(None, f"cannot read this archive ({error}). Unpack it first") from error
         except (zipfile.BadZipFile, tarfile.TarError, EOFError, OSError) as error:
             raise source.failure(error, None, f"cannot read this archive ({error}). Is it cut short?") from error
+
+
+def _wanted(source: Source, listed: list[Member]) -> Iterator[Member]:
+    paths, beside = [Path(member.name).parts for member in listed], defaultdict[tuple[str, ...], set[str]](set)
+    for parts in paths:
+        beside[parts[:-1]].update(parts[-1:])
+    for member, parts in zip(listed, paths, strict=True):
+        reasons = (reason_to_leave_out(part, beside[parts[:depth]]) for depth, part in enumerate(parts))
+        if reason := next(filter(None, reasons), None):
+            source.findings.leave_out(f"{source.name}/{member.name}", reason)
+        else:
+            yield member
 
 
 def _zipped(stream: IO[bytes]) -> tuple[list[Member], Callable[[Any], Any]]:

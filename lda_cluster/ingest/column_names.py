@@ -3,12 +3,16 @@
 from collections.abc import Iterable
 from operator import add
 
+import numpy as np
+
 from lda_cluster.ingest.columns import plain_name
+from lda_cluster.store.texts import Texts
 
 # As Scopus, Web of Science, Dimensions, PubMed and Zotero name them. Two capitals are a Web of Science tag.
 SAME_COLUMNS = (
-    ("year", "publicationyear", "pubyear", "PY"),
-    ("journal", "sourcetitle", "journalbook", "publicationtitle", "SO"),
+    ("title", "articletitle", "documenttitle", "titlestitle", "TI"),
+    ("year", "publicationyear", "pubyear", "datesyear", "PY"),
+    ("journal", "sourcetitle", "journalbook", "publicationtitle", "containertitle", "SO"),
     ("doi", "DI"),
     ("pmid", "pubmedid", "PM"),
     ("authors", "AU"),
@@ -25,7 +29,7 @@ SAME_COLUMNS = (
 )
 MEANINGS = {name: names[0] for names in SAME_COLUMNS for name in names}
 
-Columns = dict[str, list[str]]
+Columns = dict[str, Texts]
 
 
 def meaning_of(name: str) -> str:
@@ -47,8 +51,8 @@ class ColumnMerger:
                 continue
             if first not in merged:
                 merged[first] = merged.pop(name)
-            elif any(map(all, zip(merged[first], values, strict=True))):
+            elif np.logical_and(np.diff(merged[first].offsets), np.diff(values.offsets)).any():
                 self._apart.add(name)
             else:
-                merged[first] = list(map(add, merged[first], merged.pop(name), strict=True))
+                merged[first] = Texts.of(map(add, merged[first].tolist(), merged.pop(name).tolist(), strict=True))
         return merged

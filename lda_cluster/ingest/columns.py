@@ -1,29 +1,39 @@
 """Which columns of a table, or keys of an object, hold the text and the id."""
 
+import logging
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from functools import lru_cache
 from itertools import chain
 from typing import Any
 
 from lda_cluster.ingest.batch import Batch
+from lda_cluster.ingest.cells import as_cells, as_ids, as_passages, iso_time, join_passages, without_notice
+from lda_cluster.ingest.exports import EXPORTS, Export
+from lda_cluster.ingest.findings import Roles
 from lda_cluster.ingest.options import ReadOptions
 from lda_cluster.ingest.source import Origin
-from lda_cluster.progress import log
 
 COLUMN_LIMIT = 1000
 # Names without case, spaces or punctuation. An earlier group of bodies, or an earlier title or id, wins.
+ABSTRACTS = {"abstract", "abstracttext", "abstractnote", "ab"}
 BODIES = (
-    {"text", "fulltext", "body", "content", "contents", "abstract", "abstracttext", "abstractnote", "ab"},
+    {"text", "fulltext", "selftext", "body", "content", "contents", *ABSTRACTS},
     {"message", "tweet", "review", "reviewtext", "comment", "description", "summary", "speech", "tokens"},
 )
 TITLES = ("title", "articletitle", "documenttitle", "ti", "headline")
-IDS = ("id", "docid", "documentid", "eid", "utuniquewosid", "utuniqueid", "ut", "pmid", "pubmedid", "paperid", "uid")
+IDS = (
+    *("id", "docid", "documentid", "eid", "utuniquewosid", "utuniqueid", "ut", "publicationid", "articleid"),
+    *("recordid", "pmid", "pubmedid", "paperid", "responseid", "commentid", "reviewid", "tweetid", "postid", "uid"),
+)
+SAMPLE_ROWS = 200  # the columns' roles are told from these
 PROSE_WORDS = 3  # a column whose cells average this many words may be the text
+ID_SHARE = 0.9  # of the rows must have an id of their own. Real exports lack or repeat a few
 
 Table = Mapping[str, Sequence[Any]]
 
 
+@lru_cache(4 * COLUMN_LIMIT)
 def plain_name(name: str) -> str:
     return re.sub(r"[\W_]+", "", name).casefold()
 
@@ -34,51 +44,29 @@ def names_text(names: Iterable[str], options: ReadOptions) -> bool:
     return any(len(name) < 1000 and plain_name(name) in wanted for name in names)
 
 
-def cell_text(value: Any) -> str:
-    if isinstance(value, str):
-        return value
-    if value is None or value != value:
-        return ""
-    if isinstance(value, float) and value.is_integer():  # as spreadsheets and data frames hold whole numbers
-        return str(int(value))
-    if isinstance(value, list | tuple):
-        return "; ".join(map(cell_text, value))
-    if isinstance(value, dict):
-        return "; ".join(map(cell_text, value.values()))
-    return value.decode(errors="replace") if isinstance(value, bytes) else str(value)
+def is_usual_text(name: str) -> bool:
+    return any(plain_name(name) in group for group in (TITLES, *BODIES))
 
 
-def _cells(values: Sequence[Any]) -> list[str]:
-    return [value if type(value) is str else cell_text(value) for value in values]
+def known_export(names: Iterable[str]) -> Export | None:
+    plain = set(map(plain_name, names))
+    return next((export for export in EXPORTS if plain.issuperset(map(plain_name, export.marks))), None)
 
 
-def _passages(values: Sequence[Any]) -> list[str]:
-    """A list in a text column holds tokens or sentences."""
-    return _cells([" ".join(_cells(value)) if type(value) is list else value for value in values])
+def table_batch(roles: Roles, table: Table, length: int) -> Batch:
+    def passages(names: list[str]) -> list[str]:
+        columns = [as_passages(table[name]) for name in names if name in table] or [[""] * length]
+        cells = columns[0] if len(columns) == 1 else [next(filter(None, row), "") for row in zip(*columns, strict=True)]
+        return list(map(without_notice, cells)) if plain_name(names[0].rpartition(".")[2]) in ABSTRACTS else cells
 
-
-@dataclass(frozen=True)
-class Roles:
-    texts: tuple[str, ...]
-    id: str | None
-
-    def batch(self, table: Table, length: int) -> Batch:
-        blank = [""] * length
-        parts = [_passages(table.get(name, blank)) for name in self.texts]
-        texts = parts[0] if len(parts) == 1 else [join_passages(row) for row in zip(*parts, strict=True)]
-        ids = [id_.strip() for id_ in _cells(table[self.id])] if self.id and self.id in table else blank
-        others = {name: _cells(values) for name, values in table.items() if name != self.id and name not in self.texts}
-        return Batch(ids, texts, others)
-
-
-def join_passages(passages: Iterable[str]) -> str:
-    # Scopus writes this in place of a missing abstract.
-    return "\n".join(passage for passage in passages if passage and passage != "[No abstract available]")
-
-
-def year_in(date: str) -> str:
-    year = re.search(r"\d{4}", date)
-    return year[0] if year else ""
+    parts = list(map(passages, roles.texts))
+    texts = parts[0] if len(parts) == 1 else list(map(join_passages, zip(*parts, strict=True)))
+    ids = as_ids(table[roles.id]) if roles.id and roles.id in table else [""] * length
+    used = {roles.id, *chain(*roles.texts)} - {roles.title}
+    columns = {name: as_cells(values) for name, values in table.items() if name not in used}
+    if roles.seconds in columns:
+        columns[roles.seconds] = list(map(iso_time, columns[roles.seconds]))
+    return Batch(ids, texts, columns, title=roles.title)
 
 
 def _find(source: Origin, wanted: str, table: Table) -> str:
@@ -89,17 +77,37 @@ def _find(source: Origin, wanted: str, table: Table) -> str:
 
 
 def _is_prose(values: Sequence[Any]) -> bool:
-    filled = [text for text in _passages(values[:200]) if text]
+    filled = [text for text in as_passages(values[:SAMPLE_ROWS]) if text]
     return bool(filled) and sum(len(text.split(None, 50)) for text in filled) >= PROSE_WORDS * len(filled)
 
 
-def _first_named(names: Sequence[str], table: Table) -> list[str]:
-    return [column for name in names for column in table if plain_name(column) == name][:1]
+class _Names:
+    """A table's columns by their plain names. A record may lie inside a wrapper, as in `data.title` and `data.body`."""
+
+    def __init__(self, table: Table) -> None:
+        self.prefix = ""
+        if not known_export(table) and not any(map(is_usual_text, table)):
+            wrappers = {name.rpartition(".")[0] for name in table if is_usual_text(name.rpartition(".")[2])}
+            outermost = [each for each in wrappers if each.count(".") == min(other.count(".") for other in wrappers)]
+            self.prefix = f"{outermost[0]}." if len(outermost) == 1 else ""
+        self.inner = {name: name.removeprefix(self.prefix) for name in table if name.startswith(self.prefix)}
+
+    def among(self, wanted: Iterable[str]) -> list[str]:
+        """In the order of `wanted`."""
+        plain = {name: plain_name(inner) for name, inner in self.inner.items()}
+        return [name for each in map(plain_name, wanted) for name in plain if plain[name] == each]
 
 
-def _guess_texts(source: Origin, table: Table) -> list[str]:
-    title = _first_named(TITLES, table)
-    bodies = next(filter(None, ([name for name in table if plain_name(name) in group] for group in BODIES)), [])
+def _guess_texts(source: Origin, table: Table, names: _Names, export: Export | None) -> list[list[str]]:
+    title = names.among((export and export.titles) or TITLES)[:1]
+    if export and any(map(names.among, export.bodies)):
+        # Later records may have keys that the first ones lack.
+        passages = [[(names.among([name]) or [names.prefix + name])[0] for name in each] for each in export.bodies]
+        return [title, *passages] if title else passages
+    bodies = next(filter(None, (names.among(sorted(group)) for group in BODIES)), [])
+    if not bodies and title and export and export.bibliographic:
+        source.note("there are no abstracts, so the documents are only titles", logging.WARNING)
+        return [title, [f"{names.prefix}abstract"]]
     if not bodies:
         bodies = [name for name in table if name not in title and (len(table) == 1 or _is_prose(table[name]))]
         if title and bodies:  # perhaps the text, perhaps the authors
@@ -109,7 +117,19 @@ def _guess_texts(source: Origin, table: Table) -> list[str]:
         raise source.error(
             None, f"the text {doubt}. Choose with --text-column, once for each. The columns are: {', '.join(table)}."
         )
-    return title + bodies
+    return [[name] for name in title + bodies]
+
+
+def _guess_id(source: Origin, table: Table, candidates: list[str], texts: list[list[str]]) -> str | None:
+    passages = [as_cells(table[name][:SAMPLE_ROWS]) for name in chain(*texts) if name in table]
+    for name in candidates:
+        # A copy of a record says nothing against its id.
+        records = set(zip(as_ids(table[name][:SAMPLE_ROWS]), *passages, strict=False))
+        ids = [id_ for id_, *_ in records if id_]
+        if len(ids if source.findings.ids_may_repeat else set(ids)) >= ID_SHARE * len(records):
+            return name
+        source.note(f"{name!r} has blank or repeated values, so it is not the id. If it is, give --id-column")
+    return None
 
 
 def check_width(source: Origin, columns: int) -> None:
@@ -117,31 +137,42 @@ def check_width(source: Origin, columns: int) -> None:
         raise source.error(None, f"there are over {COLUMN_LIMIT:,} columns, which is the limit.")
 
 
-def choose_roles(source: Origin, table: Table, options: ReadOptions) -> Roles:
-    """`table` holds the first rows."""
-    check_width(source, len(table))
-    texts = [_find(source, name, table) for name in options.text_column] or _guess_texts(source, table)
+def _choose_roles(source: Origin, table: Table, options: ReadOptions) -> Roles:
+    names = _Names(table)
+    export = known_export(names.inner.values())
+    texts = [[_find(source, name, table)] for name in options.text_column] or _guess_texts(source, table, names, export)
     if options.id_column is None:
-        ids = _first_named(IDS, table)
+        id_ = _guess_id(source, table, names.among(export.ids if export and export.ids is not None else IDS), texts)
     else:
-        ids = [] if options.id_column == "none" else [_find(source, options.id_column, table)]
-    roles = Roles(tuple(texts), ids[0] if ids else None)
-    origin = f"ids from {roles.id!r}" if ids else "documents numbered in order"
-    source.note(f"text from {' and '.join(map(repr, texts))}; {origin}")
-    return roles
+        id_ = None if options.id_column == "none" else _find(source, options.id_column, table)
+    titles = set(names.among((export and export.titles) or TITLES))
+    title = next((name for name, *_ in texts if name in titles), None)
+    seconds = names.among([export.seconds]) if export and export.seconds else []
+    used = " and ".join(repr(found[0]) for each in texts if (found := [name for name in each if name in table]))
+    origin = f"ids from {id_!r}" if id_ else "documents numbered in order"
+    source.note(f"{f'{export.name}; ' if export else ''}text from {used}; {origin}")
+    return Roles(texts, id_, title, seconds[0] if seconds else None)
+
+
+def roles_of(source: Origin, table: Table, options: ReadOptions) -> Roles:
+    """`table` holds some rows. The first rows of the first file with these columns decide for all such files."""
+    check_width(source, len(table))
+    if source.roles is None:
+        chosen, kind = source.findings.roles, "\n".join(sorted(table))
+        source.roles = chosen.get(kind) or _choose_roles(source, table, options)
+        if any(table.values()):
+            chosen[kind] = source.roles
+    return source.roles
 
 
 def object_batches(source: Origin, groups: Iterable[Sequence[Any]], options: ReadOptions) -> Iterator[Batch]:
     """From lists of dicts, whose keys may differ."""
-    roles, without_text = None, 0
     for objects in filter(None, groups):
         names = dict.fromkeys(chain.from_iterable(objects))
         check_width(source, len(names))
         table = {str(name): [item.get(name) for item in objects] for name in names}
-        roles = roles or choose_roles(source, table, options)
-        batch = roles.batch(table, len(objects))
-        if not all(batch.texts):
-            without_text += sum(item.keys().isdisjoint(roles.texts) for item in objects)
+        roles = roles_of(source, table, options)
+        batch, keys = table_batch(roles, table, len(objects)), list(chain(*roles.texts))
+        if not all(batch.texts) and any(item.keys().isdisjoint(keys) for item in objects):
+            source.note(f"some records have no {keys[-1]!r}, and are empty", logging.WARNING)
         yield batch
-    if roles and without_text:
-        log.warning("%s: %s records have no %r, and are empty.", source.name, f"{without_text:,}", roles.texts[-1])

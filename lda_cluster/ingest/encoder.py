@@ -2,32 +2,28 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
-from itertools import chain, starmap
+from itertools import chain
 
 import numpy as np
-from xxhash import xxh3_64_intdigest
 
 from lda_cluster.errors import InputError
 from lda_cluster.ingest.batch import Bags, Batch
 from lda_cluster.ingest.column_names import ColumnMerger
-from lda_cluster.ingest.languages import chinese_segmenter
+from lda_cluster.ingest.findings import Findings
 from lda_cluster.ingest.lexicon import Lexicon
+from lda_cluster.ingest.numbering import Numbering
 from lda_cluster.ingest.options import TextOptions
 from lda_cluster.ingest.phrases import PhraseJoiner, learn_phrases
 from lda_cluster.ingest.preprocessing import Preprocessing, choose_preprocessing, counts_preprocessing
-from lda_cluster.ingest.tokens import scanner, without_markup
+from lda_cluster.ingest.scanning import Scanned, ScanRules, pack, prepare, scan_batches
+from lda_cluster.ingest.tokens import scanner
 from lda_cluster.kernels import spans
 from lda_cluster.kernels.tokens import count
-from lda_cluster.parallel import map_ahead
 from lda_cluster.progress import log
 from lda_cluster.store.texts import Texts
 
-EXCERPT_CHARACTERS = 240
 LANGUAGE_SAMPLE = 300_000  # characters from the start of the input
 PHRASE_SAMPLE = 50_000_000
-BATCHES_AHEAD = 3
-
-Scanned = tuple[np.ndarray, np.ndarray, list[str]]
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,7 +33,8 @@ class Encoded:
     columns: dict[str, Texts]
     bags: Bags
     content_hashes: np.ndarray
-    file: int
+    file: int  # its number among the files and archive members that were read
+    inputs: list[int]  # as in `Place`
     revises: bool
     deleted: list[str]
 
@@ -47,6 +44,9 @@ class Encoder:
         """`terms` and `columns` are those of the corpus or model that the documents will join."""
         self.preprocessing = preprocessing
         self.lexicon = Lexicon(preprocessing, terms)
+        breaks = bool(preprocessing.phrases or preprocessing.stop_phrases)
+        self.rules = ScanRules(preprocessing.tokenised, preprocessing.language == "chinese", breaks)
+        self._numbering = Numbering()
         self._scanner = scanner(verbatim=preprocessing.tokenised)
         self._phrases = PhraseJoiner(self.lexicon, preprocessing.phrases) if preprocessing.phrases else None
         self._merger = ColumnMerger(columns)
@@ -61,45 +61,27 @@ class Encoder:
         return spellings
 
     def encode(self, batches: Iterable[Batch]) -> Iterator[Encoded]:
-        """A second thread scans text while this one reads on. Ids are given in input order all the same."""
-        breaks = bool(self.preprocessing.phrases or self.preprocessing.stop_phrases)
+        return map(self._finish, scan_batches(batches, self._scanner, self.rules))
 
-        def scan(prepared: tuple[Batch, Texts]) -> tuple[Batch, Texts, Scanned]:
-            batch, texts = prepared
-            return batch, texts, self._scanner.scan(texts.offsets, texts.utf8, breaks)
+    def encode_scanned(self, batches: Iterable[Scanned]) -> Iterator[Encoded]:
+        """Of a new scanner in another process. Words get the ids that they would have got here."""
+        own_forms = np.zeros(1, np.int32)
+        for batch in batches:
+            numbers, new_forms = self._scanner.number(batch.new_forms.offsets, batch.new_forms.utf8)
+            own_forms = np.concatenate([own_forms, numbers])
+            yield self._finish(replace(batch, tokens=own_forms.take(batch.tokens), new_forms=Texts.of(new_forms)))
 
-        prepared = ((batch, self._prepare(batch.texts)) for batch in batches)
-        return starmap(self._finish, map_ahead(scan, prepared, 1, BATCHES_AHEAD))
-
-    def _prepare(self, texts: list[str]) -> Texts:
-        if not self.preprocessing.tokenised:
-            texts = list(map(without_markup, texts))
-            if self.preprocessing.language == "chinese":
-                texts = list(map(" ".join, map(chinese_segmenter(), texts)))
-        return _pack(texts)
-
-    def _finish(self, batch: Batch, texts: Texts, scanned: Scanned) -> Encoded:
-        if batch.bags is None:
-            bags, excerpts = self._count_text(*scanned), [text[:EXCERPT_CHARACTERS] for text in batch.texts]
-            hashes = spans.hashes(texts.offsets, texts.utf8)
+    def _finish(self, batch: Scanned) -> Encoded:
+        ids, hashes = self._numbering.filled(batch.ids, batch.place), batch.content_hashes
+        if batch.counts and batch.counts.bags:
+            bags = self._count_words(*batch.counts.bags, self._columns(batch.counts))
+            pairs = np.column_stack([bags.words, bags.counts.view(np.int32)]).view(np.uint8).ravel()
+            hashes = hashes + spans.hashes(bags.offsets * 8, pairs)
         else:
-            bags, excerpts = self._count_words(*batch.bags, self._columns(batch)), [""] * len(batch.ids)
-            hashes = spans.hashes(
-                bags.offsets * 8, np.column_stack([bags.words, bags.counts.view(np.int32)]).view(np.uint8).ravel()
-            )
-        columns = {name: _pack(values) for name, values in batch.columns.items()}
-        for name, values in columns.items():
-            salt = np.uint64(xxh3_64_intdigest(name.encode()) | 1)
-            hashes += spans.hashes(values.offsets, values.utf8) * salt * (np.diff(values.offsets) > 0)
-        # After hashing, so that a record's hash does not depend on the files before it.
-        merged = self._merger.merged(batch.columns)
-        columns = {
-            name: columns[name] if values is batch.columns.get(name) else _pack(values)
-            for name, values in merged.items()
-        }
-        return Encoded(
-            _pack(batch.ids), _pack(excerpts), columns, bags, hashes, batch.file, batch.revises, batch.deleted
-        )
+            bags = self._count_text(batch.offsets, batch.tokens, batch.new_forms.tolist())
+        # Columns are merged after hashing, so that a record's hash does not depend on the files before it.
+        columns, file, inputs = self._merger.merged(batch.columns), self._numbering.file, batch.place.inputs
+        return Encoded(ids, batch.excerpts, columns, bags, hashes, file, inputs, batch.revises, batch.deleted)
 
     def _take_in(self, offsets: np.ndarray, tokens: np.ndarray, forms: list[str]) -> None:
         """Learn the new forms, and take the stop phrases out of `tokens`."""
@@ -149,13 +131,6 @@ class Encoder:
         return self._word_of_column
 
 
-def _pack(strings: list[str]) -> Texts:
-    try:
-        return Texts.of(strings)
-    except UnicodeEncodeError:  # half of a surrogate pair
-        return Texts.of(string.encode(errors="replace").decode() for string in strings)
-
-
 def _sample(batches: Iterator[Batch], characters: int) -> tuple[list[str], Iterator[Batch]]:
     """The first texts, however they are batched, and all of the batches again."""
     seen, texts = [], []
@@ -170,21 +145,23 @@ def _sample(batches: Iterator[Batch], characters: int) -> tuple[list[str], Itera
     return texts, chain(iter(seen), batches)
 
 
-def start_encoder(batches: Iterator[Batch], options: TextOptions) -> tuple[Encoder, Iterator[Batch]]:
+def start_encoder(
+    batches: Iterator[Batch], options: TextOptions, findings: Findings
+) -> tuple[Encoder, Iterator[Batch]]:
     """An encoder that suits the start of a new corpus's input, and all of the batches again."""
     first = next((batch for batch in batches if batch.ids), None)
     if first is None:
-        raise InputError("The input holds no documents.")
-    batches = of_one_kind(chain([first], batches), counts=first.bags is not None)
+        raise InputError(f"The input holds no documents.{findings.sentences_on_left_out()}")
+    batches = chain([first], batches)
     if first.bags is not None:
         return Encoder(counts_preprocessing(options, len(first.vocabulary or ()))), batches
     sample, batches = _sample(batches, LANGUAGE_SAMPLE)
     options = replace(options, tokenised=options.tokenised or first.tokenised)
-    preprocessing = choose_preprocessing(options, _pack(sample).tolist())
+    preprocessing = choose_preprocessing(options, pack(sample).tolist())
     if options.phrases:
         sample, batches = _sample(batches, PHRASE_SAMPLE)
         learner = Encoder(preprocessing)
-        texts = learner._prepare(sample)
+        texts = prepare(sample, learner.rules)
         offsets, tokens, forms = learner._scanner.scan(texts.offsets, texts.utf8, True)
         learner._take_in(offsets, tokens, forms)
         preprocessing = replace(preprocessing, phrases=learn_phrases(learner.lexicon, offsets, tokens))
@@ -195,5 +172,6 @@ def start_encoder(batches: Iterator[Batch], options: TextOptions) -> tuple[Encod
 def of_one_kind(batches: Iterable[Batch], *, counts: bool) -> Iterator[Batch]:
     for batch in batches:
         if batch.ids and (batch.bags is not None) != counts:
-            raise InputError(f"The input mixes text and counts, from document {batch.ids[0]} on. Give only one kind.")
+            where = f", from {batch.place.label} on" if batch.place.label else ""
+            raise InputError(f"The input mixes text and counts{where}. Give only one kind.")
         yield batch

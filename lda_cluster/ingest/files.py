@@ -2,20 +2,28 @@
 
 import os
 import re
-from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, replace
 from itertools import filterfalse
 from pathlib import Path
 
 from lda_cluster.errors import InputError
+from lda_cluster.ingest.findings import Findings
 from lda_cluster.ingest.patterns import matches
 from lda_cluster.paths import exists, is_folder
-from lda_cluster.progress import log
 
-# What downloads and desktops leave beside the documents.
-LITTER_SUFFIXES = (".md5", ".sha256", ".vocab", ".index")
-LITTER_NAMES = ("Thumbs.db", "desktop.ini", "__MACOSX")
+# What desktops, downloads, saved web pages and batch jobs leave beside the documents, by the reason for leaving it out.
+NOT_DOCUMENTS = {
+    "hidden or temporary": r"(\.|~\$).*|Thumbs\.db|desktop\.ini|__MACOSX",
+    "about the other files": r"README.*|.*\.(md5|sha256|vocab|index)|_SUCCESS|_(common_)?metadata"
+    r"|_(started|committed)_\d+|(pubmed|medline)\w+_stats\.html",
+    "pictures, sound, fonts or scripts": r"(?i:.*\.(png|jpe?g|gif|webp|svg|ico|bmp|tiff?|mp[34]|wav|mov"
+    r"|css|woff2?|ttf|js\.download))",
+}
+REASONS = list(NOT_DOCUMENTS)
+NOT_DOCUMENT = re.compile("|".join(f"(?P<reason{n}>{names})" for n, names in enumerate(NOT_DOCUMENTS.values())), re.S)
+SLACK_LISTS = {"users.json", "channels.json"}  # its messages are in a folder for each channel
 NUMBER = re.compile("[0-9]+")
 NUMBER_DIGITS = 20  # enough for a time in nanoseconds
 
@@ -31,13 +39,15 @@ def _raise(error: OSError) -> None:
     raise InputError(f"Cannot read {error.filename}: {error.strerror}.")
 
 
-def is_litter(name: str) -> bool:
-    return name.startswith((".", "~$", "README")) or name.endswith(LITTER_SUFFIXES) or name in LITTER_NAMES
-
-
-def tell_of_litter(where: str | Path, files: int) -> None:
-    if files:
-        log.info("%s: passed over %s hidden, checksum, index or README files.", where, f"{files:,}")
+def reason_to_leave_out(name: str, beside: Collection[str]) -> str | None:
+    """Of a file or folder that the user did not name. `beside` holds the names in the same folder."""
+    if found := NOT_DOCUMENT.fullmatch(name):
+        return REASONS[int(str(found.lastgroup).removeprefix("reason"))]
+    if name.endswith(".json") and all(each in beside for each in SLACK_LISTS):
+        return "Slack's lists of users and channels"
+    if name.endswith("_files") and any(name.removesuffix("_files") + suffix in beside for suffix in (".html", ".htm")):
+        return "parts of a saved web page"
+    return None
 
 
 def name_order(name: str | Path) -> tuple[str, str]:
@@ -45,48 +55,59 @@ def name_order(name: str | Path) -> tuple[str, str]:
     return NUMBER.sub(lambda number: number[0].zfill(NUMBER_DIGITS), str(name)), str(name)
 
 
-def _walk(folder: Path) -> Iterator[InputFile]:
-    visited, passed_over = set(), 0
+def _wanted(folder: Path, names: Iterable[str], beside: Collection[str], findings: Findings) -> Iterator[str]:
+    for name in sorted(names, key=name_order):
+        if reason := reason_to_leave_out(name, beside):
+            findings.leave_out(str(folder / name), reason)
+        else:
+            yield name
+
+
+def _walk(folder: Path, findings: Findings) -> Iterator[InputFile]:
+    visited = set()
     for parent, folders, names in os.walk(folder, onerror=_raise, followlinks=True):
         if (real := os.path.realpath(parent)) in visited:
             folders.clear()
             continue
         visited.add(real)
-        passed_over += sum(map(is_litter, folders + names))
-        folders[:] = sorted(filterfalse(is_litter, folders), key=name_order)
-        inside = Path(parent)
+        inside, beside = Path(parent), set(names)
+        folders[:] = _wanted(inside, folders, beside, findings)
         below = "".join(f"{part}/" for part in inside.relative_to(folder).parts)
-        for name in sorted(filterfalse(is_litter, names), key=name_order):
+        for name in _wanted(inside, names, beside, findings):
             yield InputFile(inside / name, below + name, in_folder=True)
-    tell_of_litter(folder, passed_over)
 
 
-def _match(pattern: Path) -> list[InputFile]:
+def _match(pattern: Path, findings: Findings) -> Iterator[InputFile]:
     found = matches(pattern)
     files = sorted(filterfalse(is_folder, found), key=name_order)
-    if len(files) < len(found) and "**" not in pattern.parts:
-        log.info("%s: passed over %s folders. To read them too, use **.", pattern, f"{len(found) - len(files):,}")
-    wanted = [InputFile(path, path.name) for path in files if not is_litter(path.name)]
-    tell_of_litter(pattern, len(files) - len(wanted))
-    return wanted
+    for folder in sorted(set(found).difference(files)) if "**" not in pattern.parts else ():
+        findings.leave_out(str(folder), "folders, which a pattern reads only with **")
+    beside = defaultdict(set)
+    for path in files:
+        beside[path.parent].add(path.name)
+    for path in files:
+        for name in _wanted(path.parent, [path.name], beside[path.parent], findings):
+            yield InputFile(path, name)
 
 
-def _expand(given: Path, alone: bool) -> list[InputFile]:
+def _expand(given: Path, alone: bool, findings: Findings) -> list[InputFile]:
     if is_folder(given):
-        return list(_walk(given))
+        return list(_walk(given, findings))
     if exists(given) or str(given) == "-":
         return [InputFile(given, "" if alone else given.name)]
-    return _match(given)
+    return list(_match(given, findings))
 
 
-def find_files(inputs: Iterable[str | os.PathLike[str]], *, allow_empty: bool = False) -> list[InputFile]:
-    """In the order given; a folder's files and a pattern's matches by name."""
-    paths = [Path(given) for given in inputs]
+def find_files(
+    inputs: Iterable[str | os.PathLike[str]], findings: Findings | None = None, *, allow_empty: bool = False
+) -> list[InputFile]:
+    """In the order given; a folder's files and a pattern's matches by name. `findings` learns of those left out."""
+    paths, findings = [Path(given) for given in inputs], findings or Findings()
     files: dict[Path, InputFile] = {}
     for path in paths:
-        found = _expand(path, alone=len(paths) == 1)
+        found = _expand(path, len(paths) == 1, findings)
         if not found and not allow_empty:
-            raise InputError(f"{path}: no files found.")
+            raise InputError(f"{path}: no files found.{findings.sentences_on_left_out()}")
         files |= {file.path: file for file in found}
     labels = Counter(file.label for file in files.values())
     return [file if labels[file.label] == 1 else replace(file, label=str(file.path)) for file in files.values()]

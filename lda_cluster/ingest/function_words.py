@@ -1,5 +1,7 @@
-"""Function words, where the stop list library falls short: its English list drops `fire` and `computer`, and its
-Chinese one keeps the pronouns."""
+"""Function words, where the stop list library falls short: its English list drops `fire` and `computer`, its Greek
+one is of Ancient Greek, and some others lack their language's commonest words."""
+
+# ruff: noqa: RUF001 (Greek letters are meant)
 
 ENGLISH = """
 a about above according accordingly across after afterwards again against al albeit all almost along already also
@@ -29,3 +31,31 @@ CHINESE = """
 由 跟 比 之 所 等 上 下 中 里 个 些 一 一个 一些 一下 一点 每 各 其他 会 能 可 可以 要 应该 将 来 去 说
 吗 呢 吧 啊 呀 哦 嘛
 """
+
+GREEK = """
+ο η το οι τα του της των τον τη την τους τις ένας μια μία ένα ενός μιας έναν και κι ή είτε ούτε αλλά όμως ενώ αν εάν να
+θα ας δεν δε μη μην όχι ναι ότι πως που πού πώς όταν αφού καθώς ώστε γιατί επειδή όπως όπου σαν ως έως σε στο στη στην
+στον στα στους στις στου στης στων από απ με για προς κατά μετά πριν παρά μέχρι χωρίς μεταξύ μέσα πάνω κάτω είναι ήταν
+είμαι είσαι είμαστε είστε έχει έχουν έχω έχεις έχουμε έχετε είχε είχαν πρέπει μπορεί εγώ εσύ εμείς εσείς μου σου μας σας
+αυτός αυτή αυτό αυτοί αυτές αυτά αυτού αυτής αυτών αυτόν αυτήν αυτούς εκείνος εκείνη εκείνο οποίος οποία οποίο οποίοι
+οποίες οποίου οποίας οποίων τι ποιος ποια ποιο κάτι κάθε κάποιος κάποια κάποιο όλα όλοι όλες όλο όλη όλους άλλος άλλη
+άλλο άλλα άλλες πολύ πιο μόνο ακόμα ακόμη επίσης τώρα τότε εδώ εκεί έτσι όσο τόσο δύο
+"""
+
+HEBREW = """
+את של לא על זה זו זאת הוא היא הם הן אני אתה אנחנו אתם כל עם מה מי אם או גם אבל כי רק יש אין לי לך לו לה לנו להם היה
+היתה הייתה היו יהיה להיות אז אל עד בין כמו יותר עוד כך כן שלא שלי שלו שלה שלך שלנו אותו אותה אותי אותך אותם הזה הזאת
+אשר אך לפני אחרי לאחר כדי כאשר למה איך כאן שם מאוד כבר ולא בו בה לפי בכל וגם
+"""
+
+# By language.
+MISSING = {
+    "arabic": "أن إن إلى أو أي إذا أنه أنها أنا أنت إلا أيضا لكن",
+    "catalan": "del dels al pel pels més ja hi ho va es",
+    "chinese": CHINESE,
+    "greek": GREEK,
+    "hebrew": HEBREW,
+    "hungarian": "is ha",
+    "indonesian": "untuk",
+    "romanian": "în și şi să că după până dacă fără între",
+}

@@ -1,9 +1,10 @@
 """Stop lists and stemmers by language, and telling which language a text is in."""
 
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from functools import cache
 
+import pycld2
 import Stemmer  # type: ignore[import-not-found]
 import stop_words
 
@@ -14,8 +15,8 @@ from lda_cluster.ingest.tokens import normalise
 CODES = {**stop_words.LANGUAGE_MAPPING, "no": "norwegian"}
 LISTED = sorted(set(CODES.values()))
 STEMMED = Stemmer.algorithms()
-# Stop words are a third or more of running text, and fewer in titles and manuals.
-CERTAIN_SHARE, PLAIN_SHARE = 0.3, 0.08
+LEAST_PERCENT = 40  # of the text; in a mixture of two languages, the commoner one has more
+WORD = re.compile(r"[^\s\0-\x1f\x7f-\x9f\ud800-\udfff\ufdd0-\ufdef\ufffe-\U0010ffff]+")
 PLAIN_WORDS = 5
 
 
@@ -36,20 +37,15 @@ def require_language(name: str, option: str, known: list[str]) -> str:
 def stop_list(language: str) -> frozenset[str]:
     if language == "english":
         return frozenset(function_words.ENGLISH.split())
-    if language == "chinese":
-        return frozenset([*stop_words.get_stop_words(language), *function_words.CHINESE.split()])
-    return frozenset(map(normalise, stop_words.get_stop_words(language)) if language in LISTED else ())
+    listed = stop_words.get_stop_words(language) if language in LISTED else []
+    return frozenset(map(normalise, [*listed, *function_words.MISSING.get(language, "").split()]))
 
 
-def plain_language(frequencies: Mapping[str, float], total: float) -> str | None:
-    """The language whose stop words make up most of the `total` tokens, if they make up a good part."""
-
-    def share(language: str) -> float:
-        found = [word for word in stop_list(language) & frequencies.keys() if len(word) > 1]
-        return sum(frequencies[word] for word in found) / total if len(found) >= PLAIN_WORDS else 0
-
-    best = "english" if share("english") > CERTAIN_SHARE else max(["english", *LISTED], key=share)
-    return best if share(best) >= PLAIN_SHARE else None
+def language_of(text: str) -> str | None:
+    """If it is clear, and has a stop list or a stemmer."""
+    # The library refuses control characters.
+    reliable, _, ((name, code, percent, _), *_) = pycld2.detect(" ".join(WORD.findall(text)), isPlainText=True)
+    return (language_named(name) or language_named(code)) if reliable and percent >= LEAST_PERCENT else None
 
 
 def leading_stop_words(commonest: list[str]) -> tuple[str, list[str]] | None:

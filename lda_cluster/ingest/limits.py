@@ -9,6 +9,12 @@ RECORD_COMMA_LIMIT = 8_000_000  # JSON; 64 MB of tokens in lists has 7 million
 RECORD_BRACKET_LIMIT = 2_000_000  # JSON; 64 MB of tweets as objects has half a million
 RECORD_NODE_LIMIT = 1_000_000  # XML; a PubMed record with 5,000 authors has about 100,000
 
+MAIL_PART_LIMIT = 10_000  # a digest has a few hundred
+
+# A PDF is held whole, pictures and all. The text of a thousand pages takes a few seconds and about 100 MB.
+PDF_BYTES, PDF_MEMORY, PDF_SECONDS = 1 << 30, 1 << 30, 30
+WORKBOOK_SECONDS = 600  # Excel's largest sheet loads in about a minute
+
 # By how many the blank lines, or the empty documents, may outnumber the others.
 BLANK_LIMIT = 1_000_000
 EMPTY_LIMIT = 10_000_000  # higher, as a large table may start with years of records that have no abstract

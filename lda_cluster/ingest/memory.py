@@ -9,9 +9,11 @@ import numpy as np
 
 from lda_cluster.errors import InputError
 from lda_cluster.ingest.batch import Batch, Record, batches_of
-from lda_cluster.ingest.columns import cell_text, object_batches
+from lda_cluster.ingest.cells import cell_text
+from lda_cluster.ingest.columns import object_batches
 from lda_cluster.ingest.counts import load_vocabulary, matrix_batches
 from lda_cluster.ingest.file_names import refuse_file_names
+from lda_cluster.ingest.findings import Findings
 from lda_cluster.ingest.options import ReadOptions
 from lda_cluster.ingest.source import Origin
 
@@ -20,7 +22,7 @@ FIRST_ITEMS = 20  # what the items are is told from these
 BATCH_RECORDS = 2000
 
 
-def read_memory(documents: Any, options: ReadOptions, *, may_name_files: bool) -> Iterator[Batch]:
+def read_memory(documents: Any, options: ReadOptions, findings: Findings, *, may_name_files: bool) -> Iterator[Batch]:
     if hasattr(documents, "columns") and hasattr(documents, "to_dict"):
         documents = documents.to_dict("records")
     elif len(getattr(documents, "shape", ())) == 2:
@@ -33,7 +35,7 @@ def read_memory(documents: Any, options: ReadOptions, *, may_name_files: bool) -
         refuse_file_names(first)
     items = chain(first, items)
     if first and isinstance(first[0], Mapping):
-        return object_batches(Origin(NAME), batched(items, BATCH_RECORDS, strict=False), options)
+        return object_batches(Origin(NAME, findings), batched(items, BATCH_RECORDS, strict=False), options)
     if first and isinstance(first[0], list | tuple | np.ndarray):
         records: Iterator[Record] = (("", _joined(number, tokens), {}) for number, tokens in enumerate(items))
         return (replace(batch, tokenised=True) for batch in batches_of(records))

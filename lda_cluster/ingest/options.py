@@ -17,6 +17,7 @@ class ReadOptions:
     id_column: str | None = None
     encoding: str | None = None
     sheet: str | None = None
+    records: str | None = None  # the path to the list of records in JSON or XML
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ from lda_cluster.errors import InputError
 from lda_cluster.ingest import languages
 from lda_cluster.ingest.options import TextOptions
 from lda_cluster.ingest.stop_entries import StopEntries, read_stop_entries
-from lda_cluster.ingest.tokens import token_frequencies
+from lda_cluster.ingest.tokens import without_markup
 from lda_cluster.paths import exists, is_file
 from lda_cluster.progress import log
 
@@ -48,8 +48,7 @@ class Preprocessing:
 
 
 def _detect_language(sample: list[str]) -> str:
-    frequencies = token_frequencies(sample)
-    return languages.plain_language(frequencies, sum(frequencies.values())) or "english"
+    return languages.language_of("\n".join(map(without_markup, sample))) or "english"
 
 
 def choose_preprocessing(options: TextOptions, sample: list[str]) -> Preprocessing:

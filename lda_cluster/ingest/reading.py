@@ -1,104 +1,129 @@
-"""Any input as one stream of batches in which every document has an id."""
+"""Any input as one stream of encoded documents, whichever processes read it."""
 
 import os
-import re
-from collections.abc import Iterable, Iterator
-from dataclasses import replace
-from itertools import chain, groupby, islice
+from collections.abc import Buffer, Generator, Iterable, Iterator
+from contextlib import AbstractContextManager, closing
+from itertools import chain, islice
 from typing import Any
 
-import numpy as np
-
-from lda_cluster.ingest import formats
-from lda_cluster.ingest.archives import is_archive, members
-from lda_cluster.ingest.batch import Batch, Record, batches_of
+from lda_cluster.ingest.batch import Batch
+from lda_cluster.ingest.contents import read_piece
+from lda_cluster.ingest.encoder import Encoded, Encoder, of_one_kind, start_encoder
 from lda_cluster.ingest.files import InputFile, find_files
-from lda_cluster.ingest.limits import EMPTY_LIMIT, RECORD_LIMIT, RECORD_LINE_LIMIT, TOO_MANY_LINES
+from lda_cluster.ingest.findings import Findings
 from lda_cluster.ingest.memory import read_memory
-from lda_cluster.ingest.options import ReadOptions
-from lda_cluster.ingest.source import Source, open_source
+from lda_cluster.ingest.options import ReadOptions, TextOptions
+from lda_cluster.ingest.pieces import Piece, cut_input
+from lda_cluster.ingest.spreading import TASKS_AHEAD, Readers, Result, results_on_this_machine, task_for
+from lda_cluster.parallel import available_cores
+from lda_cluster.progress import log
 
 # A path; `Path`s; or documents in memory: strings, lists of tokens, dicts, a data frame or a matrix of counts.
 Inputs = Any
-# A start that spares a folder's many documents the search for a format.
-PROSE = re.compile(rb"[A-Z][^\s:]{2,40}( [^\s:]{1,40}){7}")
+WORTH_PROCESSES = 128 << 20  # the cost, about a second, below which starting them takes longer than they save
+# A task's result is held whole, so a larger piece is streamed by this process.
+LARGEST_TASK = 256 << 20  # stored bytes
+HELD_BYTES = 2 << 30  # stored bytes of all the pieces that this machine reads ahead
 
 
-def read_batches(inputs: Inputs, options: ReadOptions | None = None) -> Iterator[Batch]:
-    """A `str` on its own is a path, and among others a document.
+class Input:
+    """It is read once. Afterwards `findings` tells which files were read and left out."""
 
-    Search and seed words come without `options`. They are words even where a file has the same name.
-    """
-    may_name_files, options = options is not None, options or ReadOptions()
-    are_paths = isinstance(inputs, str | os.PathLike)
-    if are_paths:
-        inputs = [inputs]
-    elif isinstance(inputs, Iterable) and not hasattr(inputs, "shape"):
-        items = iter(inputs)
-        first = list(islice(items, 1))
-        inputs, are_paths = chain(first, items), bool(first) and isinstance(first[0], os.PathLike)
-    if are_paths:
-        return batched(contents(find_files(inputs), options))
-    return _numbered(read_memory(inputs, options, may_name_files=may_name_files), "", first=0)
+    def __init__(self, options: ReadOptions, findings: Findings, readers: Readers | None) -> None:
+        self.options, self.findings, self._readers = options, findings, readers or Readers()
+        self._pieces: list[Piece] = []
+        self._batches: Iterator[Batch] = self._read_here()
+        self._left_out_at_start = {reason: files.copy() for reason, files in findings.left_out.items()}
+
+    @classmethod
+    def of_files(
+        cls, files: list[InputFile], options: ReadOptions, findings: Findings, readers: Readers | None = None
+    ) -> Input:
+        made = cls(options, findings, readers)
+        made._pieces = list(cut_input(files, options))
+        return made
+
+    @classmethod
+    def of(
+        cls, inputs: Inputs, options: ReadOptions | None, readers: Readers | None = None, *, ids_may_repeat: bool
+    ) -> Input:
+        """A `str` on its own is a path, and among others a document.
+
+        Search and seed words come without `options`. They are words even where a file has the same name.
+        """
+        may_name_files, options, findings = options is not None, options or ReadOptions(), Findings(ids_may_repeat)
+        are_paths = isinstance(inputs, str | os.PathLike)
+        if are_paths:
+            inputs = [inputs]
+        elif isinstance(inputs, Iterable) and not hasattr(inputs, "shape"):
+            items = iter(inputs)
+            first = list(islice(items, 1))
+            inputs, are_paths = chain(first, items), bool(first) and isinstance(first[0], os.PathLike)
+        if are_paths:
+            return cls.of_files(find_files(inputs, findings), options, findings, readers)
+        made = cls(options, findings, readers)
+        made._batches = read_memory(inputs, options, findings, may_name_files=may_name_files)
+        return made
+
+    def batches(self) -> Iterator[Batch]:
+        """As this process reads them."""
+        return self._batches
+
+    def _read_here(self) -> Iterator[Batch]:
+        for piece in self._pieces:
+            yield from read_piece(piece, self.options, self.findings)
+
+    def start_encoder(self, options: TextOptions) -> Encoder:
+        """One that suits the start of the input."""
+        try:
+            encoder, self._batches = start_encoder(self._batches, options, self.findings)
+        except BaseException:
+            self.findings.helper.close()
+            raise
+        return encoder
+
+    def encode(self, encoder: Encoder, *, kinds_may_mix: bool = False) -> Generator[Encoded]:
+        """Text and counts may mix for a trained model, and not in a corpus."""
+
+        def encode_here(batches: Iterator[Batch]) -> Iterator[Encoded]:
+            return encoder.encode(
+                batches if kinds_may_mix else of_one_kind(batches, counts=encoder.preprocessing.counts)
+            )
+
+        with closing(self.findings.helper):
+            if encoder.preprocessing.counts or not (results := self._spread(encoder)):
+                yield from encode_here(self._batches)
+                return
+            # What `start_encoder` has read is read again.
+            self._batches, self.findings.files_read, self.findings.left_out = iter(()), 0, self._left_out_at_start
+            warned = False
+            with results as messages:
+                for piece in self._pieces:
+                    result = Result.from_message(next(messages)) if _is_task(piece) else None
+                    if result and not result.failure and self.findings.agrees_with(result.findings):
+                        self.findings.add(result.findings)
+                        yield from encoder.encode_scanned(result.batches)
+                        continue
+                    # Here a fault of the input is raised, and the columns get the roles that earlier files gave them.
+                    yield from encode_here(read_piece(piece, self.options, self.findings))
+                    if result and result.failure and not warned:
+                        warned = True
+                        log.warning("This process reads what the others cannot, which is slower: %s", result.failure)
+
+    def _spread(self, encoder: Encoder) -> AbstractContextManager[Iterator[Buffer]] | None:
+        """The results of the pieces that are tasks, or None if this process is to read them all."""
+        pieces, readers = list(filter(_is_task, self._pieces)), self._readers
+        if len(pieces) < 2 or any(piece.stored_bytes is None for piece in self._pieces):
+            return None
+        tasks = (task_for(piece, self.options, encoder.rules, self.findings) for piece in pieces)
+        if readers.workers:
+            return closing(readers.workers(tasks))
+        count = min(readers.processes or available_cores(), len(pieces))
+        if count == 1 or sum(piece.cost for piece in pieces) < WORTH_PROCESSES:
+            return None
+        largest = max(piece.stored_bytes or 1 for piece in pieces)
+        return results_on_this_machine(tasks, count, min(TASKS_AHEAD * count, HELD_BYTES // largest))
 
 
-def batched(items: Iterable[Any]) -> Iterator[Batch]:
-    for is_record, run in groupby(items, lambda item: isinstance(item, tuple)):
-        yield from (batches_of if is_record else iter)(run)
-
-
-def contents(files: Iterable[InputFile], options: ReadOptions) -> Iterator[Any]:
-    """Batches, or a record for a file that is one document."""
-    for number, (file, source) in enumerate(_sources(files, options)):
-        prose = file.in_folder and source.suffix in (".txt", ".md") and PROSE.match(source.start)
-        name = options.format or ("files" if prose else formats.recognise(source, options))
-        if name == "files" or (name == "lines" and file.in_folder and not options.format):
-            source.note("this and each plain file like it is one document. For one on each line, give --format lines")
-            yield _whole_file(source, file)
-        else:
-            batches = _not_mostly_empty(source, formats.reader(name)(source, options))
-            for batch in _numbered(batches, file.label and f"{file.label}:", first=1):
-                yield replace(batch, file=number)
-
-
-def _sources(files: Iterable[InputFile], options: ReadOptions) -> Iterator[tuple[InputFile, Source]]:
-    said: set[str] = set()
-    for file in files:
-        with open_source(file.path, options.encoding, said) as source:
-            yield from members(file, source) if is_archive(source) else [(file, source)]
-
-
-def _whole_file(source: Source, file: InputFile) -> Record:
-    lines: list[str] = []
-    size = 0
-    for block in source.blocks():
-        size += len(block.data)
-        if size > RECORD_LIMIT or len(lines) > RECORD_LINE_LIMIT:
-            raise source.error(None, f"{TOO_MANY_LINES}. If each line is a document, give --format lines")
-        lines += source.decode(block)
-    label = os.fsencode(file.label or file.path.name).decode(errors="replace")
-    folder = label.rpartition("/")[0]
-    return label, "\n".join(lines), {"folder": folder} if folder else {}
-
-
-def _not_mostly_empty(source: Source, batches: Iterable[Batch]) -> Iterator[Batch]:
-    surplus = 0
-    for batch in batches:
-        empty = batch.texts.count("") if batch.bags is None else int((np.diff(batch.bags.offsets) == 0).sum())
-        surplus += 2 * empty - len(batch.ids)
-        if surplus > EMPTY_LIMIT:
-            raise source.error(None, f"empty documents outnumber the others by over the limit of {EMPTY_LIMIT:,}")
-        yield batch
-
-
-def _numbered(batches: Iterable[Batch], prefix: str, first: int) -> Iterator[Batch]:
-    prefix = os.fsencode(prefix).decode(errors="replace")
-    named = False
-    for batch in batches:
-        named = named or any(batch.ids)
-        if not all(batch.ids):
-            # Among real ids, a bare number could be taken for one of them.
-            start = prefix or ("row " if named else "")
-            batch.ids = [id_ or f"{start}{number}" for number, id_ in enumerate(batch.ids, first)]
-        first += len(batch.ids)
-        yield batch
+def _is_task(piece: Piece) -> bool:
+    return piece.stored_bytes is not None and piece.stored_bytes <= LARGEST_TASK

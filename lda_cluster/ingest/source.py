@@ -2,14 +2,14 @@
 
 import codecs
 import errno
+import logging
 import os
-import re
 import stat
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import cached_property
 from itertools import chain
 from pathlib import Path
 from typing import IO
@@ -20,16 +20,23 @@ from xopen import xopen
 
 from lda_cluster.errors import InputError
 from lda_cluster.ingest.batch import BATCH_BYTES
+from lda_cluster.ingest.findings import Findings, Roles
 from lda_cluster.ingest.limits import BLANK_LIMIT, RECORD_LIMIT, RECORD_LINE_LIMIT, TOO_LONG, TOO_MANY_LINES
-from lda_cluster.progress import log
 
 COMPRESSED = (".gz", ".bz2", ".xz", ".zst")
-ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"]
-LATIN_PAGES = ["cp1252", "cp1250", "cp1254", "cp1257"]  # Western, Central European, Turkish and Baltic
-# One sentence in another page scores 0.1 or more, and 0.07 above Windows-1252. Western text leaves gaps of 0.01.
-CLEAR_LEAD = 0.05
+USUAL_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
+ENCODINGS = (
+    *USUAL_ENCODINGS,
+    *(f"cp{page}" for page in (1250, 1251, 1253, 1254, 1255, 1256, 1257, 932, 949)),
+    "gb18030",
+)
+# For the others. A line or two of Windows-1252 is sometimes taken for one of them, with a confidence of up to 0.23.
+LEAST_CONFIDENCE = 0.25
 HEAD_BYTES = 1 << 16
 SHORT_LINE = 8  # bytes. To spare other files the time, blank lines are counted only among lines this short
+BYTES_PER_NUL = 20  # text has at least this many; databases leave a NUL in a cell now and then
+
+type Span = tuple[int, int | None]  # of a file's bytes; None for its end
 
 
 def count_lines(data: bytes) -> int:
@@ -50,15 +57,13 @@ class Block:
 class Origin:
     """Where documents come from, as messages name it."""
 
-    def __init__(self, name: str, said: set[str] | None = None) -> None:
+    def __init__(self, name: str, findings: Findings | None = None) -> None:
         self.name = name
-        self.said = set() if said is None else said  # shared by the files of one input
+        self.findings = findings or Findings()
+        self.roles: Roles | None = None  # of its columns, once they are chosen
 
-    def note(self, message: str) -> None:
-        """Tell of a choice, once however many files it is made for."""
-        if message not in self.said:
-            self.said.add(message)
-            log.info("%s: %s.", self.name, message)
+    def note(self, message: str, level: int = logging.INFO) -> None:
+        self.findings.note(message, self.name, level)
 
     def error(self, line: int | None, problem: str) -> InputError:
         place = f"{self.name}, line {line:,}" if line else self.name
@@ -82,28 +87,43 @@ class Source(Origin):
         name: str,
         stream: IO[bytes],
         encoding: str | None = None,
-        said: set[str] | None = None,
+        findings: Findings | None = None,
         *,
         stored_bytes: int | None = None,
         stored_file: IO[bytes] | None = None,
+        span: Span | None = None,
     ) -> None:
-        super().__init__(name, said)
+        """A `span` is of whole lines of a plain file."""
+        super().__init__(name, findings)
         self.stored_bytes = stored_bytes  # before decompression; unknown for a pipe
         self.stored_file = stored_file  # unless it is a pipe or in an archive
         self.is_plain_file = stream is stored_file
         self.plain_name = name.rpartition(".")[0] if name.lower().endswith(COMPRESSED) else name
         self.suffix = os.path.splitext(self.plain_name)[1].lower()  # noqa: PTH122 (Path is slow, for a folder's many files)
-        self.encoding = encoding
+        self.given_encoding = encoding
         self._stream = stream
+        self.offset, stop = span or (0, None)
+        self._length, self.bytes_read = (sys.maxsize if stop is None else stop) - self.offset, 0
+        if self.offset:
+            stream.seek(self.offset)
         self._line = 1
         self._surplus_blanks = 0  # blank lines less the others
         self.start = self._read(HEAD_BYTES)
 
+    def error(self, line: int | None, problem: str) -> InputError:
+        if line and self.offset:
+            self._stream.seek(0)
+            sizes = (min(BATCH_BYTES, self.offset - start) for start in range(0, self.offset, BATCH_BYTES))
+            line += sum(count_lines(self._stream.read(size)) for size in sizes)
+        return super().error(line, problem)
+
     def _read(self, size: int) -> bytes:
         try:
-            data = self._stream.read(size)
-            # Half of a character would not tell its encoding.
-            return data if data[-1:].isascii() else data + self._stream.read(4)
+            data = self._stream.read(min(size, self._length - self.bytes_read))
+            if not data[-1:].isascii():  # half of a character would not tell its encoding
+                data += self._stream.read(min(4, self._length - self.bytes_read - len(data)))
+            self.bytes_read += len(data)
+            return data
         except Exception as error:  # each decompressor has error classes of its own
             problem = f"the file is damaged or cut short at or after this line ({error}). Copy or download it again"
             raise self.failure(error, self._line, problem) from error
@@ -119,21 +139,38 @@ class Source(Origin):
             yield chunk
             self._line += count_lines(chunk)
 
+    def whole(self, limit: int) -> bytes:
+        """The bytes of a file that is one record."""
+        chunks = []
+        for chunk in self.chunks():
+            if max(self.bytes_read, self.stored_bytes or 0) > limit:
+                raise self.error(None, f"this file is over the limit of {limit >> 20:,} MB")
+            chunks.append(chunk)
+        return b"".join(chunks)
+
+    @cached_property
+    def _guess(self) -> tuple[str, float] | None:
+        return _detect(self.start)
+
+    @property
+    def encoding(self) -> str | None:
+        """As far as the start of the file shows it."""
+        return self.given_encoding or (self._guess[0] if self._guess else None)
+
     @cached_property
     def head(self) -> str:
         """The start of the text, to tell its format by."""
-        text = self.start.decode(self.encoding or _detect(self.start) or "utf-8", "replace")
+        text = self.start.decode(self.encoding or "utf-8", "replace")
         return text.lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
 
     def utf8(self) -> Iterator[bytes]:
         """The text in UTF-8, in pieces that may end anywhere."""
-        decoder, encoding = None, self.encoding
+        decoder, encoding = None, self.given_encoding
         for chunk in chain(self._chunks(), [b""]):
-            # Until a byte outside ASCII comes, nothing tells the encodings apart.
-            if encoding is None and (not chunk.isascii() or b"\0" in chunk):
-                encoding = _detect(chunk) or "utf-8"
-                if encoding == "cp1252":
-                    self._accept_western(chunk)
+            if encoding is None and (guess := self._guess if chunk is self.start else _detect(chunk)):
+                encoding = self._accepted(*guess, chunk)
+            if encoding == "cp1252" and not self.given_encoding:
+                self._refuse_utf8(chunk)
             if encoding not in (None, "utf-8"):
                 decoder = decoder or codecs.getincrementaldecoder(str(encoding))()
                 try:
@@ -142,13 +179,23 @@ class Source(Origin):
                     raise self.undecodable(self._line, error, str(encoding)) from error
             yield chunk
 
-    def _accept_western(self, chunk: bytes) -> None:
-        # Western languages put accents on single letters. Whole words of them are another script, misread.
-        if len(re.findall(rb"[\x80-\xff]{4}", chunk)) > 2 + len(chunk) // 1000:
-            raise self.error(None, "this is not UTF-8, UTF-16 or Windows-1252. Give its --encoding, such as cp1251")
-        if page := _other_latin_page(chunk):
-            raise self.error(None, f"this seems to be in {page}, not Windows-1252. Give --encoding {page}, or cp1252")
-        self.note("read as Windows-1252. If it is not, give --encoding")
+    def _accepted(self, encoding: str, confidence: float, chunk: bytes) -> str:
+        if not encoding.startswith("utf"):
+            self._refuse_utf8(chunk)
+            if encoding not in USUAL_ENCODINGS and confidence < LEAST_CONFIDENCE:
+                raise self.error(
+                    None, f"this may be in {encoding}. Give --encoding {encoding}, or cp1252 if it is Western"
+                )
+            self.note(f"read as {encoding}. If it is not, give --encoding")
+        return encoding
+
+    def _refuse_utf8(self, chunk: bytes) -> None:
+        """A stray byte makes UTF-8 look like a code page, in which its other characters would be garbled."""
+        text = chunk.decode(errors="replace")
+        stray = text.count("\ufffd")
+        if len(text) - len(text.encode("ascii", "ignore")) - stray >= max(1, stray):
+            line = self._line + text.count("\n", 0, max(0, text.find("\ufffd")))
+            raise self.error(line, "this file mixes UTF-8 with another encoding. Mend this line, or give --encoding")
 
     def undecodable(self, first_line: int, error: UnicodeError, encoding: str) -> InputError:
         before = error.object[: error.start].count(b"\n") if isinstance(error, UnicodeDecodeError) else 0
@@ -174,8 +221,10 @@ class Source(Origin):
         if b"\r" in data:
             data = data.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
         if b"\0" in data:
-            line = self._line + data.count(b"\n", 0, data.index(b"\0"))
-            raise self.error(line, "this is binary data, not text. See `ldacluster split --help` for the formats")
+            if b"\0\0" in data or BYTES_PER_NUL * (data.count(b"\0") - 1) > len(data):
+                line = self._line + data.count(b"\n", 0, data.index(b"\0"))
+                raise self.error(line, "this is binary data, not text. See `ldacluster split --help` for the formats")
+            data = data.replace(b"\0", b" ")
         block = Block(self._line, count_lines(data), data)
         self._count_blanks(block)
         self._line += block.lines
@@ -201,6 +250,17 @@ class Source(Origin):
     def lines(self) -> Iterator[str]:
         return chain.from_iterable(map(self.decode, self.blocks()))
 
+    def text(self, advice: str = "") -> str:
+        """The whole of a file that is one record."""
+        lines: list[str] = []
+        size = 0
+        for block in self.blocks():
+            size += len(block.data)
+            if size > RECORD_LIMIT or len(lines) > RECORD_LINE_LIMIT:
+                raise self.error(None, TOO_MANY_LINES + advice)
+            lines += self.decode(block)
+        return "\n".join(lines)
+
     def record_lines(self, record_start: Callable[[], int]) -> Iterator[str]:
         """For records of many lines. `record_start` gives the first line of the one that is being read."""
 
@@ -216,35 +276,18 @@ class Source(Origin):
         return chain.from_iterable(limited())
 
 
-def _detect(data: bytes) -> str | None:
-    """By the first bytes outside ASCII alone, so that one damaged byte further on is an error, not an encoding."""
-    wide = b"\0" in data[:1000]
-    if data.isascii() and not wide:
+def _detect(data: bytes) -> tuple[str, float] | None:
+    """An encoding and the confidence in it, or None for ASCII, which does not tell the encodings apart."""
+    if data.isascii() and b"\0" not in data:
         return None
-    first = 0 if wide else int((np.frombuffer(data, np.uint8) > 127).argmax())
-    return _encoding_of(data[first : first + 200])
-
-
-def _other_latin_page(data: bytes) -> str | None:
-    """The code page that fits these bytes clearly better than Windows-1252 does, and gives other letters."""
-    sample = b"\n".join(line for line in data.splitlines() if not line.isascii())[:HEAD_BYTES]
-    if not sample:
-        return None
-    found = chardet.detect_all(sample, include_encodings=LATIN_PAGES, ignore_threshold=True)
-    scores = {codecs.lookup(each["encoding"] or "cp1252").name: each["confidence"] for each in found}
-    best = max(scores, key=scores.__getitem__)
-    differs = sample.decode(best, "replace") != sample.decode("cp1252", "replace")
-    return best if differs and scores[best] >= scores.get("cp1252", 0) + CLEAR_LEAD else None
-
-
-@lru_cache(1)  # a file is asked about twice: for its head, and for its text
-def _encoding_of(sample: bytes) -> str | None:
-    found = chardet.detect(sample, include_encodings=ENCODINGS)["encoding"]
-    return found and codecs.lookup(found).name
+    found = chardet.detect(data, max_bytes=len(data), include_encodings=ENCODINGS, no_match_encoding=None)
+    return codecs.lookup(found["encoding"] or "utf-8").name, found["confidence"]
 
 
 @contextmanager
-def open_source(path: str | Path, encoding: str | None = None, said: set[str] | None = None) -> Iterator[Source]:
+def open_source(
+    path: str | Path, encoding: str | None = None, findings: Findings | None = None, span: Span | None = None
+) -> Iterator[Source]:
     """`-` is standard input."""
     try:
         "a".encode(encoding or "utf-8")  # refuses codecs such as hex, too
@@ -258,11 +301,13 @@ def open_source(path: str | Path, encoding: str | None = None, said: set[str] | 
         except OSError as error:
             raise InputError(f"Cannot read {path}: {error.strerror or error}.") from error
         if str(path) == "-":
-            yield Source("standard input", stream, encoding, said)
+            yield Source("standard input", stream, encoding, findings)
         elif stat.S_ISREG((status := os.fstat(file.fileno())).st_mode):
-            yield Source(str(path), stream, encoding, said, stored_bytes=status.st_size, stored_file=file)
+            yield Source(
+                str(path), stream, encoding, findings, stored_bytes=status.st_size, stored_file=file, span=span
+            )
         else:
-            yield Source(str(path), stream, encoding, said)
+            yield Source(str(path), stream, encoding, findings)
 
 
 def read_lines(path: str | Path, encoding: str | None = None) -> list[str]:

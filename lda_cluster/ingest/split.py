@@ -1,7 +1,8 @@
 """Make a corpus."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Generator
+from contextlib import closing
 from dataclasses import asdict, dataclass, fields, replace
 from pathlib import Path
 from typing import Any
@@ -11,14 +12,15 @@ import numpy as np
 from lda_cluster.errors import InputError
 from lda_cluster.ingest import languages
 from lda_cluster.ingest.duplicates import RULES, Records, find_survivors
-from lda_cluster.ingest.encoder import Encoded, start_encoder
+from lda_cluster.ingest.encoder import Encoded
 from lda_cluster.ingest.options import ReadOptions, TextOptions
 from lda_cluster.ingest.preprocessing import Preprocessing
 from lda_cluster.ingest.pruning import Pruning, word_frequencies
-from lda_cluster.ingest.reading import Inputs, read_batches
+from lda_cluster.ingest.reading import Input, Inputs
 from lda_cluster.ingest.shards import read_bags, write_shards
 from lda_cluster.ingest.similarity import similarity_order
 from lda_cluster.ingest.spool import Spool, spool_in
+from lda_cluster.ingest.spreading import Readers
 from lda_cluster.progress import log, progress
 from lda_cluster.store.corpus import Manifest
 from lda_cluster.store.files import atomic_folder, require_unused
@@ -28,14 +30,18 @@ from lda_cluster.store.vocabulary import Vocabulary
 
 PARTITIONS = ("balanced", "similarity")
 VOCABULARY_FILE = "vocabulary.bin"
+REPEATED, DELETED = "another record with the same id stays", "deleted by a later file or record"
 
 
 @dataclass(frozen=True)
 class Account:
+    files: int  # read
+    left_out: dict[str, list[str]]  # files and folders, by the reason
     records: int  # read
+    dropped: dict[str, int]  # records, by the reason. The others are the documents
     documents: int  # in the corpus, empty ones included
     empty: int  # with no word left
-    duplicates: int
+    duplicates: int  # records that repeat an id, whether or not they stay
     deleted: int
     tokens: float
     words: int
@@ -66,6 +72,7 @@ def split(
     shards: int | None = None,
     partition: str = "balanced",
     duplicates: str | None = None,
+    readers: Readers | None = None,
     **options: Any,
 ) -> Account:
     """Write the corpus `out`, whole or not at all. `options` are the fields of ReadOptions, TextOptions and Pruning."""
@@ -73,12 +80,13 @@ def split(
     if partition not in PARTITIONS or duplicates not in (None, *RULES) or (shards is not None and shards < 1):
         raise InputError(f"partition must be one of {PARTITIONS}, duplicates one of {RULES}, and shards at least 1.")
     require_unused(Path(out))
-    encoder, batches = start_encoder(read_batches(inputs, reading), text)
+    documents = Input.of(inputs, reading, readers, ids_may_repeat=duplicates is not None)
+    encoder = documents.start_encoder(text)
     preprocessing = encoder.preprocessing
     if reading.vocab is not None and str(reading.vocab) != "none" and not preprocessing.counts:
         raise InputError("--vocab names the words of counts, and the input was read as text. Name its --format.")
     with atomic_folder(Path(out)) as folder, spool_in(folder) as spool:
-        fill(spool, encoder.encode(batches))
+        fill(spool, documents.encode(encoder))
         survivors = find_survivors(Records.of(spool), duplicates)
         rows, terms = survivors.rows, encoder.lexicon.terms
         document_counts, token_counts = word_frequencies(read_bags(spool, rows), len(terms))
@@ -98,8 +106,12 @@ def split(
     commonest = vocabulary.spellings.take(ranked[:25]).tolist()
     if str(text.stopwords) != "none" and text.language != "none":
         _warn_of_stop_words(commonest)
+    dropped = {REPEATED: spool.length - len(rows) - survivors.deleted, DELETED: survivors.deleted}
     return Account(
+        files=documents.findings.files_read,
+        left_out=documents.findings.left_out,
         records=spool.length,
+        dropped={reason: count for reason, count in dropped.items() if count},
         documents=manifest.documents,
         empty=empty,
         duplicates=survivors.duplicates,
@@ -113,8 +125,8 @@ def split(
     )
 
 
-def fill(spool: Spool, batches: Iterable[Encoded]) -> None:
-    with progress("Reading", "documents") as advance:
+def fill(spool: Spool, batches: Generator[Encoded]) -> None:
+    with closing(batches), progress("Reading", "documents") as advance:
         for encoded in batches:
             spool.append(encoded)
             advance(len(encoded.ids))

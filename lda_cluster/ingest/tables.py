@@ -1,16 +1,27 @@
 """Rows of cells, from a delimited file or a sheet: the header, and the documents below it."""
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
 
 from lda_cluster.ingest.batch import BATCH_BYTES, BATCH_DOCUMENTS, Batch
-from lda_cluster.ingest.columns import BODIES, IDS, TITLES, check_width, choose_roles, names_text, plain_name
+from lda_cluster.ingest.columns import (
+    IDS,
+    check_width,
+    is_usual_text,
+    known_export,
+    names_text,
+    plain_name,
+    roles_of,
+    table_batch,
+)
 from lda_cluster.ingest.limits import RECORD_LIMIT
 from lda_cluster.ingest.options import ReadOptions
 from lda_cluster.ingest.source import Origin
 
 FIRST_ROWS = 200  # the header and the columns' roles are told from these
 TITLE_ROWS = 30
+EXTRA_HEADINGS = 2
 SENTENCE_WORDS = 6
 
 Row = tuple[int, list[str]]  # its line, and its cells
@@ -58,6 +69,22 @@ def _first_rows(source: Origin, rows: Iterator[Row]) -> list[Row]:
     return first
 
 
+def _below_headings(source: Origin, names: list[str], rows: list[Row]) -> list[Row]:
+    """A survey's export has its questions, and more, in rows below the header."""
+    export = known_export(names)
+    if not (export and export.ids and export.id_pattern):
+        return rows
+    column = list(map(plain_name, names)).index(plain_name(export.ids[0]))
+    headings = 0
+    for _, cells in rows[:EXTRA_HEADINGS]:
+        if re.fullmatch(export.id_pattern, "".join(cells[column : column + 1]).strip()):
+            break
+        headings += 1
+    if headings:
+        source.note(f"the header has {headings + 1} rows")
+    return rows[headings:]
+
+
 def table_batches(source: Origin, rows: Iterable[Row], options: ReadOptions) -> Iterator[Batch]:
     """Blank rows are passed over."""
     rows = (row for row in rows if any(map(str.strip, row[1])))
@@ -68,7 +95,7 @@ def table_batches(source: Origin, rows: Iterable[Row], options: ReadOptions) -> 
     header = first[top][1]
     if top:
         source.note(f"the table starts on line {first[top][0]}")
-    if not names_text(header, options) and _lacks_header(header, options):
+    if not names_text(header, options) and not known_export(header) and _lacks_header(header, options):
         source.note("no header, so the columns are called 1, 2 and so on")
         names, top = _column_names([""] * len(header)), -1
     elif not options.text_column and _may_be_data(header):
@@ -76,10 +103,10 @@ def table_batches(source: Origin, rows: Iterable[Row], options: ReadOptions) -> 
         raise source.error(first[top][0], f"this row may be a header or a document. {choice}")
     else:
         names = _column_names(header)
-    first, width = first[top + 1 :], len(names)
+    first, width = _below_headings(source, names, first[top + 1 :]), len(names)
     sample = {name: [cells[index] for _, cells in first if index < len(cells)] for index, name in enumerate(names)}
-    roles = choose_roles(source, sample, options)
-    needed = 1 + max(names.index(name) for name in roles.texts)
+    roles = roles_of(source, sample, options)
+    needed = 1 + max(index for index, name in enumerate(names) if name in chain(*roles.texts))
 
     # Scopus writes more of these cells than its header names.
     funding = max((index for index, name in enumerate(names) if name.startswith("Funding Text")), default=0)
@@ -87,7 +114,7 @@ def table_batches(source: Origin, rows: Iterable[Row], options: ReadOptions) -> 
     def batch(table: list[list[str]]) -> Batch:
         columns = zip(names, header, zip(*table, strict=False), strict=False)
         wanted = {name: cells for name, heading, cells in columns if heading.strip() or any(cells)}
-        return roles.batch(wanted, len(table))
+        return table_batch(roles, wanted, len(table))
 
     waiting, size = [], 0
     for line, cells in chain(first, rows):
@@ -96,8 +123,7 @@ def table_batches(source: Origin, rows: Iterable[Row], options: ReadOptions) -> 
                 surplus = slice(funding, funding + len(cells) - width + 1)
                 cells[surplus] = [" ".join(cells[surplus])]
             if len(cells) < needed or filled(cells[width:]):
-                problem = f"this row has {len(cells)} cells, and the header {width}"
-                raise source.error(line, f"{problem}. A cell that holds the separator or a line break needs quotes")
+                raise source.error(line, _wrong_width(len(cells), width))
             cells += [""] * (width - len(cells))
         if cells != header or top < 0:  # as where files were joined
             waiting.append(cells)
@@ -109,10 +135,17 @@ def table_batches(source: Origin, rows: Iterable[Row], options: ReadOptions) -> 
         yield batch(waiting)
 
 
+def _wrong_width(cells: int, width: int) -> str:
+    advice = "A cell that holds the separator or a line break needs quotes"
+    if cells == 1:
+        return f"this row has only one cell, and the header {width}. If it is a heading, delete it. {advice}"
+    return f"this row has {cells} cells, and the header {width}. {advice}"
+
+
 def _may_be_data(header: Sequence[str]) -> bool:
     """A number among words, none of them a usual heading. A data frame's own headings are all numbers."""
     numbers = sum(cell.strip().isdigit() for cell in header)
-    return 0 < numbers < filled(header) and set(map(plain_name, header)).isdisjoint(chain(IDS, TITLES, *BODIES))
+    return 0 < numbers < filled(header) and not any(plain_name(cell) in IDS or is_usual_text(cell) for cell in header)
 
 
 def _lacks_header(cells: Sequence[str], options: ReadOptions) -> bool:

@@ -17,6 +17,8 @@ JOINERS = INVISIBLE + "\u200c"  # the non-joiner is part of Persian spelling
 REPLACED = str.maketrans(dict.fromkeys(HYPHENS, "-") | dict.fromkeys(INVISIBLE, "") | {"\u0130": "i"})
 INLINE_TAG = re.compile(r"</?(?:jats:)?(?:su[bp]|inf|[biu]|em|strong|italic|bold|sc|span)(?: [^<>]{0,300})?>", re.I)
 OTHER_TAG = re.compile(r"</?[a-z][\w:]{0,30}(?: [\w:-]+=[^<>]{0,500})? ?/?>", re.I)
+BROKEN_WORD = re.compile(r"\b([^\W\d_]{2,}+)[-\u00ad]\n[ \t]*+([^\W\d_]{2,}+)")
+COMPOUND = re.compile(r"\b([^\W\d_]{2,}+)-(?=([^\W\d_]{2,}+))")
 ENTITY = re.compile(r"&#?\w{1,30};")
 
 
@@ -50,18 +52,23 @@ def without_markup(text: str) -> str:
     return ENTITY.sub(lambda entity: html.unescape(entity[0]), text) if "&" in text else text
 
 
+def without_line_end_hyphens(text: str) -> str:
+    """Typeset text breaks words across lines. A pair that has its hyphen elsewhere in the text keeps it."""
+    if "-\n" not in text and "\u00ad\n" not in text:
+        return text
+    compounds = set(COMPOUND.findall(text.lower()))
+
+    def joined(match: re.Match[str]) -> str:
+        first, second = match.groups()
+        is_word = first[-1].islower() and second.islower() and (first.lower(), second) not in compounds
+        return first + second if is_word else match[0]
+
+    return BROKEN_WORD.sub(joined, text)
+
+
 def token_lists(texts: list[str]) -> list[list[str]]:
     """Each text's tokens, with "" for each break between them."""
     packed = Texts.of(texts)
     offsets, tokens, forms = scanner().scan(packed.offsets, packed.utf8, True)
     spelled = ["", *map(normalise, forms)]
     return [[spelled[form] for form in np.trim_zeros(tokens[start:stop])] for start, stop in pairwise(offsets)]
-
-
-def token_frequencies(texts: list[str]) -> dict[str, int]:
-    packed = Texts.of(texts)
-    _, tokens, forms = scanner().scan(packed.offsets, packed.utf8)
-    frequencies: dict[str, int] = {}
-    for form, uses in zip(map(normalise, forms), np.bincount(tokens)[1:].tolist(), strict=True):
-        frequencies[form] = frequencies.get(form, 0) + uses
-    return frequencies

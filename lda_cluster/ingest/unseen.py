@@ -1,6 +1,6 @@
 """New documents in a trained model's words, treated as its corpus was. Every record is kept, in input order."""
 
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -8,14 +8,17 @@ from typing import Any
 import numpy as np
 
 from lda_cluster.errors import InputError
-from lda_cluster.ingest.encoder import Encoder
+from lda_cluster.ingest.encoder import Encoded, Encoder
+from lda_cluster.ingest.findings import describe_left_out
 from lda_cluster.ingest.options import ReadOptions
 from lda_cluster.ingest.preprocessing import Preprocessing
 from lda_cluster.ingest.pruning import word_frequencies
-from lda_cluster.ingest.reading import Inputs, read_batches
+from lda_cluster.ingest.reading import Input, Inputs
 from lda_cluster.ingest.shards import read_bags, write_shards
 from lda_cluster.ingest.split import fill, write_manifest
 from lda_cluster.ingest.spool import spool_in
+from lda_cluster.ingest.spreading import Readers
+from lda_cluster.progress import log
 from lda_cluster.store.corpus import Corpus
 from lda_cluster.store.documents import Documents
 from lda_cluster.store.files import atomic_folder
@@ -32,11 +35,24 @@ class UnseenBatch:
     columns: dict[str, Texts]
 
 
+def _encoded(
+    inputs: Inputs, options: ReadOptions | None, readers: Readers | None, encoder: Encoder
+) -> Generator[Encoded]:
+    documents = Input.of(inputs, options, readers, ids_may_repeat=True)
+    yield from documents.encode(encoder, kinds_may_mix=True)
+    for line in describe_left_out(documents.findings.left_out):
+        log.info("Left out: %s.", line)
+
+
 def read_unseen(
-    inputs: Inputs, preprocessing: dict[str, Any], terms: Texts, options: ReadOptions | None = None
+    inputs: Inputs,
+    preprocessing: dict[str, Any],
+    terms: Texts,
+    options: ReadOptions | None = None,
+    readers: Readers | None = None,
 ) -> Iterator[UnseenBatch]:
     encoder, first_key = Encoder(Preprocessing.from_dict(preprocessing), terms.tolist()), 0
-    for encoded in encoder.encode(read_batches(inputs, options)):
+    for encoded in _encoded(inputs, options, readers, encoder):
         if length := len(encoded.ids):
             offsets, words, counts = encoded.bags
             word_rows = np.arange(len(encoder.lexicon.terms), dtype=np.int32)
@@ -50,13 +66,17 @@ def read_unseen(
 
 
 def write_unseen(
-    inputs: Inputs, out: Path, preprocessing: dict[str, Any], terms: Texts, options: ReadOptions | None = None
+    inputs: Inputs,
+    out: Path,
+    preprocessing: dict[str, Any],
+    terms: Texts,
+    options: ReadOptions | None = None,
+    readers: Readers | None = None,
 ) -> Corpus:
     """The same documents as a corpus, whose kept words are exactly the model's rows."""
     encoder = Encoder(Preprocessing.from_dict(preprocessing), terms.tolist())
-    batches = read_batches(inputs, options)
     with atomic_folder(out) as folder, spool_in(folder) as spool:
-        fill(spool, encoder.encode(batches))
+        fill(spool, _encoded(inputs, options, readers, encoder))
         if not spool.length:
             raise InputError("The input holds no documents.")
         rows, all_terms = np.arange(spool.length), encoder.lexicon.terms

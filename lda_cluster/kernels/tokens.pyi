@@ -12,6 +12,7 @@ class Scanner:
     def scan(
         self, offsets: np.ndarray, utf8: np.ndarray, breaks: bool = False
     ) -> tuple[np.ndarray, np.ndarray, list[str]]: ...
+    def number(self, offsets: np.ndarray, utf8: np.ndarray) -> tuple[np.ndarray, list[str]]: ...
 
 def count(
     offsets: np.ndarray,

@@ -1,6 +1,7 @@
 """Which documents come and go, so that the corpus holds what a fresh split of the same files would."""
 
-from collections.abc import Iterator
+from collections.abc import Generator
+from contextlib import closing
 from dataclasses import dataclass
 from itertools import accumulate
 from typing import Any
@@ -8,13 +9,16 @@ from typing import Any
 import numpy as np
 
 from lda_cluster.ingest.duplicates import Records, Traits, find_survivors, spooled_traits, traits_of
-from lda_cluster.ingest.encoder import Encoder, of_one_kind, start_encoder
+from lda_cluster.ingest.encoder import Encoded, Encoder
 from lda_cluster.ingest.files import InputFile
+from lda_cluster.ingest.findings import Findings, describe_left_out
 from lda_cluster.ingest.options import ReadOptions, TextOptions
 from lda_cluster.ingest.preprocessing import Preprocessing
-from lda_cluster.ingest.reading import batched, contents
+from lda_cluster.ingest.reading import Input
 from lda_cluster.ingest.split import fill
 from lda_cluster.ingest.spool import Spool
+from lda_cluster.ingest.spreading import Readers
+from lda_cluster.progress import log
 from lda_cluster.rerun.stored import bags_at, columns_at, rows_of_keys
 from lda_cluster.store.corpus import Corpus
 from lda_cluster.store.ledger import Entry, Ledger, Lines, Stamp
@@ -29,8 +33,18 @@ class Intake:
 
     encoder: Encoder
 
-    def __init__(self, spool: Spool, reading: ReadOptions, text: TextOptions, base: Corpus | None) -> None:
-        self.spool, self.base, self._reading, self._text = spool, base, reading, text
+    def __init__(
+        self,
+        spool: Spool,
+        reading: ReadOptions,
+        text: TextOptions,
+        base: Corpus | None,
+        readers: Readers,
+        rule: str | None,
+    ) -> None:
+        """`rule` is that for repeated ids."""
+        self.spool, self.base, self._reading, self._text, self._readers = spool, base, reading, text, readers
+        self._findings = Findings(ids_may_repeat=rule is not None)
         self.entries: list[Entry] = []  # in the order of the spool
         if base is not None:
             preprocessing = Preprocessing.from_dict(base.manifest.preprocessing)
@@ -38,26 +52,28 @@ class Intake:
             self.encoder = Encoder(preprocessing, base.vocabulary.terms.tolist(), columns)
 
     def read(self, files: dict[Stamp, InputFile]) -> None:
-        batches = batched(self._counted(files))
+        entries = list(map(Entry, files))
+        self.entries += entries
+        # An empty file is a download that has not begun.
+        entries = [entry for entry in entries if entry.stamp.size]
+        findings = Findings(self._findings.ids_may_repeat, self._findings.roles, self._findings.notes)
+        documents = Input.of_files([files[entry.stamp] for entry in entries], self._reading, findings, self._readers)
         if self.base is None:
-            self.encoder, batches = start_encoder(batches, self._text)
-        fill(self.spool, self.encoder.encode(of_one_kind(batches, counts=self.encoder.preprocessing.counts)))
+            self.encoder = documents.start_encoder(self._text)
+        fill(self.spool, _counted(documents.encode(self.encoder), entries))
+        for line in describe_left_out(findings.left_out):
+            log.info("Left out: %s.", line)
 
-    def _counted(self, files: dict[Stamp, InputFile]) -> Iterator[Any]:
-        def opened() -> Iterator[InputFile]:
-            for stamp, file in files.items():
-                self.entries.append(Entry(stamp))
-                if stamp.size:  # an empty file is a download that has not begun
-                    yield file
 
-        for item in contents(opened(), self._reading):
-            entry = self.entries[-1]
-            if isinstance(item, tuple):
-                entry.records += 1
-            else:
-                entry.records += len(item.ids)
-                entry.withdrawn |= dict.fromkeys(item.deleted, entry.records)
-            yield item
+def _counted(batches: Generator[Encoded], entries: list[Entry]) -> Generator[Encoded]:
+    """Note each file's records and deletions in its entry."""
+    with closing(batches):
+        for batch in batches:
+            for index in batch.inputs:
+                entry = entries[index]
+                entry.records += len(batch.ids) // len(batch.inputs)
+                entry.withdrawn |= dict.fromkeys(batch.deleted, entry.records)
+            yield batch
 
 
 @dataclass(frozen=True, eq=False)

@@ -92,7 +92,7 @@ def _compact(base: Corpus, living: dict[int, np.ndarray], folder: Path, prefix: 
         for index, rows in living.items():
             shard = base.shard(index)
             texts = shard.ids().take(rows), shard.excerpts().take(rows), columns_at(shard, rows)
-            spool.append(Encoded(*texts, bags_at(shard, rows), shard.content_hashes()[rows], 0, False, []))
+            spool.append(Encoded(*texts, bags_at(shard, rows), shard.content_hashes()[rows], 0, [], False, []))
             keys.append(shard.keys[rows])
         return write_shards(spool, folder, np.arange(spool.length), np.concatenate(keys), prefix=prefix)
 

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from lda_cluster.cluster.reading import readers_for
 from lda_cluster.errors import InputError
 from lda_cluster.ingest.files import InputFile
 from lda_cluster.ingest.split import group_options
@@ -77,8 +78,9 @@ def _update_corpus(
     layout = {name: value for name, value in job.split.items() if name in ("shards", "partition", "duplicates")}
     reading, text, pruning = group_options({name: job.split[name] for name in job.split.keys() - layout.keys()})
     base = None if rebuild or old.recipe.get("words") != recipe["words"] else published
+    readers = readers_for(job.placement, draft.folder / "reading")
     with spool_in(draft.folder) as spool:
-        intake = Intake(spool, reading, text, base)
+        intake = Intake(spool, reading, text, base, readers, layout.get("duplicates"))
         changes = find_changes(files, recipe, old, published, intake)
         if not job.allow_deletions:
             guard.require_steady(entry.stamp for entry in intake.entries)

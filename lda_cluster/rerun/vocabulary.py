@@ -6,10 +6,11 @@ from dataclasses import replace
 import numpy as np
 
 from lda_cluster.ingest.batch import Bags, batches_of
-from lda_cluster.ingest.encoder import EXCERPT_CHARACTERS, Encoder
+from lda_cluster.ingest.encoder import Encoder
 from lda_cluster.ingest.lexicon import Lexicon
 from lda_cluster.ingest.preprocessing import Preprocessing
 from lda_cluster.ingest.pruning import Pruning, word_frequencies
+from lda_cluster.ingest.scanning import EXCERPT_CHARACTERS
 from lda_cluster.ingest.shards import cut_rows, read_bags
 from lda_cluster.rerun.changes import Changes, Intake
 from lda_cluster.rerun.stored import among, bags_at, rows_of_keys

@@ -29,7 +29,7 @@ class Job:
     """What holds for a master's whole life."""
 
     timeout: float
-    corpus: str | None = None  # None when workers only answer, for `doctor`
+    corpus: str | None = None  # None when workers read input, or only answer for `doctor`
     fingerprint: str = ""
     holdout: float = 0.0
     state_folder: str = ""

@@ -26,8 +26,8 @@ CASES = [
     ("a.csv", "id,text\n1,ion\ngate\n", 3, "line break"),
     ("a.txt", "café\n".encode() * 100 + b"\xff\n", 101, "--encoding"),
     ("a.txt", b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR\0\0\1\0", 3, "binary"),
-    ("a.pdf", "%PDF-1.7\n", None, "plain text"),
-    ("a.xml", "<html><p>ion</p></html>", None, "not PubMed"),
+    ("a.pdf", "%PDF-1.7\n", None, "cut short"),
+    ("a.xml", "<shelf><book>ion</book><book/></shelf>", None, "--records book"),
     ("a.xml", "<PubmedArticleSet>\n<PubmedArticle>\n<Medl", 3, "cut short"),
     ("a.xml", "<PubmedArticleSet>\n<PubmedArticle/></PubmedArticleSet>", 2, "no PMID"),
     ("a.ris", "TY  - JOUR\nTI  - Ion\nER  - \nTY  - JOUR\nTI  - Gate\n", 4, "cut short"),
@@ -73,9 +73,13 @@ def test_truncated_archive(refusal, save, suffix, module):
         assert f"a.txt.{suffix}, line" in message and "cut short" in message
 
 
-@pytest.mark.parametrize(("name", "start"), [("a.txt", "ion\n"), ("a.jsonl", '"ion"\n"'), ("a.json", '["ion",\n"')])
+@pytest.mark.parametrize(("name", "start"), [("a.txt", "ion\n"), ("a.jsonl", '"ion"\n"')])
 def test_record_size_limit(refusal, save, name, start):
     assert "line 2: this record is over the limit" in refusal(save(name, start + "x" * (2 * RECORD_LIMIT + 9)))
+
+
+def test_record_size_limit_in_streamed_json(refusal, save):
+    assert "after 1 records, this record is over" in refusal(save("a.json", '["ion",\n"' + "x" * (2 * RECORD_LIMIT)))
 
 
 def test_word_beyond_the_vocabulary(refusal, save):

@@ -6,8 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from lda_cluster.ingest.options import ReadOptions
-from lda_cluster.ingest.reading import read_batches
+from tests.ingest.test_text_formats import batches
 
 
 def article(pmid, *sections, title=""):
@@ -29,7 +28,7 @@ def test_text_is_not_cut_at_markup(corpus_of, save):
     sections = "Raised CO<sub>2</sub> slowed <i>Candida</i> growth", "Spores survived"
     found = corpus_of(save("a.xml", pubmed(article(5, *sections, title="<i>Yeast</i> cells"))))
     assert found.words == ["yeast", "cells", "raised", "co2", "slowed", "candida", "growth", "spores", "survived"]
-    assert (found.ids, found.columns) == (["5"], [{"year": "1998", "journal": "Mycoses"}])
+    assert (found.ids, found.columns) == (["5"], [{"year": "1998", "journal": "Mycoses", "title": "Yeast cells"}])
 
 
 def test_books(corpus_of, save):
@@ -39,7 +38,7 @@ def test_books(corpus_of, save):
     chapter = book.format("<ArticleTitle>Tremor</ArticleTitle>").replace(">8<", ">9<")
     found = corpus_of(save("a.xml", pubmed(book.format(""), chapter)))
     assert found.bags == [{"genes": 1, "ataxia": 1}, {"tremor": 1, "ataxia": 1}]
-    assert found.columns[1] == {"year": "1993", "journal": "Genes"}
+    assert found.columns[1] == {"year": "1993", "journal": "Genes", "title": "Tremor"}
 
 
 def test_updates_revise_and_delete(corpus_of, save):
@@ -86,7 +85,7 @@ def test_any_tagged_records_come_back(save, name, texts):
     texts = texts if indent else [text.lower() for text in texts]
     wrapped = [f"\n{' ' * indent}".join(textwrap.wrap(text, 12, break_on_hyphens=False)) for text in texts]
     content = start + "".join(record.format(id=f"0{number}", text=text) for number, text in enumerate(wrapped))
-    (batch,) = read_batches(save("export.txt", content.replace("\n", "\r\n").encode("utf-8-sig")), ReadOptions())
+    (batch,) = batches(save("export.txt", content.replace("\n", "\r\n").encode("utf-8-sig")))
     assert batch.texts == [f"Ion\n{text}" for text in texts]
     assert batch.ids == [f"0{number}" for number in range(len(texts))]
     assert (set(batch.columns["year"]), set(batch.columns["journal"])) == ({"2002"}, {"Cell"})

@@ -5,6 +5,7 @@ from itertools import permutations
 import pytest
 
 from lda_cluster.ingest.column_names import ColumnMerger
+from lda_cluster.store.texts import Texts
 
 EXPORTS = {
     "scopus.csv": "Title,Year,Source title,DOI,Abstract,EID\nIon,2001,Cell,10.1/a,gate,2-s\n",
@@ -13,10 +14,10 @@ EXPORTS = {
     "wos.csv": "Article Title,Abstract,Publication Year,Source Title,DOI,UT\nLung,scan,2004,Age,10.1/d,WOS:3\n",
 }
 VALUES = {
-    "scopus.csv": {"Year": "2001", "Source title": "Cell", "DOI": "10.1/a"},
-    "plain.txt": {"year": "2002", "journal": "Gut", "doi": "10.1/b"},
-    "tabs.txt": {"PY": "2003", "SO": "Eye", "DI": "10.1/c"},
-    "wos.csv": {"Publication Year": "2004", "Source Title": "Age", "DOI": "10.1/d"},
+    "scopus.csv": {"Title": "Ion", "Year": "2001", "Source title": "Cell", "DOI": "10.1/a"},
+    "plain.txt": {"title": "Bone", "year": "2002", "journal": "Gut", "doi": "10.1/b"},
+    "tabs.txt": {"TI": "Skin", "PY": "2003", "SO": "Eye", "DI": "10.1/c"},
+    "wos.csv": {"Article Title": "Lung", "Publication Year": "2004", "Source Title": "Age", "DOI": "10.1/d"},
 }
 
 
@@ -39,5 +40,6 @@ def test_no_value_is_lost(corpus_of):
 
 
 def test_later_documents_take_the_names_of_their_corpus():
-    merged = ColumnMerger(["Year", "year", "Document Type"]).merged({"PY": ["2001"], "dt": ["noon"]})
-    assert merged == {"Year": ["2001"], "dt": ["noon"]}
+    columns = {"PY": Texts.of(["2001"]), "dt": Texts.of(["noon"])}
+    merged = ColumnMerger(["Year", "year", "Document Type"]).merged(columns)
+    assert {name: values.tolist() for name, values in merged.items()} == {"Year": ["2001"], "dt": ["noon"]}

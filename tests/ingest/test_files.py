@@ -4,7 +4,6 @@ import errno
 import glob
 import io
 import json
-import logging
 import os
 import tarfile
 from pathlib import Path
@@ -87,14 +86,14 @@ def test_a_folder_that_cannot_be_listed_is_not_empty(tmp_path, monkeypatch, patt
 
 
 @pytest.mark.parametrize("given", ["in", "in/*", "in.zip", "in.tar"])
-def test_files_that_are_passed_over_are_counted(corpus_of, tmp_path, caplog, given):
-    files = {"a.txt": "ion", "a.txt.md5": "d41d8cd9", "README": "gate"}
+def test_files_that_are_left_out_are_named(corpus_of, tmp_path, given):
+    files = {"a.txt": "ion", "a.txt.md5": "d41d8cd9", "README": "gate", "_SUCCESS": "", "pubmed25n1300_stats.html": "x"}
     write(tmp_path / "in", files)
     (tmp_path / "in.zip").write_bytes(zipped(files))
     (tmp_path / "in.tar").write_bytes(tarred(files))
-    with caplog.at_level(logging.INFO, "lda_cluster"):
-        assert corpus_of(tmp_path / given).bags == [{"ion": 1}]
-    assert "passed over 2 hidden" in caplog.text
+    found = corpus_of(tmp_path / given)
+    assert (found.bags, found.account.files) == ([{"ion": 1}], 1)
+    assert {Path(name).name for name in found.account.left_out["about the other files"]} == files.keys() - {"a.txt"}
 
 
 @pytest.mark.parametrize("kind", [list, tuple, iter, np.array])

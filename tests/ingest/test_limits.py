@@ -16,14 +16,13 @@ import pytest
 from scipy import sparse
 
 from lda_cluster.errors import LdaClusterError
-from lda_cluster.ingest import limits, reading, unpacking
+from lda_cluster.ingest import contents, limits, unpacking
 from lda_cluster.ingest.formats import parquet
-from lda_cluster.ingest.options import ReadOptions
 from lda_cluster.ingest.source import Source
 from lda_cluster.ingest.split import split
 from tests.ingest.test_counts import written
 from tests.ingest.test_files import tarred
-from tests.ingest.test_text_formats import read, zipped
+from tests.ingest.test_text_formats import batches, read, zipped
 
 MB = 1 << 20
 
@@ -76,7 +75,7 @@ def test_many_short_records_and_blank_lines_are_within_the_limits(save, monkeypa
 
 @pytest.mark.parametrize(("name", "filled", "empty"), [("a.jsonl", '"ion"\n', "{}\n"), ("a.ldac", "1 0:1\n", "0\n")])
 def test_empty_documents(corpus_of, refusal, save, monkeypatch, name, filled, empty):
-    monkeypatch.setattr(reading, "EMPTY_LIMIT", 10)
+    monkeypatch.setattr(contents, "EMPTY_LIMIT", 10)
     assert corpus_of(save(name, filled * 5 + empty * 15)).account.empty == 15
     assert "empty documents outnumber" in refusal(save(name, filled * 5 + empty * 16))
 
@@ -117,8 +116,8 @@ def test_parquet_with_one_long_cell_is_still_read_in_full_batches(save, monkeypa
     monkeypatch.setattr(parquet, "PIECE_BYTES", 1000)
     texts = ["gate " * 100, *(f"ion{number}" for number in range(2500))]
     path = save("a.parquet", parquet_of(pa.array(texts, kind), row_group_size=1500))
-    batches = list(reading.read_batches(path, ReadOptions()))
-    assert len(batches) <= 2 and [text for batch in batches for text in batch.texts] == texts
+    found = batches(path)
+    assert len(found) <= 2 and [text for batch in found for text in batch.texts] == texts
 
 
 def test_workbook_with_a_far_cell(refusal, save):

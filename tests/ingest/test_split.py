@@ -67,7 +67,9 @@ def test_similarity_gathers_themes_in_memory_and_from_disk(corpus_of, monkeypatc
     [(None, "gate ion bone"), ("last", "ion bone"), ("first", "ion bone"), ("keep", "ion gate ion bone")],
 )
 def test_repeated_ids_in_one_file(corpus_of, save, rule, words):
-    found = corpus_of(save("a.csv", "id,text\n1,ion\n1,gate\n1,ion\n2,bone\n"), duplicates=rule)
+    found = corpus_of(
+        save("a.csv", "id,text\n1,ion\n1,gate\n1,ion\n2,bone\n"), duplicates=rule, id_column=None if rule else "id"
+    )
     assert [word for bag in found.bags for word in bag] == words.split()
     assert found.account.duplicates == 2
 

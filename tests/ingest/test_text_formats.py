@@ -9,6 +9,7 @@ import lzma
 import re
 import tarfile
 import zipfile
+from contextlib import closing
 
 import openpyxl
 import pyarrow.parquet
@@ -18,8 +19,10 @@ from hypothesis import strategies as st
 
 from lda_cluster.errors import InputError
 from lda_cluster.ingest import source
+from lda_cluster.ingest.numbering import Numbering
 from lda_cluster.ingest.options import ReadOptions
-from lda_cluster.ingest.reading import read_batches
+from lda_cluster.ingest.reading import Input
+from lda_cluster.store.texts import Texts
 
 ROWS = [
     ["id", "title", "abstract", "year"],
@@ -112,13 +115,23 @@ def test_same_corpus(corpus_of, save, monkeypatch, name, piece):
         {"retina": 2, "scan": 2, "naïve": 1, "patients": 1},
         {"bone": 1, "graft": 1},
     ]
-    assert found.columns == [{"year": "2001"}, {"year": "2002"}, {"year": "2003"}]
+    columns = [{name.lower(): value for name, value in each.items()} for each in found.columns]
+    assert columns == [{"title": title, "year": year} for _, title, _, year in ROWS[1:]]
     assert found.excerpts[2] == "Bone graft"
 
 
+def batches(path, **options):
+    documents = Input.of(path, ReadOptions(**options), ids_may_repeat=False)
+    with closing(documents.findings.helper):
+        return list(documents.batches())
+
+
 def read(path, **options):
-    batches = list(read_batches(path, ReadOptions(**options)))
-    return [pair for batch in batches for pair in zip(batch.ids, batch.texts, strict=True)]
+    """Each document's id and text."""
+    numbering, pairs = Numbering(), []
+    for batch in batches(path, **options):
+        pairs += zip(numbering.filled(Texts.of(batch.ids), batch.place).tolist(), batch.texts, strict=True)
+    return pairs
 
 
 TEXTS = st.lists(st.text("ab ,;|\t\"'\n{}é\u2028", max_size=30).map("x{}".format), min_size=1, max_size=6)
@@ -162,7 +175,12 @@ def test_another_latin_code_page_is_named(save, refusal, corpus_of, text, page):
 
 @pytest.mark.parametrize("text", ["£5 and “quotes”, naïve", "10 µm ± 3 at 37°C ½", "perché è così", "Muñoz and Søren"])
 def test_a_little_western_text_is_not_taken_for_another_page(save, text):
-    assert read(save("a.txt", text.encode("cp1252"))) == [("1", text)]
+    line = f"We asked what the children thought of it, and they said {text} when they were with their teachers."
+    assert read(save("a.txt", line.encode("cp1252"))) == [("1", line)]
+    try:  # a few words alone may not show their encoding
+        assert read(save("a.txt", text.encode("cp1252"))) == [("1", text)]
+    except InputError as error:
+        assert "or cp1252 if it is Western" in str(error)
 
 
 def test_windows_1252_that_shows_only_late(save):
@@ -196,7 +214,11 @@ def test_very_long_cell(corpus_of, save):
         ),
         ("a.csv", "type,words\nReview,an ion gate\nText,a bone graft\n", [("1", "an ion gate"), ("2", "a bone graft")]),
         ("a.tsv", 'id\ttext\n1\t"Ion" gate\n2\t5" graft\n', [("1", '"Ion" gate'), ("2", '5" graft')]),
-        ("a.csv", "id,text\n2,ion\n,gate\n", [("2", "ion"), ("row 2", "gate")]),
+        (
+            "a.csv",
+            "id,text\n" + "".join(f"{number},ion\n" for number in range(2, 12)) + ",gate\n",
+            [*((str(number), "ion") for number in range(2, 12)), ("row 11", "gate")],
+        ),
         ("a.txt", "PT\tTI\tAB\tUT\nJ\tIon\tgate\tWOS:1\t\n", [("WOS:1", "Ion\ngate")]),
         ("a.csv", "Title,Abstract,Funding Text 1,EID\nIon,[No abstract available],x,y,2-s\n", [("2-s", "Ion")]),
         ("a.jsonl", '"ion gate"\n["bone", "graft"]\n', [("1", "ion gate"), ("2", "bone graft")]),

@@ -61,11 +61,11 @@ def test_after_any_edits_the_corpus_is_what_a_fresh_split_gives(empty, seed, rul
 
 
 def test_only_changed_files_are_read(site, monkeypatch):
-    from lda_cluster.ingest import reading
+    from lda_cluster.ingest import contents
 
-    opened, open_source = [], reading.open_source
+    opened, open_source = [], contents.open_source
     monkeypatch.setattr(
-        reading, "open_source", lambda path, *rest: opened.append(path.name) or open_source(path, *rest)
+        contents, "open_source", lambda path, *rest: opened.append(path.name) or open_source(path, *rest)
     )
     site.write("c", documents(10, first=2000))
     site.call()

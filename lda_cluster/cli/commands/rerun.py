@@ -107,6 +107,7 @@ def _job(config: Path, home: Home, report: bool, **options: Any) -> Job:
         return {key: values[key] for key in values.keys() - {"out", "run", "quiet", "as_json"}}
 
     split, train = section("split"), section("train")
+    split = {name: split[name] for name in split.keys() - vars(Placement()).keys()}  # the train section places both
     if not (inputs := split.pop("inputs", None)):
         raise InputError(f"{config} names no inputs. Add a line such as: inputs: [baseline, updates]")
     placement = Placement(**{field.name: train[field.name] for field in fields(Placement) if field.name in train})

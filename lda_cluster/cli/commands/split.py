@@ -6,9 +6,12 @@ import click
 
 from lda_cluster.cli.common import PATH, command, finish_once_filled, quoted, show
 from lda_cluster.cli.config import WordOrPath
+from lda_cluster.cli.placement import placement_options
 from lda_cluster.cli.reading import reading_options
+from lda_cluster.errors import InputError
 
 if TYPE_CHECKING:
+    from lda_cluster.cluster.placement import Placement
     from lda_cluster.ingest.split import Account
 
 COUNT = click.IntRange(min=1)
@@ -60,7 +63,8 @@ COUNT = click.IntRange(min=1)
     default="balanced",
     help="With similarity, documents that share words go together, so that each node reads less of the model.",
 )
-def split(inputs: tuple[Path, ...], out: Path, **options: Any) -> None:
+@placement_options
+def split(inputs: tuple[Path, ...], out: Path, placement: Placement, **options: Any) -> None:
     """Turn documents into a corpus to train on.
 
     Each INPUT is a file, compressed or not, a folder, a quoted pattern, or - for standard input.
@@ -69,20 +73,34 @@ def split(inputs: tuple[Path, ...], out: Path, **options: Any) -> None:
     Examples:
       ldacluster split scopus.csv --out corpus
       ldacluster split 'baseline/*.xml.gz' --out corpus --phrases
+      ldacluster split baseline/ --out corpus --launcher slurm --nodes 30
       ldacluster split ap.dat --vocab vocab.txt --out corpus
     """
-    from lda_cluster.ingest.split import split
+    from lda_cluster import api
 
+    if placement.needs_slurm_job():
+        from lda_cluster.cluster.submit import submit_to_slurm
+        from lda_cluster.store.files import require_unused
+
+        require_unused(out)  # before the job waits in the queue
+        if any(str(path) == "-" for path in inputs):
+            raise InputError("A Slurm job cannot read standard input. Give files or folders.")
+        submit_to_slurm(placement, out)
+        return
     finish_once_filled(out)
-    account = split(inputs, out, **options)
+    account = api.split(inputs, out, **vars(placement), **options)
     show({"corpus": str(out)} | asdict(account), _describe(account, out), summary=True)
 
 
 def _describe(account: Account, out: Path) -> str:
-    deleted = f", {account.deleted:,} deleted" if account.deleted else ""
+    from lda_cluster.ingest.findings import describe_left_out
+
+    left_out = "".join(f"Left out   {line}\n" for line in describe_left_out(account.left_out))
+    dropped = "".join(f"Dropped    {count:,} ({reason})\n" for reason, count in account.dropped.items())
     commonest = ", ".join("".join(filter(str.isprintable, word)) for word in account.commonest)
     return (
-        f"Read       {account.records:,} records: {account.duplicates:,} with a repeated id{deleted}\n"
+        f"Files      {account.files:,} read, {sum(map(len, account.left_out.values())):,} left out\n{left_out}"
+        f"Read       {account.records:,} records: {account.duplicates:,} with a repeated id\n{dropped}"
         f"Documents  {account.documents:,}, of which {account.empty:,} empty\n"
         f"Tokens     {account.tokens:,.0f}\n"
         f"Words      {account.words:,}, after pruning {account.pruned_words:,}\n"

@@ -17,11 +17,13 @@ NO_SEPARATOR = "\x1f"  # for a single column, whose commas need no quotes
 QUOTATION = re.compile(r'(?<![^\t])"[^"\t](?:[^"\t]|"")*+"[^\t]+')
 
 
-def recognises(source: Source, options: ReadOptions) -> bool:
+def recognises(source: Source, options: ReadOptions, in_folder: bool) -> bool:
     if source.suffix in (".csv", ".tsv", ".tab") or options.text_column:
         return True
     # Under any other name, it takes a line of short headings, one of them for the text, and rows as wide.
     lines = source.head.split("\n", TITLE_ROWS)[:TITLE_ROWS]
+    if in_folder:  # where plain files are documents: only a first line that no letter or address could have
+        lines = [] if re.search("[,;] ", lines[0]) or not "".join(lines[1:]).strip() else lines[:1]
     headings = (re.split(f"[{SEPARATORS}]", line) for line in lines)
     if not any(
         len(cells) > 1 and not any(map(is_sentence, cells)) and names_text(cells, options) for cells in headings

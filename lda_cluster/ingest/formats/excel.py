@@ -1,26 +1,22 @@
 """Excel and OpenDocument workbooks."""
 
-import os
-import pickle
-import subprocess
-import sys
 from collections.abc import Iterator
-from pathlib import Path
-from typing import Any
 
+from lda_cluster.helper import HelperEndedError, limited
 from lda_cluster.ingest.batch import Batch
-from lda_cluster.ingest.columns import cell_text, names_text
-from lda_cluster.ingest.limits import unpacked_limit
+from lda_cluster.ingest.cells import cell_text
+from lda_cluster.ingest.columns import names_text
+from lda_cluster.ingest.formats.workbook_loader import Sheets, load
+from lda_cluster.ingest.limits import WORKBOOK_SECONDS, unpacked_limit
 from lda_cluster.ingest.options import ReadOptions
 from lda_cluster.ingest.source import Source
 from lda_cluster.ingest.tables import TITLE_ROWS, table_batches
 from lda_cluster.ingest.unpacking import seekable
 
-LOADER = Path(__file__).with_name("workbook_loader.py")
 COPIES = 3  # of a sheet in memory while it loads: the file's strings, the library's cells, and Python's
 
 
-def recognises(source: Source, options: ReadOptions) -> bool:
+def recognises(source: Source, options: ReadOptions, in_folder: bool) -> bool:
     # Some exports are tab-separated text under the name .xls.
     container = source.start.startswith((b"PK\3\4", b"\xd0\xcf\x11\xe0"))
     return container and source.suffix in (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods", "")
@@ -42,17 +38,14 @@ def read(source: Source, options: ReadOptions) -> Iterator[Batch]:
         yield from table_batches(source, ((line, list(map(cell_text, row))) for line, row in sheets[name]), options)
 
 
-def _load(source: Source, sheet: str) -> tuple[list[str], dict[str, list[tuple[int, list[Any]]]]]:
+def _load(source: Source, sheet: str) -> Sheets:
     with seekable(source) as file:
-        memory = COPIES * unpacked_limit(source.stored_bytes or os.fstat(file.fileno()).st_size)
-        command = [sys.executable, "-P", str(LOADER), str(memory), sheet]
-        # Rust needs memory to print a backtrace, and can hang without it.
-        loader = subprocess.run(command, stdin=file, capture_output=True, env=os.environ | {"RUST_BACKTRACE": "0"})
-    if not loader.returncode:
-        return pickle.loads(loader.stdout)
-    said = loader.stderr.decode(errors="replace").strip()
-    if "memory allocation" in said or "MemoryError" in said:
-        problem = f"this workbook needs over {memory >> 20:,} MB of memory, the limit for a file of its size"
-        raise source.error(None, f"{problem}. Delete any cells far from the table, or save it as CSV")
-    cause = said.rpartition("\n")[2] or f"its reader ended with status {loader.returncode}"
-    raise source.error(None, f"cannot read this workbook ({cause})")
+        data = file.read()
+    memory = COPIES * unpacked_limit(source.stored_bytes or len(data))
+    try:
+        return source.findings.helper.call(limited, memory, WORKBOOK_SECONDS, load, data, sheet)
+    except (HelperEndedError, ValueError, OverflowError) as error:
+        if isinstance(error, HelperEndedError) and error.out_of_memory:
+            problem = f"this workbook needs over {memory >> 20:,} MB of memory, the limit for a file of its size"
+            raise source.error(None, f"{problem}. Delete any cells far from the table, or save it as CSV") from error
+        raise source.error(None, f"cannot read this workbook ({error})") from error

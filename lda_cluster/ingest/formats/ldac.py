@@ -14,12 +14,10 @@ from lda_cluster.ingest.source import Block, Source
 FORM = "LDA-C: the number of pairs, then id:count pairs"
 
 
-def recognises(source: Source, options: ReadOptions) -> bool:
-    if source.suffix in (".ldac", ".lda-c", ".blei"):
-        return True
+def recognises(source: Source, options: ReadOptions, in_folder: bool) -> bool:
     # SVMlight looks the same, but starts a line with a label.
     first = re.match(r"(?:\s*0[ \t]*\n)*\s*(\d{1,9})((?:[ \t]+\d+:[\d.eE+-]*)+)(\s*\n)?", source.head)
-    if not first or source.suffix in (".svmlight", ".svm", ".libsvm"):
+    if not first:
         return False
     return int(first[1]) == first[2].count(":") if first[3] else len(source.head) - first.end() < 20
 

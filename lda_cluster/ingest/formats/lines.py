@@ -8,14 +8,6 @@ from lda_cluster.ingest.options import ReadOptions
 from lda_cluster.ingest.source import Source
 
 
-def recognises(source: Source, options: ReadOptions) -> bool:
-    if source.suffix == ".xml" or source.head.startswith("<?xml"):
-        raise source.error(None, "this XML is not PubMed's. To read it as one document, give --format files")
-    if source.start.startswith((b"%PDF-", b"{\\rtf")):
-        raise source.error(None, "this is a formatted document. Save it as plain text first")
-    return True
-
-
 def read(source: Source, options: ReadOptions) -> Iterator[Batch]:
     if options.text_column or options.id_column not in (None, "none"):
         raise source.error(None, "this is read as plain text, which has no columns. Name its --format")

@@ -12,13 +12,12 @@ TABBED = re.compile(r"([^\t]*)\t([^\t]*)\t(.*)")
 SPACED = re.compile(r"\s*([^\s,]+)[\s,]+([^\s,]+)[\s,]*(.*)")
 
 
-def recognises(source: Source, options: ReadOptions) -> bool:
-    if source.suffix == ".mallet":
-        return True
+def recognises(source: Source, options: ReadOptions, in_folder: bool) -> bool:
     # Three columns whose first row already holds text, so that it is no header.
     lines = [line for line in source.head.split("\n", 20)[:20] if line.strip()]
     return (
-        not options.text_column
+        (not in_folder or source.suffix == ".tsv")
+        and not options.text_column
         and bool(lines and re.fullmatch(r"\S+\t\S+\t *(\S+ +){3}[^\t]+", lines[0]))
         and all(line.count("\t") >= 2 for line in lines[:-1])
     )

@@ -11,11 +11,9 @@ from lda_cluster.ingest.formats.triples import Entries, Triples, joined
 from lda_cluster.ingest.options import ReadOptions
 from lda_cluster.ingest.source import Source
 
-BANNER = re.compile(r"\s*%%MatrixMarket\s+matrix\s+coordinate\s+(real|double|integer|pattern)\s+general", re.I)
-
-
-def recognises(source: Source, options: ReadOptions) -> bool:
-    return source.suffix in (".mm", ".mtx") or source.head.lstrip().lower().startswith("%%matrixmarket")
+BANNER = re.compile(
+    r"\s*%%MatrixMarket\s+matrix\s+coordinate\s+(real|double|integer|unsigned-integer|pattern)\s+general", re.I
+)
 
 
 def read(source: Source, options: ReadOptions) -> Iterator[Batch]:

@@ -24,9 +24,5 @@ STYLE = Style(
 )
 
 
-def recognises(source: Source, options: ReadOptions) -> bool:
-    return source.suffix in (".nbib", ".medline") or bool(re.match(r"\s*PMID- ", source.head))
-
-
 def read(source: Source, options: ReadOptions) -> Iterator[Batch]:
     return read_tagged(source, STYLE, options)

@@ -10,10 +10,6 @@ from lda_cluster.ingest.source import Source
 from lda_cluster.ingest.unpacking import check_unpacked, seekable
 
 
-def recognises(source: Source, options: ReadOptions) -> bool:
-    return source.suffix == ".npz"
-
-
 def read(source: Source, options: ReadOptions) -> Iterator[Batch]:
     from zipfile import ZipFile
 

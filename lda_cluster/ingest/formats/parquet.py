@@ -6,7 +6,7 @@ from typing import IO, Any
 import numpy as np
 
 from lda_cluster.ingest.batch import BATCH_BYTES, Batch
-from lda_cluster.ingest.columns import check_width, choose_roles
+from lda_cluster.ingest.columns import check_width, roles_of, table_batch
 from lda_cluster.ingest.limits import RECORD_LIMIT, TOO_LONG
 from lda_cluster.ingest.options import ReadOptions
 from lda_cluster.ingest.source import Source
@@ -18,21 +18,15 @@ READING: dict[str, Any] = {"buffer_size": 1 << 20, "pre_buffer": False}  # so th
 VALUE_BYTES = 8  # the least that a value takes in a Python list
 
 
-def recognises(source: Source, options: ReadOptions) -> bool:
-    return source.suffix in (".parquet", ".pq") or source.start.startswith(b"PAR1\x15")
-
-
 def read(source: Source, options: ReadOptions) -> Iterator[Batch]:
     from pyarrow import ArrowException
 
-    roles = None
     with seekable(source) as file:
         try:
             for rows in _gathered(_pieces(source, file)):
                 table = rows.to_pydict()
-                roles = roles or choose_roles(source, table, options)
-                yield roles.batch(table, rows.num_rows)
-        except (ArrowException, OSError, UnicodeDecodeError) as error:
+                yield table_batch(roles_of(source, table, options), table, rows.num_rows)
+        except (ArrowException, OSError, UnicodeDecodeError, OverflowError) as error:
             raise source.failure(error, None, f"cannot read this Parquet file ({error})") from error
 
 
@@ -64,12 +58,20 @@ def _pieces(source: Source, file: IO[bytes]) -> Iterator[tuple[Any, int]]:
 
 
 def _decoded(rows: Any) -> Any:
-    """With a data frame's categories written out, so that `nbytes` is their true size."""
+    """With a data frame's categories written out, so that `nbytes` is their true size.
+
+    Times in nanoseconds are cut to microseconds, the finest that Python's own types hold.
+    """
+    import pyarrow as pa
     from pyarrow import types
 
     for index, field in enumerate(rows.schema):
         if types.is_dictionary(field.type):
             rows = rows.set_column(index, field.name, rows.column(index).dictionary_decode())
+        elif getattr(field.type, "unit", None) == "ns":
+            kind = pa.time64("us") if types.is_time(field.type) else pa.duration("us")
+            kind = pa.timestamp("us", field.type.tz) if types.is_timestamp(field.type) else kind
+            rows = rows.set_column(index, field.name, rows.column(index).cast(kind, safe=False))
     return rows
 
 

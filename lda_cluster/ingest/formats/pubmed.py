@@ -1,51 +1,25 @@
 """PubMed XML: exports, and the baseline and update files with their books and deletions."""
 
-import re
 from collections.abc import Iterator
+from itertools import groupby
 from typing import Any
 
-from lda_cluster.ingest.batch import Batch, Record, batch_of
-from lda_cluster.ingest.columns import join_passages, year_in
-from lda_cluster.ingest.limits import RECORD_LIMIT, RECORD_NODE_LIMIT, TOO_LONG
+from lda_cluster.ingest.batch import TITLE, Batch, Record, batches_of
+from lda_cluster.ingest.cells import join_passages, without_notice, year_in
+from lda_cluster.ingest.formats.xml_stream import elements
 from lda_cluster.ingest.options import ReadOptions
 from lda_cluster.ingest.source import Source
 
 RECORDS = ("PubmedArticle", "PubmedBookArticle", "DeleteCitation", "DeleteDocument")
 
 
-def recognises(source: Source, options: ReadOptions) -> bool:
-    return bool(re.match(r"\s*<", source.head) and re.search(r"<Pubmed(Book)?Article(Set)?[ >]", source.head))
-
-
 def read(source: Source, options: ReadOptions) -> Iterator[Batch]:
-    from lxml import etree
-
-    parser = etree.XMLPullParser(tag=RECORDS, resolve_entities="internal", load_dtd=False, no_network=True)
-    waiting, nodes, line = 0, 0, 1  # bytes, and tags and attributes, since the last record; and its line
-    try:
-        for chunk in source.chunks():
-            parser.feed(chunk)
-            waiting += len(chunk)
-            records: list[Record] = []
-            for _, element in parser.read_events():
-                if element.tag.startswith("Delete"):
-                    batch, records = batch_of(records, revises=True), []
-                    batch.deleted = list(map(_id, element.iter("PMID")))
-                    yield batch
-                else:
-                    records.append(_record(source, element))
-                waiting, nodes, line = 0, 0, element.sourceline
-                element.clear()
-                while element.getprevious() is not None:
-                    del element.getparent()[0]
-            if waiting:
-                nodes += chunk.count(b"<") + chunk.count(b"=")
-            if waiting > RECORD_LIMIT or nodes > RECORD_NODE_LIMIT:
-                raise source.error(line, f"{TOO_LONG} or {RECORD_NODE_LIMIT:,} tags and attributes")
-            yield batch_of(records, revises=True)
-        parser.close()
-    except etree.XMLSyntaxError as error:
-        raise source.error(error.lineno, f"this XML is malformed or cut short ({error.msg})") from error
+    found = elements(source, RECORDS, source.chunks())
+    for deletes, run in groupby(found, lambda element: element.tag.startswith("Delete")):
+        if deletes:
+            yield Batch([], deleted=[_id(pmid) for element in run for pmid in element.iter("PMID")], revises=True)
+        else:
+            yield from batches_of((_record(source, element) for element in run), revises=True)
 
 
 def _text(element: Any) -> str:
@@ -83,4 +57,5 @@ def _record(source: Source, element: Any) -> Record:
     if abstract is None:
         abstract = _child(citation, "OtherAbstract")
     sections = [] if abstract is None else map(_text, abstract.iterchildren("AbstractText"))
-    return pmid, join_passages([title, *sections]), {"year": year_in(_text(date)), "journal": _text(venue)}
+    columns = {"year": year_in(_text(date)), "journal": _text(venue), TITLE: title}
+    return pmid, join_passages([title, without_notice(join_passages(sections))]), columns

@@ -15,16 +15,12 @@ STYLE = Style(
     indents=False,
     first="TY",
     last="ER",
-    between=re.compile(r"(?![A-Z][A-Z0-9]  -)"),
+    between=re.compile(r"(?!(?:T[I1]|AB|N2|ER)  -)"),
     ids=("AN", "ID", "DO"),
     titles=("TI", "T1"),
     abstracts=("AB", "N2"),
     columns={"year": ("PY", "Y1", "DA"), "journal": ("T2", "JF", "JO", "JA"), "doi": ("DO",)},
 )
-
-
-def recognises(source: Source, options: ReadOptions) -> bool:
-    return source.suffix == ".ris" or bool(re.search(r"^TY\s\s?[-\u2013]\s[A-Z]", source.head[:2000], re.M))
 
 
 def read(source: Source, options: ReadOptions) -> Iterator[Batch]:

@@ -21,9 +21,9 @@ STATED_BASE = re.compile(r"^# Column indices are (zero|one)-based", re.MULTILINE
 BLANKS_TO_SPACES = bytes.maketrans(b"\t\n", b"  ")
 
 
-def recognises(source: Source, options: ReadOptions) -> bool:
+def recognises(source: Source, options: ReadOptions, in_folder: bool) -> bool:
     pairs = r"(?:\s*#.*\n)*\s*[^\s:]+(?:[ \t]+[^\s:]+:[\d.eE+-]+){2,}[ \t]*(?:#.*)?\n"
-    return source.suffix in (".svmlight", ".svm", ".libsvm") or bool(re.match(pairs, source.head))
+    return not in_folder and bool(re.match(pairs, source.head))
 
 
 def read(source: Source, options: ReadOptions) -> Iterator[Batch]:

@@ -8,9 +8,5 @@ from lda_cluster.ingest.options import ReadOptions
 from lda_cluster.ingest.source import Source
 
 
-def recognises(source: Source, options: ReadOptions) -> bool:
-    return False
-
-
 def read(source: Source, options: ReadOptions) -> Iterator[Batch]:
     return read_svmlight(source, options, first_id=0)

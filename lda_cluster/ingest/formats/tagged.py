@@ -1,11 +1,11 @@
-"""What MEDLINE, RIS and Web of Science exports share: records of lines that start with a tag."""
+"""What MEDLINE, RIS, EndNote and Web of Science exports share: records of lines that start with a tag."""
 
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from lda_cluster.ingest.batch import Batch, Record, batches_of
-from lda_cluster.ingest.columns import join_passages, year_in
+from lda_cluster.ingest.batch import TITLE, Batch, Record, batches_of
+from lda_cluster.ingest.cells import as_ids, as_passages, join_passages, without_notice, year_in
 from lda_cluster.ingest.options import ReadOptions
 from lda_cluster.ingest.source import Source
 
@@ -44,10 +44,12 @@ def read_tagged(source: Source, style: Style, options: ReadOptions) -> Iterator[
 
         named.difference_update(fields)
         columns = {name: value(tags) for name, tags in style.columns.items()}
-        return value(ids), join_passages(map(value, texts)), columns | {"year": year_in(columns["year"])}
+        passages = as_passages([without_notice(value(tags)) for tags in texts])
+        columns |= {"year": year_in(columns["year"]), TITLE: value(style.titles)}
+        return as_ids([value(ids)])[0], join_passages(passages), columns
 
     source.note(f"{style.name}; text from {' and '.join(tags[0] for tags in texts)}")
-    wanted = {tag for tags in (*texts, ids, *style.columns.values()) for tag in tags}
+    wanted = {tag for tags in (*texts, ids, style.titles, *style.columns.values()) for tag in tags}
     yield from batches_of(map(record, _records(source, style, wanted)), revises=style.revises and ids == style.ids)
     if named:
         raise source.error(None, f"no record has the tag {min(named)}")
@@ -92,6 +94,8 @@ def _records(source: Source, style: Style, wanted: set[str]) -> Iterator[Fields]
             field = fields.setdefault(tag, []) if tag in wanted else None
         if field is not None:
             field.append(line if tag is None else line[width:])
+    if style.first not in tags.values() and source.head.strip():
+        raise source.error(None, f"this holds no {style.name} record. If it is in another format, give --format")
     if fields is not None:
         if style.last:
             raise source.error(start, f"this record has no {style.last} line. Is the file cut short?")

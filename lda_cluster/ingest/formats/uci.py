@@ -1,6 +1,5 @@
 """UCI bag-of-words: the `docword` files, whose entries are in the order of their documents."""
 
-import re
 from collections.abc import Iterator
 
 from lda_cluster.ingest.batch import Batch
@@ -8,10 +7,6 @@ from lda_cluster.ingest.counts import load_vocabulary
 from lda_cluster.ingest.formats.triples import Triples
 from lda_cluster.ingest.options import ReadOptions
 from lda_cluster.ingest.source import Source
-
-
-def recognises(source: Source, options: ReadOptions) -> bool:
-    return source.suffix == ".uci" or bool(re.match(r"(\s*\d+ *\n){3}\s*\d+[ \t]+\d+[ \t]+[\d.]+ *\n", source.head))
 
 
 def read(source: Source, options: ReadOptions) -> Iterator[Batch]:

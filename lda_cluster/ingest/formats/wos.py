@@ -23,9 +23,5 @@ STYLE = Style(
 )
 
 
-def recognises(source: Source, options: ReadOptions) -> bool:
-    return source.suffix in (".isi", ".ciw") or bool(re.match(r"\s*(FN .*\s*\nVR |PT [A-Z] *\n[A-Z]{2} )", source.head))
-
-
 def read(source: Source, options: ReadOptions) -> Iterator[Batch]:
     return read_tagged(source, STYLE, options)

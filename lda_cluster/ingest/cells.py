@@ -1,0 +1,77 @@
+"""A cell's text, without what exports put in place of it or after it."""
+
+import re
+from collections.abc import Iterable, Sequence
+from datetime import UTC, datetime
+from typing import Any
+
+# What R, pandas, spreadsheets, Reddit and Scopus write where there is nothing.
+MISSING = frozenset(["NA", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "NULL", "None", "-"])
+PLACEHOLDERS = MISSING | {"null", "[deleted]", "[removed]", "[No abstract available]", "No abstract available."}
+LONGEST_PLACEHOLDER = max(map(len, PLACEHOLDERS))
+
+NOTICE_CHARACTERS = 700  # the longest, EBSCO's, has about 500 and the names of a journal and its publisher
+# After the end of a sentence. Without ©, it takes a year or "property of" to tell a notice from a sentence.
+NOTICE = re.compile(
+    r"""[.!?)\]"\u201d]\s*(?P<notice>
+        (?:(?:Crown\ |This\ article\ is\ protected\ by\ )?[Cc]opyright:?\ ?)?©.{0,250}
+      | (?:(?:Crown\ )?Copyright:?\ (?:\([cC]\)\ ?)?|\([cC]\)\ ?)(?:19|20)\d\d[,.]?\ (?:[A-Z]|by\ ).{0,200}
+      | (?:\[ABSTRACT\ FROM\ \w+\]\s*)?Copyright\ of\ .{1,200}\ is\ the\ property\ of\ .*
+      | \[ABSTRACT\ FROM\ \w+\]
+      | \(Psyc(?:INFO|Info)\ Database\ Record[^.]*\.?
+      | This\ article\ is\ protected\ by\ copyright\.\ All\ rights\ reserved\.
+    )\s*\Z""",
+    re.VERBOSE | re.DOTALL,
+)
+NOTICE_MARKS = ("©", "opyright", "(c)", "(C)", "[ABSTRACT")  # far quicker to look for
+UNIX_TIME = re.compile(r"\d{9,10}(\.\d+)?")
+
+
+def cell_text(value: Any) -> str:
+    if isinstance(value, str):
+        return value
+    if value is None or value != value:
+        return ""
+    if isinstance(value, float) and value.is_integer():  # as spreadsheets and data frames hold whole numbers
+        return str(int(value))
+    if isinstance(value, list | tuple):
+        return "; ".join(map(cell_text, value))
+    if isinstance(value, dict):
+        return "; ".join(map(cell_text, value.values()))
+    return value.decode(errors="replace") if isinstance(value, bytes) else str(value)
+
+
+def as_cells(values: Sequence[Any]) -> list[str]:
+    return [value if type(value) is str else cell_text(value) for value in values]
+
+
+def as_passages(values: Sequence[Any]) -> list[str]:
+    """Of a text column, where a list holds tokens or sentences."""
+    cells = as_cells([" ".join(as_cells(value)) if type(value) is list else value for value in values])
+    return [cell if len(cell) > LONGEST_PLACEHOLDER or cell.strip() not in PLACEHOLDERS else "" for cell in cells]
+
+
+def as_ids(values: Sequence[Any]) -> list[str]:
+    return ["" if id_ in MISSING else id_ for id_ in map(str.strip, as_cells(values))]
+
+
+def without_notice(abstract: str) -> str:
+    """Without the publisher's closing words."""
+    end = abstract[-NOTICE_CHARACTERS:]
+    if any(map(end.__contains__, NOTICE_MARKS)) and (found := NOTICE.search(end)):
+        return abstract[: len(abstract) - len(end) + found.start("notice")].rstrip()
+    return abstract
+
+
+def join_passages(passages: Iterable[str]) -> str:
+    return "\n".join(filter(None, passages))
+
+
+def year_in(date: str) -> str:
+    year = re.search(r"\d{4}", date)
+    return year[0] if year else ""
+
+
+def iso_time(cell: str) -> str:
+    """Seconds since 1970 as a date and time. Anything else stays as it is."""
+    return datetime.fromtimestamp(float(cell), UTC).isoformat() if UNIX_TIME.fullmatch(cell) else cell

@@ -1,0 +1,60 @@
+"""The exports whose columns are known. A table is the first of them whose marks it has.
+
+Names are compared without case, spaces or punctuation. What a row leaves open follows the general names.
+"""
+
+from typing import NamedTuple
+
+
+class Export(NamedTuple):
+    name: str
+    marks: tuple[str, ...]
+    titles: tuple[str, ...] = ()
+    bodies: tuple[tuple[str, ...], ...] = ()  # for each passage, the columns that may hold it
+    ids: tuple[str, ...] | None = None
+    seconds: str | None = None  # a column of Unix times
+    id_pattern: str = ""  # the rows below the header whose id does not match are further headings
+    bibliographic: bool = True  # its other columns are never the text, so without abstracts there are only titles
+
+
+JATS = "front.article-meta."
+TWEET = (
+    *("retweeted_status.extended_tweet.full_text", "retweeted_status.full_text", "retweeted_status.text"),
+    *("extended_tweet.full_text", "note_tweet.text", "full_text", "text"),
+)
+
+EXPORTS = (
+    # In these two, `ID` holds keywords.
+    Export("Web of Science", ("TI", "UT"), ids=("UT",)),
+    Export("Web of Science", ("TI", "DE", "ID"), ids=()),
+    Export("Web of Science", ("Article Title", "UT (Unique WOS ID)"), ids=("UT (Unique WOS ID)",)),
+    Export("Scopus", ("Title", "EID"), ids=("EID",)),
+    Export("Dimensions", ("Title", "Publication ID"), ids=("Publication ID",)),
+    Export("PubMed", ("Title", "PMID", "Journal/Book"), ids=("PMID",)),
+    Export("Lens", ("Title", "Lens ID"), ids=("Lens ID",)),
+    Export("Zotero", ("Title", "Key", "Item Type"), ids=("Key",)),
+    Export("BibTeX", ("citation key", "entry type"), ids=("doi",)),  # keys such as Smith2020 repeat by chance
+    Export("EndNote", ("titles.title", "rec-number"), titles=("titles.title",), ids=()),
+    Export("OpenAlex", ("display_name", "publication_year"), titles=("title", "display_name")),
+    Export("OpenAlex", ("display_name", "abstract"), titles=("title", "display_name")),
+    Export("Crossref", ("title", "DOI", "member"), ids=("DOI",)),
+    Export(
+        "JATS",
+        (f"{JATS}title-group.article-title",),
+        titles=(f"{JATS}title-group.article-title",),
+        bodies=((f"{JATS}abstract",), ("body",)),
+        ids=(),
+    ),
+    Export("Reddit", ("created_utc",), seconds="created_utc", bibliographic=False),
+    Export("Twitter", ("truncated", "id"), bodies=(TWEET,), ids=("id_str", "id"), bibliographic=False),
+    Export("Twitter", ("edit_history_tweet_ids",), bodies=(TWEET,), bibliographic=False),
+    Export("Slack", ("type", "ts", "text"), ids=(), seconds="ts", bibliographic=False),
+    Export("Qualtrics", ("StartDate", "ResponseId"), ids=("ResponseId",), id_pattern=r"\w+", bibliographic=False),
+    Export(
+        "SurveyMonkey",
+        ("Respondent ID", "Collector ID"),
+        ids=("Respondent ID",),
+        id_pattern=r"\d+",
+        bibliographic=False,
+    ),
+)

@@ -1,0 +1,27 @@
+"""EndNote's tagged text, `.enw`."""
+
+import re
+from collections.abc import Iterator
+
+from lda_cluster.ingest.batch import Batch
+from lda_cluster.ingest.formats.tagged import Style, read_tagged
+from lda_cluster.ingest.options import ReadOptions
+from lda_cluster.ingest.source import Source
+
+STYLE = Style(
+    name="EndNote",
+    tag=re.compile(r"(%\S) "),
+    width=3,
+    indents=False,
+    first="%0",
+    last=None,
+    between=re.compile(r"\s*$"),
+    ids=("%M", "%R"),
+    titles=("%T",),
+    abstracts=("%X",),
+    columns={"year": ("%D",), "journal": ("%J", "%B"), "doi": ("%R",)},
+)
+
+
+def read(source: Source, options: ReadOptions) -> Iterator[Batch]:
+    return read_tagged(source, STYLE, options)

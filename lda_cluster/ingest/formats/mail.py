@@ -1,0 +1,69 @@
+"""A mail message: its subject and decoded text, without attachments."""
+
+import io
+from collections.abc import Iterator
+from contextlib import suppress
+from email import message_from_bytes, policy
+from email.message import Message
+from email.utils import parsedate_to_datetime
+from typing import Any
+
+from lda_cluster.ingest.batch import TITLE, Record
+from lda_cluster.ingest.cells import join_passages
+from lda_cluster.ingest.formats import Document
+from lda_cluster.ingest.formats.web_page import visible_text
+from lda_cluster.ingest.limits import MAIL_PART_LIMIT, RECORD_LIMIT, RECORD_LINE_LIMIT, TOO_MANY_LINES
+from lda_cluster.ingest.source import Source, count_lines
+
+SUBJECT_CHARACTERS = 4000  # more would take the library quadratic time
+
+
+def read_document(source: Source) -> Document:
+    _, text, columns = read_message(source, None, source.whole(RECORD_LIMIT))
+    return text, columns
+
+
+def read_message(source: Source, line: int | None, data: bytes) -> Record:
+    """`line` is where it starts in its file."""
+    if count_lines(data) > RECORD_LINE_LIMIT:
+        raise source.error(line, TOO_MANY_LINES)
+    if data.lower().count(b"\ncontent-type:") > MAIL_PART_LIMIT:
+        raise source.error(line, f"this message is over the limit of {MAIL_PART_LIMIT:,} parts")
+    name = f"{source.name}, the message on line {line:,}" if line else source.name
+    try:
+        message = message_from_bytes(data.removeprefix(b"\xef\xbb\xbf"))
+        passages = list(_passages(source, name, message))
+    except RecursionError as error:
+        raise source.error(line, "this message's parts are nested too deeply") from error
+    headers = {key.lower(): value for key, value in message.raw_items()}
+    # A subject should be ASCII. One that is not is too short to show its encoding, and mostly has that of the text.
+    raw, charsets = headers.get("subject", "").encode("ascii", "surrogateescape"), filter(None, message.get_charsets())
+    subject = raw.decode() if raw.isascii() else _decoded(source, name, raw, next(charsets, None))
+    subject = " ".join(policy.default.header_fetch_parse("subject", subject[:SUBJECT_CHARACTERS]).split())
+    date = ""
+    with suppress(ValueError, OverflowError):
+        date = parsedate_to_datetime(headers.get("date", "")).isoformat()
+    id_ = headers.get("message-id", "").strip().strip("<>")
+    return id_, join_passages([subject, *passages]), {TITLE: subject, "date": date}
+
+
+def _decoded(source: Source, name: str, data: bytes, charset: str | None) -> str:
+    """By its own charset, or else as a file is."""
+    if charset not in (None, "us-ascii"):
+        with suppress(LookupError, ValueError):  # such as `unknown-8bit`, or a wrong one
+            return data.decode(str(charset))
+    return Source(name, io.BytesIO(data), source.given_encoding, source.findings).text()
+
+
+def _passages(source: Source, name: str, part: Message) -> Iterator[str]:
+    if part.get_content_disposition() == "attachment":
+        return
+    kind = part.get_content_type()
+    payload: Any = part.get_payload() if part.is_multipart() else part.get_payload(decode=True)
+    if isinstance(payload, list):
+        texts = (join_passages(_passages(source, name, each)) for each in payload)
+        # Alternatives say the same, the plainest first.
+        yield from [next(filter(None, texts), "")] if kind == "multipart/alternative" else texts
+    elif isinstance(payload, bytes) and (kind in ("text/plain", "text/html") or kind.startswith("multipart/")):
+        text = _decoded(source, name, payload, part.get_content_charset()).replace("\r\n", "\n")
+        yield visible_text(source, text)[0] if kind == "text/html" else text.strip()

@@ -1,0 +1,44 @@
+"""A mailbox: messages, each after a line such as `From sender Mon Jan  1 00:00:00 2024`."""
+
+import re
+from collections.abc import Iterator
+from itertools import chain
+
+from lda_cluster.ingest.batch import Batch, Record, batches_of
+from lda_cluster.ingest.formats.mail import read_message
+from lda_cluster.ingest.limits import RECORD_LIMIT, TOO_LONG
+from lda_cluster.ingest.options import ReadOptions
+from lda_cluster.ingest.source import Source, count_lines
+
+# A header must follow, because not every program escapes a line of text that starts with "From ".
+SEPARATOR = re.compile(rb"\nFrom (?:[^\n]{1,300} \d\d?:\d\d[^\n]{0,50}|\S{0,300}\r?)\n(?=[!-9;-~]{1,100}:)")
+LONGEST_SEPARATOR = 500
+
+
+def read(source: Source, options: ReadOptions) -> Iterator[Batch]:
+    source.note("a mailbox; text from each message's subject and body")
+    return batches_of(_records(source, numbered=options.id_column == "none"))
+
+
+def _records(source: Source, *, numbered: bool) -> Iterator[Record]:
+    for line, data in _messages(source):
+        id_, text, columns = read_message(source, line, data)
+        yield "" if numbered else id_, text, columns
+
+
+def _messages(source: Source) -> Iterator[tuple[int, bytes]]:
+    """Each with the line of its separator."""
+    waiting, line = bytearray(b"\n"), 0  # 0 until the first separator
+    for chunk in chain(source.chunks(), [b"\nFrom \nEnd:"]):
+        searched, start = max(0, len(waiting) - LONGEST_SEPARATOR), 0
+        waiting += chunk if line else chunk.removeprefix(b"\xef\xbb\xbf")
+        for end, following in [found.span() for found in SEPARATOR.finditer(waiting, searched)]:
+            data, start = bytes(waiting[start:end]), following
+            if line:
+                yield line, data
+            elif data.strip():
+                raise source.error(1, "expected a mailbox, which starts with a line such as 'From sender date'")
+            line += count_lines(data) + (2 if line else 1)
+        del waiting[:start]
+        if len(waiting) > RECORD_LIMIT:
+            raise source.error(line, TOO_LONG)

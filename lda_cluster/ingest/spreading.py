@@ -1,0 +1,111 @@
+"""Reading a piece of the input in another process: the task, its result, and the processes of this machine."""
+
+import os
+import queue
+from collections.abc import Buffer, Callable, Generator, Iterable, Iterator
+from contextlib import closing, contextmanager
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import NamedTuple
+
+import psutil
+
+from lda_cluster.errors import LdaClusterError
+from lda_cluster.helper import Helper, HelperEndedError
+from lda_cluster.ingest.contents import read_piece
+from lda_cluster.ingest.files import InputFile
+from lda_cluster.ingest.findings import Findings
+from lda_cluster.ingest.options import ReadOptions
+from lda_cluster.ingest.pieces import Piece
+from lda_cluster.ingest.scanning import Scanned, ScanRules, scan_batches
+from lda_cluster.ingest.tokens import scanner
+from lda_cluster.parallel import map_ahead
+from lda_cluster.store.messages import from_message, to_message
+
+TASKS_AHEAD = 2  # for each process: one in hand, and one so that it need not wait for the next
+
+
+@dataclass(frozen=True)
+class Readers:
+    """Who may read the pieces. It never changes the result."""
+
+    processes: int | None = None  # on this machine; by default, one for each core
+    workers: Callable[[Iterable[bytes]], Generator[Buffer]] | None = None  # from tasks to their results, in order
+
+
+class Result(NamedTuple):
+    batches: list[Scanned]  # with the forms numbered by a scanner of their own
+    findings: Findings
+    failure: str = ""
+
+    @classmethod
+    def from_message(cls, message: Buffer) -> Result:
+        batches, findings, failure = from_message(message)
+        return cls(list(map(Scanned.from_plain, batches)), Findings.from_plain(findings), failure)
+
+    def to_message(self) -> bytes:
+        return to_message([[batch.to_plain() for batch in self.batches], self.findings.to_plain(), self.failure])
+
+
+def task_for(piece: Piece, options: ReadOptions, rules: ScanRules, findings: Findings) -> bytes:
+    files = [(str(file.path), file.label, file.in_folder) for file in piece.files]
+    chosen = Findings(findings.ids_may_repeat, findings.roles).to_plain()
+    return to_message([str(Path.cwd()), replace(piece, files=[]), files, replace(options, vocab=None), rules, chosen])
+
+
+def _read(task: bytes) -> bytes:
+    """In a helper."""
+    folder, plain_piece, files, options, plain_rules, chosen = from_message(task)
+    piece = Piece(**plain_piece | {"files": [InputFile(Path(path), *rest) for path, *rest in files]})
+    rules, findings = ScanRules(*plain_rules), Findings.from_plain(chosen)
+    os.chdir(folder)
+    with closing(findings.helper):
+        batches = read_piece(piece, ReadOptions(**options), findings)
+        scanned = list(scan_batches(batches, scanner(verbatim=rules.tokenised), rules))
+    if any(batch.counts for batch in scanned):
+        raise LdaClusterError("It holds counts.")
+    return Result(scanned, findings).to_message()
+
+
+class Processes:
+    """Helpers that do tasks side by side."""
+
+    def __init__(self, count: int) -> None:
+        self._helpers, self._idle = [Helper() for _ in range(count)], queue.LifoQueue[Helper]()
+        for helper in self._helpers:
+            self._idle.put(helper)
+
+    def results(self, tasks: Iterable[bytes], ahead: int) -> Generator[bytes]:
+        """In order."""
+        return map_ahead(self._do, tasks, len(self._helpers), ahead, self.interrupt)
+
+    def _do(self, task: bytes) -> bytes:
+        helper = self._idle.get()
+        try:
+            return helper.call(_read, task)
+        except (LdaClusterError, OSError, HelperEndedError) as error:
+            return Result([], Findings(), str(error)).to_message()
+        finally:
+            self._idle.put(helper)
+
+    def seconds(self) -> float:
+        """The processor time that they and their own helpers have used."""
+        try:
+            own = [psutil.Process(process.pid) for helper in self._helpers if (process := helper.process)]
+            return sum(sum(each.cpu_times()[:2]) for parent in own for each in (parent, *parent.children()))
+        except psutil.Error:  # one has just ended
+            return 0.0
+
+    def interrupt(self) -> None:
+        for helper in self._helpers:
+            helper.interrupt()
+
+    def close(self) -> None:
+        for helper in self._helpers:
+            helper.close()
+
+
+@contextmanager
+def results_on_this_machine(tasks: Iterable[bytes], count: int, ahead: int) -> Iterator[Iterator[Buffer]]:
+    with closing(Processes(count)) as processes, closing(processes.results(tasks, ahead)) as results:
+        yield results
