@@ -7,6 +7,7 @@ A shared disk also has errors that pass, and remembers absent names. `retried` a
 """
 
 import errno
+import math
 import os
 import stat
 import time
@@ -23,6 +24,7 @@ PASSING = (errno.EIO, errno.ESTALE, errno.ETIMEDOUT, errno.ESHUTDOWN, errno.ENOT
 RETRY_SECONDS = (0.02, 0.2, 1.0)
 # How long a new name may take to show on another machine, and the pause between looks for it.
 APPEARING_SECONDS, LOOK_SECONDS = 10.0, 0.5
+BY_NAME_SECONDS = 2.0  # longer than the coarsest clock of a file server
 
 
 def retried[**Arguments, Result](operation: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
@@ -92,14 +94,20 @@ def listed(folder: Path, pattern: str = "*") -> list[Path]:
 def appears(path: Path, seconds: float = APPEARING_SECONDS) -> bool:
     """Whether what another machine makes at an absolute path shows here in time.
 
-    NFS remembers for up to a minute that a name was absent, until its folder is listed. So no name is tried unlisted.
+    NFS remembers for up to a minute that a name was absent, until its folder is listed. So the folder is listed first.
+    But a listing can stay stale for as long as the folder does not change again, so now and then the name is tried too.
     """
     deadline = time.monotonic() + seconds
-    while not (_is_listed(path) and exists(path)):
-        if time.monotonic() >= deadline:
+    by_name = min(deadline, time.monotonic() + BY_NAME_SECONDS) if seconds > 0 else math.inf
+    while True:
+        now = time.monotonic()
+        if (_is_listed(path) or now >= by_name) and exists(path):
+            return True
+        if now >= deadline:
             return False
+        if now >= by_name:
+            by_name = min(deadline, now + BY_NAME_SECONDS)
         time.sleep(LOOK_SECONDS)
-    return True
 
 
 def _is_listed(path: Path) -> bool:

@@ -10,6 +10,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from lda_cluster.paths import appears
 from tests.cluster.jobs import FEW_STEPS, LDACLUSTER, SETTINGS
 
 LOCAL = ["--launcher", "local", "--nodes", 2]
@@ -86,3 +87,9 @@ def test_doctor_names_a_mount_with_nocto(disk, ldacluster, tmp_path):
     disk("nocto")
     (finding,) = json.loads(ldacluster("doctor", "--json", "--worker-timeout", 1, status=1).stdout)["hosts"]
     assert f"{tmp_path} is mounted with nocto" in finding["problem"]
+
+
+def test_a_name_that_a_stale_listing_lacks_appears(tmp_path, monkeypatch):
+    (tmp_path / "run").mkdir()
+    monkeypatch.setattr(os, "listdir", lambda folder: [])
+    assert appears(tmp_path / "run", 0.3) and not appears(tmp_path / "other", 0.3)
