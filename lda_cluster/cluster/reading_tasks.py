@@ -39,5 +39,6 @@ class ReadingTasks:
         )
         with closing(self.processes.results(described, len(described))) as results:
             for task, result in zip(pieces, results, strict=True):
+                watch({}, 0)  # a worker that is told to leave interrupts its processes
                 self._written[task] = file_name(task, f"{order.number}.{self.worker}")
                 self.mailbox.put(self._written[task], [result])

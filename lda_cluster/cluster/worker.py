@@ -131,6 +131,8 @@ class Worker:
         elif kind == "leave" and self.name in names:
             self._over = True
             self.mailbox.wake()
+            if self.readings:
+                self.readings.processes.interrupt()
 
     def _has_worked(self) -> bool:
         seconds = working_seconds(self._thread) + (self.readings.processes.seconds() if self.readings else 0)

@@ -108,6 +108,13 @@ SOUND = {
     "a.uci": "2\n3\n2\n1 1 1\n2 3 1\n",
     "a.mm": MARKET + "2 3 2\n1 1 1\n2 3 1\n",
     "a.xml": "<PubmedArticle><MedlineCitation><PMID>1</PMID></MedlineCitation></PubmedArticle>",
+    "a.bib": '@string{j="Cell"}\n@article{a,\ntitle={Caf{\\\'e} ion},journal=j}\n@misc{b,abstract="bone"}',
+    "a.enw": "%0 Book\n%T Ion\n%X gate\n\n%0 Book\n%T Bone\n",
+    "a.atom": '<feed><entry a="1"><id>1</id><title>Ion <i>gate</i></title></entry></feed>',
+    "a.html": "<title>Ion</title><style>p {}</style><p hidden>gate</p><p>bone",
+    "a.mbox": "From a Wed Jan  1 10:00:00 2020\nSubject: =?utf-8?q?Ion?=\nDate: 1 Jan 2020 10:00 +0100\n"
+    'Content-Type: multipart/mixed; boundary="b"\n\n--b\nContent-Type: text/html; charset=latin-1\n\n<p>gate\n--b--\n',
+    "works.jsonl": '{"results": [{"id": 1, "title": "Ion", "abstract_inverted_index": {"gate": [0, 1]}}]}\n',
 }
 
 
