@@ -37,6 +37,7 @@ class Dispatch:
         self.crew, self.mailbox, self.instruction_set = crew, crew.mailbox, instruction_set
         self.deals: list[Deal | Reading] = []
         self._errors: Counter[str] = Counter()
+        self._damaged_at: dict[str, int] = {}  # the order under which each kind of file was last found damaged
         self._number = 0
         self._stuck_seconds, self._expected_seconds = STUCK_TIMEOUTS * crew.timeout, math.inf
         self._answers: set[str] = set()  # those that have been dealt with
@@ -137,7 +138,12 @@ class Dispatch:
         """Have a damaged file made again."""
         task = subject_of(name)
         # Counted without its number, which changes when an order is repeated or a step begun again.
-        self._count_error(message, ORDER_PREFIX if task.startswith(ORDER_PREFIX) else task.partition(".")[2])
+        kind = ORDER_PREFIX if task.startswith(ORDER_PREFIX) else task.partition(".")[2]
+        # One accident may damage a worker's files of several steps. Only a file that was written after it counts anew.
+        written_for = int(name.partition("@")[2].partition(".")[0] or self._number + 1)
+        if written_for > self._damaged_at.get(kind, 0):
+            self._damaged_at[kind] = self._number
+            self._count_error(message, kind)
         log.warning("%s Repeating its task.", message)
         if not task.startswith(ORDER_PREFIX):
             if not any(task in deal.workers for deal in self.deals):

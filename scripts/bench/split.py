@@ -1,26 +1,32 @@
 """Times whole `ldacluster split` commands on a JSON Lines file whose objects have `id` and `text`.
 
-python -m scripts.bench.split peer|formats|scale|similarity abstracts.jsonl.gz [--only FORMAT...] [--work FOLDER]
+python -m scripts.bench.split peer|formats|scale|similarity|pubmed abstracts.jsonl.gz [--only FORMAT...] [--work FOLDER]
 """
 
 import argparse
 import csv
 import json
+import os
+import re
 import shutil
 import statistics
 import sys
 import tempfile
 import textwrap
+from itertools import batched
 from pathlib import Path
 from xml.sax.saxutils import escape
 
 import numpy as np
+import psutil
 from xopen import xopen
 
 from lda_cluster.ingest.split import split
 from lda_cluster.store.corpus import Corpus
+from scripts.bench.data import data_folder
 from scripts.bench.timing import ldacluster, timed
 
+RECORDS_IN_FILE, PUBMED_COPIES = 3600, 2  # a real file has 30,000, but 30 workers need a file each
 PEER = """
 import gzip, json, sys
 from sklearn.feature_extraction.text import CountVectorizer
@@ -57,6 +63,39 @@ def scale(source, work, only):
                     file.writelines(json.dumps({"id": f"{copy}-{id_}", "text": text}) + "\n" for id_, text in records)
         seconds, megabytes = np.median([time_split(path, work, *only) for _ in range(1 if only else 3)], axis=0)
         print(f"{Corpus(work / 'corpus').manifest.documents:>9,} documents: {seconds:.2f} s, {megabytes:.0f} MB")
+
+
+def write_pubmed(folder, records):
+    """Real records, with all their authors and references, under the ids and texts of the source."""
+    real = b"".join(path.read_bytes() for path in sorted((data_folder() / "formats/pubmed").glob("*.xml"))).decode()
+    templates = re.findall(r"<PubmedArticle>.*?</PubmedArticle>", real, re.DOTALL)
+    folder.mkdir()
+    for index, part in enumerate(batched(enumerate(records, 1), RECORDS_IN_FILE, strict=False)):
+        with xopen(folder / f"{index}.xml.gz", "w", compresslevel=6, format="gz", threads=0, encoding="utf-8") as file:
+            file.write('<?xml version="1.0" encoding="utf-8"?>\n<PubmedArticleSet>\n')
+            for pmid, (_, text) in part:
+                record = re.sub(r"(<PMID[^>]*>)\d+", rf"\g<1>{pmid}", templates[pmid % len(templates)], count=1)
+                before, *after = re.split(r"(?s)<Abstract>.*?</Abstract>", record, maxsplit=1)
+                file.write(f"<Abstract><AbstractText>{escape(text)}</AbstractText></Abstract>".join([before, *after]))
+            file.write("</PubmedArticleSet>\n")
+
+
+def pubmed(source, work, only):
+    """A folder of gzipped PubMed XML, on one core, on all, and on 30 workers."""
+    if not (folder := work / "pubmed-xml").exists():
+        write_pubmed(folder, records_in(source) * PUBMED_COPIES)
+    for options in (["--threads", 1], []):
+        print(f"{options or 'default'}: {time_split(folder, work, *options)[0]:.1f} s", flush=True)
+    shutil.rmtree(work / "corpus")
+    command = [sys.executable, "-m", "lda_cluster", "split", folder, "--out", work / "corpus", "--quiet"]
+    before = psutil.cpu_times()
+    master = psutil.Popen([*command, "--launcher", "local", "--nodes", "30", "--threads", "1"])
+    os.waitid(os.P_PID, master.pid, os.WEXITED | os.WNOWAIT)
+    # The workers' readers are not waited for, so the whole machine is counted. It must be idle otherwise.
+    own, after = sum(master.cpu_times()[:2]), psutil.cpu_times()
+    total = after.user + after.system - before.user - before.system
+    assert master.wait() == 0
+    print(f"30 workers: the master takes {own:.1f} of {total:.1f} s of processor time, or 1/{total / own:.0f}")
 
 
 def similarity(source, work, only):
@@ -160,7 +199,7 @@ def formats(source, work, only):
 
 
 def main():
-    benchmarks = {function.__name__: function for function in (peer, formats, scale, similarity)}
+    benchmarks = {function.__name__: function for function in (peer, formats, scale, similarity, pubmed)}
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("benchmark", choices=benchmarks)
     parser.add_argument("source", type=Path)

@@ -141,6 +141,8 @@ def test_a_lost_process_loses_no_document(many, tmp_path, victim):
         (reader if victim == "reader" else reader.parent()).kill()
     errors = job.communicate(timeout=60)[1].decode()
     assert job.returncode == 0 and stored(tmp_path / "c") == many[1], errors
+    if victim == "frozen reader":
+        reader.resume()  # it then finds that its worker has gone
     await_gone(everyone)
 
 

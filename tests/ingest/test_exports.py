@@ -137,7 +137,7 @@ def test_a_sentence_is_no_notice(text):
 
 
 def test_latex_becomes_characters(save):
-    abstract = r"5% of caf{\'e}s, Fran\c{c}ois \& \"Uber $\alpha$-helix~\unknown{ion} costs $5"
+    abstract = r"5% of caf{\'e}s, Fran\c{c}ois \& \"Uber $\alpha$-helix~\unknown{ion}\href{} costs $5"
     assert read(save("a.bib", f"@misc{{a, abstract={{{abstract}}}}}\n@misc{{a, abstract={{x}}}}")) == [
         ("1", "5% of cafés, François & Über $α$-helix ion costs $5"),
         ("2", "x"),

@@ -77,5 +77,8 @@ def _character(macro: str) -> str:
 
     logging.getLogger("pylatexenc").setLevel(logging.CRITICAL)
     # Empty arguments, for a macro such as \textit whose own follow it in the text.
-    text = LatexNodes2Text().latex_to_text(macro + "{}{}{}")
+    try:
+        text = LatexNodes2Text().latex_to_text(macro + "{}{}{}")
+    except Exception:  # from its rule for a macro such as \href, which stands for no character
+        return " "
     return text if len(text) <= 3 else " "
