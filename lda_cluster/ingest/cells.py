@@ -10,20 +10,27 @@ MISSING = frozenset(["NA", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "NULL", "
 PLACEHOLDERS = MISSING | {"null", "[deleted]", "[removed]", "[No abstract available]", "No abstract available."}
 LONGEST_PLACEHOLDER = max(map(len, PLACEHOLDERS))
 
-NOTICE_CHARACTERS = 700  # the longest, EBSCO's, has about 500 and the names of a journal and its publisher
-# After the end of a sentence. Without ©, it takes a year or "property of" to tell a notice from a sentence.
+NOTICE_CHARACTERS = 900  # the longest, which quote a licence, have about 700
+# What follows the end of a sentence, or a year after ©. Without ©, it takes more than "Copyright" to make a notice.
 NOTICE = re.compile(
-    r"""[.!?)\]"\u201d]\s*(?P<notice>
-        (?:(?:Crown\ |This\ article\ is\ protected\ by\ )?[Cc]opyright:?\ ?)?©.{0,250}
+    r"""(?: [.!?)\]>"\u201d]\s* | \w\s(?=©\ ?(?:19|20)\d\d) ) (?P<notice>
+        (?:(?:Crown\ |This\ article\ is\ protected\ by\ )?[Cc]opyright:?\ ?|<CopyrightInformation>)?
+        (?:©|\[copyright\]) (?: .{0,250} | (?=.*(?:[Ll]icen[cs]|Creative\ Commons)).* )
       | (?:(?:Crown\ )?Copyright:?\ (?:\([cC]\)\ ?)?|\([cC]\)\ ?)(?:19|20)\d\d[,.]?\ (?:[A-Z]|by\ ).{0,200}
-      | (?:\[ABSTRACT\ FROM\ \w+\]\s*)?Copyright\ of\ .{1,200}\ is\ the\ property\ of\ .*
-      | \[ABSTRACT\ FROM\ \w+\]
+      | Copyright\ of\ .{1,200}\ is\ the\ property\ of\ .*
+      | <CopyrightInformation>.*
+      | Published\ by\ Elsevier.{0,100}
       | \(Psyc(?:INFO|Info)\ Database\ Record[^.]*\.?
       | This\ article\ is\ protected\ by\ copyright\.\ All\ rights\ reserved\.
     )\s*\Z""",
     re.VERBOSE | re.DOTALL,
 )
-NOTICE_MARKS = ("©", "opyright", "(c)", "(C)", "[ABSTRACT")  # far quicker to look for
+NOTICE_MARKS = ("©", "opyright", "(c)", "(C)", "Elsevier", "(Psyc")  # far quicker to look for
+# What databases say of an abstract, anywhere in it.
+REMARK = re.compile(
+    r"(\([A-Z][a-z]+\)\s)?\[(ABSTRACT\sFROM\s[A-Z]+|Author\sAbstract|PUBLICATION\sABSTRACT|References:\s\d+)\]"
+    r"|\(ABSTRACT\sTRUNCATED( AT \d+ WORDS)?\)"
+)
 UNIX_TIME = re.compile(r"\d{9,10}(\.\d+)?")
 
 
@@ -57,8 +64,10 @@ def as_ids(values: Sequence[Any]) -> list[str]:
 
 def without_notice(abstract: str) -> str:
     """Without the publisher's closing words."""
+    if "[" in abstract or "TRUNCATED" in abstract:
+        abstract = REMARK.sub("", abstract).rstrip()
     end = abstract[-NOTICE_CHARACTERS:]
-    if any(map(end.__contains__, NOTICE_MARKS)) and (found := NOTICE.search(end)):
+    if any(map(end.__contains__, NOTICE_MARKS)) and (found := NOTICE.search(end.replace("\u00a0", " "))):
         return abstract[: len(abstract) - len(end) + found.start("notice")].rstrip()
     return abstract
 

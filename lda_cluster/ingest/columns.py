@@ -78,7 +78,8 @@ def _find(source: Origin, wanted: str, table: Table) -> str:
 
 def _is_prose(values: Sequence[Any]) -> bool:
     filled = [text for text in as_passages(values[:SAMPLE_ROWS]) if text]
-    return bool(filled) and sum(len(text.split(None, 50)) for text in filled) >= PROSE_WORDS * len(filled)
+    words = sum(not word[0].isdigit() for text in filled for word in text.split(None, 50))  # a date is no prose
+    return bool(filled) and words >= PROSE_WORDS * len(filled)
 
 
 class _Names:
@@ -103,6 +104,7 @@ def _guess_texts(source: Origin, table: Table, names: _Names, export: Export | N
     if export and any(map(names.among, export.bodies)):
         # Later records may have keys that the first ones lack.
         passages = [[(names.among([name]) or [names.prefix + name])[0] for name in each] for each in export.bodies]
+        title = title or [names.prefix + name for name in export.titles[:1]]
         return [title, *passages] if title else passages
     bodies = next(filter(None, (names.among(sorted(group)) for group in BODIES)), [])
     if not bodies and title and export and export.bibliographic:
@@ -174,5 +176,5 @@ def object_batches(source: Origin, groups: Iterable[Sequence[Any]], options: Rea
         roles = roles_of(source, table, options)
         batch, keys = table_batch(roles, table, len(objects)), list(chain(*roles.texts))
         if not all(batch.texts) and any(item.keys().isdisjoint(keys) for item in objects):
-            source.note(f"some records have no {keys[-1]!r}, and are empty", logging.WARNING)
+            source.note(f"some records have no {' or '.join(map(repr, keys))}, and are empty", logging.WARNING)
         yield batch

@@ -13,7 +13,7 @@ class Export(NamedTuple):
     bodies: tuple[tuple[str, ...], ...] = ()  # for each passage, the columns that may hold it
     ids: tuple[str, ...] | None = None
     seconds: str | None = None  # a column of Unix times
-    id_pattern: str = ""  # the rows below the header whose id does not match are further headings
+    heading_id: str | None = None  # a pattern for the id cell of a further heading, below the header
     bibliographic: bool = True  # its other columns are never the text, so without abstracts there are only titles
 
 
@@ -33,10 +33,12 @@ EXPORTS = (
     Export("PubMed", ("Title", "PMID", "Journal/Book"), ids=("PMID",)),
     Export("Lens", ("Title", "Lens ID"), ids=("Lens ID",)),
     Export("Zotero", ("Title", "Key", "Item Type"), ids=("Key",)),
-    Export("BibTeX", ("citation key", "entry type"), ids=("doi",)),  # keys such as Smith2020 repeat by chance
+    Export("BibTeX", ("citation key", "entry type"), ids=("unique-id", "doi")),  # keys such as Smith2020 repeat
     Export("EndNote", ("titles.title", "rec-number"), titles=("titles.title",), ids=()),
     Export("OpenAlex", ("display_name", "publication_year"), titles=("title", "display_name")),
     Export("OpenAlex", ("display_name", "abstract"), titles=("title", "display_name")),
+    Export("Springer", ("Item Title", "Item DOI"), titles=("Item Title",), ids=("Item DOI",)),
+    Export("Atom", ("title", "summary", "published", "updated"), bodies=(("content", "summary"),)),
     Export("Crossref", ("title", "DOI", "member"), ids=("DOI",)),
     Export(
         "JATS",
@@ -45,16 +47,22 @@ EXPORTS = (
         bodies=((f"{JATS}abstract",), ("body",)),
         ids=(),
     ),
-    Export("Reddit", ("created_utc",), seconds="created_utc", bibliographic=False),
+    Export("Reddit", ("created_utc",), ("title",), (("selftext", "body"),), seconds="created_utc", bibliographic=False),
     Export("Twitter", ("truncated", "id"), bodies=(TWEET,), ids=("id_str", "id"), bibliographic=False),
     Export("Twitter", ("edit_history_tweet_ids",), bodies=(TWEET,), bibliographic=False),
     Export("Slack", ("type", "ts", "text"), ids=(), seconds="ts", bibliographic=False),
-    Export("Qualtrics", ("StartDate", "ResponseId"), ids=("ResponseId",), id_pattern=r"\w+", bibliographic=False),
+    Export(
+        "Qualtrics",
+        ("StartDate", "ResponseId"),
+        ids=("ResponseId",),
+        heading_id=r"Response\s?ID|\{.*",
+        bibliographic=False,
+    ),
     Export(
         "SurveyMonkey",
         ("Respondent ID", "Collector ID"),
         ids=("Respondent ID",),
-        id_pattern=r"\d+",
+        heading_id="",
         bibliographic=False,
     ),
 )

@@ -27,8 +27,8 @@ COMPRESSED = (".gz", ".bz2", ".xz", ".zst")
 USUAL_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
 ENCODINGS = (
     *USUAL_ENCODINGS,
-    *(f"cp{page}" for page in (1250, 1251, 1253, 1254, 1255, 1256, 1257, 932, 949)),
-    "gb18030",
+    *("cp1250", "cp1251", "cp1253", "cp1254", "cp1255", "cp1256", "cp1257", "iso8859-2", "iso8859-5", "iso8859-7"),
+    *("koi8-r", "cp932", "euc-jp", "cp949", "gb18030", "big5"),
 )
 # For the others. A line or two of Windows-1252 is sometimes taken for one of them, with a confidence of up to 0.23.
 LEAST_CONFIDENCE = 0.25

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain
+from itertools import chain, takewhile
 
 from lda_cluster.ingest.batch import BATCH_BYTES, BATCH_DOCUMENTS, Batch
 from lda_cluster.ingest.columns import (
@@ -72,14 +72,15 @@ def _first_rows(source: Origin, rows: Iterator[Row]) -> list[Row]:
 def _below_headings(source: Origin, names: list[str], rows: list[Row]) -> list[Row]:
     """A survey's export has its questions, and more, in rows below the header."""
     export = known_export(names)
-    if not (export and export.ids and export.id_pattern):
-        return rows
-    column = list(map(plain_name, names)).index(plain_name(export.ids[0]))
-    headings = 0
-    for _, cells in rows[:EXTRA_HEADINGS]:
-        if re.fullmatch(export.id_pattern, "".join(cells[column : column + 1]).strip()):
-            break
-        headings += 1
+
+    def is_heading(row: Row) -> bool:
+        if export and export.ids and export.heading_id is not None:
+            column = list(map(plain_name, names)).index(plain_name(export.ids[0]))
+            return bool(re.fullmatch(export.heading_id, "".join(row[1][column : column + 1]).strip()))
+        # An older export has V1, V2 and so on above the names.
+        return bool((below := known_export(row[1])) and below.heading_id)
+
+    headings = len(list(takewhile(is_heading, rows[:EXTRA_HEADINGS])))
     if headings:
         source.note(f"the header has {headings + 1} rows")
     return rows[headings:]

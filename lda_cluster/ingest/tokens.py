@@ -12,13 +12,16 @@ from lda_cluster.kernels.tokens import BREAK, DIGIT, HYPHEN, LETTER, SPACE, Scan
 from lda_cluster.store.texts import Texts
 
 HYPHENS = "-\u2010\u2011\u2012\u2013\u2212\uff0d"
-INVISIBLE = "\u00ad\u200d\u2060"  # may stand inside a word, and mean nothing
+INVISIBLE = "\u00ad\u200d\u2060\ufe0e\ufe0f"  # may stand inside a word, and mean nothing
 JOINERS = INVISIBLE + "\u200c"  # the non-joiner is part of Persian spelling
 REPLACED = str.maketrans(dict.fromkeys(HYPHENS, "-") | dict.fromkeys(INVISIBLE, "") | {"\u0130": "i"})
-INLINE_TAG = re.compile(r"</?(?:jats:)?(?:su[bp]|inf|[biu]|em|strong|italic|bold|sc|span)(?: [^<>]{0,300})?>", re.I)
-OTHER_TAG = re.compile(r"</?[a-z][\w:]{0,30}(?: [\w:-]+=[^<>]{0,500})? ?/?>", re.I)
+INLINE_TAG = re.compile(
+    r"</?(?:jats:)?(?:su[bp]|inf|[biu]|em|strong|italic|bold|scp?|span|underline)(?: [^<>]{0,300})?>", re.I
+)
+OTHER_TAG = re.compile(r"</?[a-z][\w:-]{0,40}(?:\s+[\w:-]+=[^<>]{0,500})? ?/?>", re.I)
 BROKEN_WORD = re.compile(r"\b([^\W\d_]{2,}+)[-\u00ad]\n[ \t]*+([^\W\d_]{2,}+)")
 COMPOUND = re.compile(r"\b([^\W\d_]{2,}+)-(?=([^\W\d_]{2,}+))")
+COLOUR_CODE = re.compile(r"\x1b\[[0-9;]{0,30}m")  # of a terminal
 ENTITY = re.compile(r"&#?\w{1,30};")
 
 
@@ -47,6 +50,8 @@ def normalise(form: str) -> str:
 
 def without_markup(text: str) -> str:
     """Exports and web text carry HTML, which must not cut a word such as `CO<sub>2</sub>`."""
+    if "\x1b" in text:
+        text = COLOUR_CODE.sub("", text)
     if "<" in text and ">" in text and ("</" in text or "<br" in text):
         text = OTHER_TAG.sub("\n", INLINE_TAG.sub("", text))
     return ENTITY.sub(lambda entity: html.unescape(entity[0]), text) if "&" in text else text

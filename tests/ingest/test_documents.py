@@ -34,6 +34,8 @@ DOCUMENTS = {
     "quoted.eml": bytes(mail("Ion", "gate café", cte="quoted-printable", charset="latin-1", html="<p>gate</p>")),
     "html.eml": bytes(mail("Ion", "", html="<style>p {}</style><p>gate café</p>")),
     "subject.eml": bytes(mail("Ion gate café", "")),
+    "old mac.eml": "Subject: Ion\rContent-Transfer-Encoding: quoted-printable\r\rga= \rte caf=C3=A9",
+    "damaged.eml": b"Subject: Ion\nContent-Type: text/plain; charset=utf-8\n\ngate \xff caf\xc3\xa9",
     "undeclared.eml": "Subject: Ion\n\ngate café",
     "raw subject.eml": "Subject: Ion gate café\nContent-Type: text/plain; charset=latin-1\n\n".encode("latin-1"),
 }

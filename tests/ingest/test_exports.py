@@ -39,6 +39,21 @@ EXPORTS = {
     "reddit.jsonl": ({"id": "a", "title": "Ion", "selftext": "The gate opens.", "created_utc": 1}, "a"),
     "tweet.jsonl": ({"id": "a", "text": "Io…", "truncated": True, "extended_tweet": {"full_text": BOTH}}, "a"),
     "tweets.js": ("window.YTD.tweets.part0 = " + json.dumps([{"tweet": {"id": "a", "full_text": BOTH}}]), "a"),
+    "retweet.jsonl": (
+        {
+            "data": {"id": "a", "text": "RT Io…", "referenced_tweets": [{"type": "retweeted", "id": "b"}]},
+            "includes": {"tweets": [{"id": "b", "text": BOTH}], "users": [{"description": "x"}]},
+        },
+        "a",
+    ),
+    "bot.json": ([{"type": "message", "ts": "1", "attachments": [{"title": "Ion", "text": "The gate opens."}]}], "1"),
+    "listing.json": (
+        {"data": {"children": [{"data": {"id": "a", "body": BOTH, "selftext": "", "created_utc": 1}}]}},
+        "a",
+    ),
+    "monkey.csv": (f'Respondent ID,Collector ID,Say.\n,,Open-Ended Response\n1.1E+10,2,"{BOTH}"\n', "1.1E+10"),
+    "title first.txt": ("%T Ion\n%0 Book\n%X The gate opens.\n", "1"),
+    "twice.bib": ("@article{K, title={Ion}, abstract={The gate opens.}, x={1}, x={2}, doi={a}}", "a"),
     "qualtrics.csv": (
         'StartDate,ResponseId,Q1\nStart Date,Response ID,Say what you saw.\n"{""ImportId"":1}","{""a"":1}","{}"\n'
         f'2020-01-01,a,"{BOTH}"\n',
@@ -56,7 +71,7 @@ EXPORTS = {
     "bibtex.txt": ("@article{K,\ntitle={Ion},\nabstract={The gate opens.}}", "1"),
     "arxiv.xml": (
         '<feed xmlns="urn:a"><title>Query</title><entry><id>a</id><title>Ion</title>'
-        "<summary>The gate opens.</summary><author><name>A</name></author></entry></feed>",
+        "<summary>The gate opens.</summary><published/><updated/><comment>9 pages</comment></entry></feed>",
         "a",
     ),
     "endnote.xml": (
@@ -115,6 +130,10 @@ def test_a_slack_export(corpus_of, tmp_path):
         "© 2020 Example Ltd. All rights reserved.",
         "(C) 2015 Example B.V. All rights reserved.",
         "Copyright © 2019, The Author(s).",
+        "[copyright] 2008 Example B.V. All rights reserved.",
+        "(English) [ABSTRACT FROM AUTHOR]",
+        "(ABSTRACT TRUNCATED AT 250 WORDS) [References: 38]",
+        f"Copyright: © 2020 Author. {'Anyone may use it. ' * 20}See the Creative Commons License.",
         "Crown Copyright (c) 2011 Published by Example.",
         "(PsycINFO Database Record (c) 2016 APA, all rights reserved)",
     ],
@@ -201,3 +220,14 @@ def test_the_account_adds_up(ldacluster, tmp_path):
     text = ldacluster("split", "in", "--out", "again").stdout
     assert "2 read, 1 left out" in text and "in/a.xml.md5" in text
     assert all(f"1 ({reason})" in text for reason in account["dropped"])
+
+
+def test_markup_of_publishers_terminals_and_emoji_makes_no_words(corpus_of):
+    text = '<jats:p><scp>S</scp>lovenia <jats:inline-graphic xlink:href="a1.png"/></jats:p>'
+    text += " \x1b[32mion\x1b[0m ❤\ufe0f\ufe0f"
+    assert corpus_of([text]).words == ["slovenia", "ion"]
+
+
+def test_an_older_survey_export_has_no_document_of_questions(save):
+    path = save("a.csv", "V1,V8,Q2\nResponseID,StartDate,Say what you saw.\nR_1,2020,ion\n")
+    assert read(path, text_column=["Q2"]) == [("1", "ion")]

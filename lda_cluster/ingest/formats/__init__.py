@@ -49,7 +49,7 @@ FORMATS = {
     "medline": Format("medline", signature=r"\s*PMID- ", suffixes=".nbib .medline"),
     "ris": Format("ris", signature=r"(?s:.{0,2000}?)(?m:^)TY\s\s?[-\u2013]\s[A-Z]", suffixes=".ris"),
     "wos": Format("wos", signature=r"\s*(FN .*\s*\nVR |PT [A-Z] *\n[A-Z]{2} )", suffixes=".isi .ciw"),
-    "endnote": Format("endnote", signature=r"\s*%0 [A-Z].*\n%\S ", suffixes=".enw"),
+    "endnote": Format("endnote", signature=r"\s*(%T .*\n)?%0 [A-Z].*\n%\S ", suffixes=".enw"),
     "bibtex": Format(
         "bibtex", suffixes=".bib .bibtex", opening=r"(?:Scopus\n.*\n|\s|%.*\n)*+@[A-Za-z]+ ?\{[^,\n]*,\s*[\w-]+\s*="
     ),

@@ -61,7 +61,7 @@ def _entries(source: Source) -> Iterator[dict[str, Any]]:
                 fields: dict[str, list[str]] = {"citation key": [block.key], "entry type": [block.entry_type]}
                 for field in block.fields:
                     name, value = field.key.lower(), abbreviations.get(field.value, field.value)
-                    fields.setdefault(name, []).append(value if name in VERBATIM else _as_text(value))
+                    fields.setdefault(name, []).append(value.strip('{}"') if name in VERBATIM else _as_text(value))
                 yield {name: "; ".join(values) for name, values in fields.items()}
 
 

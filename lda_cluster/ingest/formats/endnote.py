@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 
 from lda_cluster.ingest.batch import Batch
 from lda_cluster.ingest.formats.tagged import Style, read_tagged
@@ -24,4 +25,5 @@ STYLE = Style(
 
 
 def read(source: Source, options: ReadOptions) -> Iterator[Batch]:
-    return read_tagged(source, STYLE, options)
+    # Some libraries put the title before the type.
+    return read_tagged(source, replace(STYLE, first="%T") if source.head.lstrip()[:2] == "%T" else STYLE, options)

@@ -5,6 +5,7 @@ from typing import Any
 
 from lda_cluster.ingest.columns import BODIES, is_usual_text, names_text, plain_name
 from lda_cluster.ingest.formats.objects import INVERTED_ABSTRACT
+from lda_cluster.ingest.formats.posts import tweets_of_page
 from lda_cluster.ingest.options import ReadOptions
 from lda_cluster.ingest.source import Source
 from lda_cluster.ingest.tables import is_sentence
@@ -38,6 +39,8 @@ def _record_lists(value: Any, path: tuple[str, ...], options: ReadOptions) -> It
 
 def nested_records(source: Source, line: int | None, value: Any, options: ReadOptions) -> list[Any] | None:
     """The list of records in a wrapper, such as a page of search results. A list further out comes first."""
+    if isinstance(value, dict) and (tweets := tweets_of_page(value)):
+        return tweets
     if not isinstance(value, dict) or not (found := dict(_record_lists(value, (), options))):
         return None
     if any(isinstance(part, str) and len(part) > LONGEST_LABEL and is_sentence(part) for part in value.values()):

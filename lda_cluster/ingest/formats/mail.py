@@ -1,6 +1,7 @@
 """A mail message: its subject and decoded text, without attachments."""
 
 import io
+import re
 from collections.abc import Iterator
 from contextlib import suppress
 from email import message_from_bytes, policy
@@ -15,6 +16,8 @@ from lda_cluster.ingest.formats.web_page import visible_text
 from lda_cluster.ingest.limits import MAIL_PART_LIMIT, RECORD_LIMIT, RECORD_LINE_LIMIT, TOO_MANY_LINES
 from lda_cluster.ingest.source import Source, count_lines
 
+WIDER_GB = re.compile(r"(?i)\bgb(2312|k)(?=\?|$)")  # mail under these names often has characters of their successor
+TRAILING_BLANKS = re.compile(rb"=[ \t]+(?=\n)")  # in quoted-printable text they are padding
 SUBJECT_CHARACTERS = 4000  # more would take the library quadratic time
 
 
@@ -25,21 +28,19 @@ def read_document(source: Source) -> Document:
 
 def read_message(source: Source, line: int | None, data: bytes) -> Record:
     """`line` is where it starts in its file."""
+    data = data.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
     if count_lines(data) > RECORD_LINE_LIMIT:
         raise source.error(line, TOO_MANY_LINES)
     if data.lower().count(b"\ncontent-type:") > MAIL_PART_LIMIT:
         raise source.error(line, f"this message is over the limit of {MAIL_PART_LIMIT:,} parts")
     name = f"{source.name}, the message on line {line:,}" if line else source.name
     try:
-        message = message_from_bytes(data.removeprefix(b"\xef\xbb\xbf"))
+        message = message_from_bytes(TRAILING_BLANKS.sub(b"=", data.removeprefix(b"\xef\xbb\xbf")))
         passages = list(_passages(source, name, message))
     except RecursionError as error:
         raise source.error(line, "this message's parts are nested too deeply") from error
     headers = {key.lower(): value for key, value in message.raw_items()}
-    # A subject should be ASCII. One that is not is too short to show its encoding, and mostly has that of the text.
-    raw, charsets = headers.get("subject", "").encode("ascii", "surrogateescape"), filter(None, message.get_charsets())
-    subject = raw.decode() if raw.isascii() else _decoded(source, name, raw, next(charsets, None))
-    subject = " ".join(policy.default.header_fetch_parse("subject", subject[:SUBJECT_CHARACTERS]).split())
+    subject = _subject(source, name, headers.get("subject", ""), next(filter(None, message.get_charsets()), None))
     date = ""
     with suppress(ValueError, OverflowError):
         date = parsedate_to_datetime(headers.get("date", "")).isoformat()
@@ -47,12 +48,22 @@ def read_message(source: Source, line: int | None, data: bytes) -> Record:
     return id_, join_passages([subject, *passages]), {TITLE: subject, "date": date}
 
 
+def _subject(source: Source, name: str, header: str, charset: str | None) -> str:
+    """Raw bytes outside ASCII are too few to show their encoding, and mostly have the `charset` of the text."""
+    text = _decoded(source, name, header[:SUBJECT_CHARACTERS].encode("ascii", "surrogateescape"), charset)
+    if "=?" in text:
+        text = str(policy.default.header_fetch_parse("subject", WIDER_GB.sub("gb18030", text)))
+    return " ".join(text.split())
+
+
 def _decoded(source: Source, name: str, data: bytes, charset: str | None) -> str:
-    """By its own charset, or else as a file is."""
+    """By its own charset, as a mail program shows it, or else as a file is."""
     if charset not in (None, "us-ascii"):
-        with suppress(LookupError, ValueError):  # such as `unknown-8bit`, or a wrong one
-            return data.decode(str(charset))
-    return Source(name, io.BytesIO(data), source.given_encoding, source.findings).text()
+        with suppress(LookupError, ValueError):  # such as `unknown-8bit`
+            return data.decode(WIDER_GB.sub("gb18030", str(charset)), "replace")
+    with suppress(UnicodeDecodeError):  # even where --encoding is given for other messages
+        return data.decode()
+    return Source(f"{name}, in its text", io.BytesIO(data), source.given_encoding, source.findings).text()
 
 
 def _passages(source: Source, name: str, part: Message) -> Iterator[str]:

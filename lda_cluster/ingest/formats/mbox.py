@@ -29,7 +29,9 @@ def _records(source: Source, *, numbered: bool) -> Iterator[Record]:
 def _messages(source: Source) -> Iterator[tuple[int, bytes]]:
     """Each with the line of its separator."""
     waiting, line = bytearray(b"\n"), 0  # 0 until the first separator
+    old_mac = b"\n" not in source.start
     for chunk in chain(source.chunks(), [b"\nFrom \nEnd:"]):
+        chunk = chunk.replace(b"\r", b"\n") if old_mac else chunk
         searched, start = max(0, len(waiting) - LONGEST_SEPARATOR), 0
         waiting += chunk if line else chunk.removeprefix(b"\xef\xbb\xbf")
         for end, following in [found.span() for found in SEPARATOR.finditer(waiting, searched)]:

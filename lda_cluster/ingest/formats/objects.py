@@ -4,6 +4,7 @@ import json
 from collections.abc import Iterable, Iterator
 from typing import Any
 
+from lda_cluster.ingest.formats.posts import with_whole_text
 from lda_cluster.ingest.limits import RECORD_BRACKET_LIMIT, RECORD_COMMA_LIMIT, RECORD_LIMIT
 from lda_cluster.ingest.source import Source
 
@@ -58,7 +59,7 @@ def _spread(values: list[Any]) -> list[Any]:
 def as_record(source: Source, line: int | None, value: Any) -> dict[str, Any]:
     """A flat object: `{"a": {"b": 1}}` has the column `a.b`."""
     try:
-        return _flattened(value if isinstance(value, dict) else {"text": value}, 1)
+        return _flattened(with_whole_text(value) if isinstance(value, dict) else {"text": value}, 1)
     except RecursionError as error:
         raise source.error(line, TOO_DEEP) from error
     except (TypeError, ValueError) as error:
