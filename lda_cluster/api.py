@@ -51,12 +51,12 @@ def split(inputs: Any, out: PathLike, **options: Any) -> Account:
     Those are strings, lists of tokens, dicts, a data frame, or a matrix of counts with `vocab=` its words.
     """
     from lda_cluster.analysis.counts import refuse_frame_of_counts
-    from lda_cluster.cluster.reading import readers_for
+    from lda_cluster.cluster.reading import readers_beside
     from lda_cluster.ingest import split as splitting
 
     refuse_frame_of_counts(inputs)
     (placement,) = _grouped({name: options.pop(name) for name in vars(Placement()) if name in options}, Placement)
-    readers = readers_for(placement.on_the_master(), Path(f"{Path(out).resolve()}.reading"))
+    readers = readers_beside(placement.on_the_master(), Path(out))
     return splitting.split(inputs, out, readers=readers, **options)
 
 

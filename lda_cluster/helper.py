@@ -3,6 +3,7 @@
 It imports only the module of the function, and not the user's script as `multiprocessing` would.
 """
 
+import fcntl
 import os
 import pickle
 import resource
@@ -18,6 +19,7 @@ from typing import IO, Any
 
 STARTER = f"import sys; sys.path[:] = sys.argv[2:]; from {__name__} import serve; serve(int(sys.argv[1]))"
 PARENT_CHECK_SECONDS = 0.5
+PIPE_BYTES = 1 << 20  # each time that the pipe is full, its reader has to wait for the GIL
 # What Python, Rust and C++ say when an allocation fails.
 OUT_OF_MEMORY = ("MemoryError", "memory allocation", "bad_alloc")
 
@@ -67,6 +69,9 @@ class Helper:
         self.process = subprocess.Popen(
             command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=self._stderr, env=environment
         )
+        for pipe in filter(None, (self.process.stdin, self.process.stdout)):
+            with suppress(AttributeError, OSError):  # only Linux has it, and only up to a quota for each user
+                fcntl.fcntl(pipe, fcntl.F_SETPIPE_SZ, PIPE_BYTES)
         return self.process
 
     def interrupt(self) -> None:

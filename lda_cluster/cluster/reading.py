@@ -26,6 +26,11 @@ def readers_for(placement: Placement, scratch: Path) -> Readers:
     return Readers(workers=partial(_results_of_workers, resolved, scratch))
 
 
+def readers_beside(placement: Placement, out: Path) -> Readers:
+    """For a new corpus, whose disk the workers share."""
+    return readers_for(placement, Path(f"{out.resolve()}.reading"))
+
+
 def _results_of_workers(placement: Placement, scratch: Path, tasks: Iterable[bytes]) -> Generator[Buffer]:
     from lda_cluster.cluster.crew import count_workers, start_crew
     from lda_cluster.store.exchange import Job

@@ -25,10 +25,10 @@ NOTICE = re.compile(
     )\s*\Z""",
     re.VERBOSE | re.DOTALL,
 )
-NOTICE_MARKS = ("©", "opyright", "(c)", "(C)", "Elsevier", "(Psyc")  # far quicker to look for
+SHORT_NOTICE = 250  # characters, for those that have neither © nor "Copyright"
 # What databases say of an abstract, anywhere in it.
 REMARK = re.compile(
-    r"(\([A-Z][a-z]+\)\s)?\[(ABSTRACT\sFROM\s[A-Z]+|Author\sAbstract|PUBLICATION\sABSTRACT|References:\s\d+)\]"
+    r"\([A-Z][a-z]+\)\s\[ABSTRACT\sFROM\s[A-Z]+\]|\[(ABSTRACT\sFROM\s[A-Z]+|Author\sAbstract|PUBLICATION\sABSTRACT|References:\s\d+)\]"
     r"|\(ABSTRACT\sTRUNCATED( AT \d+ WORDS)?\)"
 )
 UNIX_TIME = re.compile(r"\d{9,10}(\.\d+)?")
@@ -52,10 +52,14 @@ def as_cells(values: Sequence[Any]) -> list[str]:
     return [value if type(value) is str else cell_text(value) for value in values]
 
 
+def is_placeholder(cell: str) -> bool:
+    return len(cell) <= LONGEST_PLACEHOLDER and cell.strip() in PLACEHOLDERS
+
+
 def as_passages(values: Sequence[Any]) -> list[str]:
     """Of a text column, where a list holds tokens or sentences."""
     cells = as_cells([" ".join(as_cells(value)) if type(value) is list else value for value in values])
-    return [cell if len(cell) > LONGEST_PLACEHOLDER or cell.strip() not in PLACEHOLDERS else "" for cell in cells]
+    return ["" if is_placeholder(cell) else cell for cell in cells]
 
 
 def as_ids(values: Sequence[Any]) -> list[str]:
@@ -64,10 +68,14 @@ def as_ids(values: Sequence[Any]) -> list[str]:
 
 def without_notice(abstract: str) -> str:
     """Without the publisher's closing words."""
-    if "[" in abstract or "TRUNCATED" in abstract:
+    # Looking for a few letters first is far quicker than the patterns are.
+    if abstract.endswith(("]", "WORDS)", "TRUNCATED)")) or ("[" in abstract and "[ABSTRACT" in abstract):
         abstract = REMARK.sub("", abstract).rstrip()
-    end = abstract[-NOTICE_CHARACTERS:]
-    if any(map(end.__contains__, NOTICE_MARKS)) and (found := NOTICE.search(end.replace("\u00a0", " "))):
+    end, last = abstract[-NOTICE_CHARACTERS:], abstract[-SHORT_NOTICE:]
+    is_marked = (
+        "©" in end or "opyright" in end or "(c)" in last or "(C)" in last or "Elsevier" in last or "(Psyc" in last
+    )
+    if is_marked and (found := NOTICE.search(end.replace("\u00a0", " "))):
         return abstract[: len(abstract) - len(end) + found.start("notice")].rstrip()
     return abstract
 

@@ -10,7 +10,8 @@ from lda_cluster.paths import exists
 
 # A name that is mistyped, or is a pattern, is known by its suffix.
 DATA_FILE = re.compile(
-    r"\S+\.(txt|[ct]sv|jsonl?|ndjson|xml|parquet|xlsx?|ods|ris|nbib|ldac|dat|mm|mtx|npz|svmlight|zip|tar|t?gz|bz2|xz|zst)",
+    r"\S+\.(txt|[ct]sv|jsonl?|ndjson|xml|parquet|xlsx?|ods|ris|nbib|bib|pdf|docx|eml|mbox"
+    r"|ldac|dat|mm|mtx|npz|svmlight|zip|tar|t?gz|bz2|xz|zst)",
     re.IGNORECASE,
 )
 LONGEST_PATH = 4096  # on Linux

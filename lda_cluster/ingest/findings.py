@@ -37,6 +37,11 @@ class Findings:
     def leave_out(self, file: str, reason: str) -> None:
         self.left_out.setdefault(reason, []).append(file.encode(errors="replace").decode())
 
+    def log_left_out(self) -> None:
+        """For a command that has no closing account of them."""
+        for line in describe_left_out(self.left_out):
+            log.info("Left out: %s.", line)
+
     def sentences_on_left_out(self) -> str:
         return "".join(f" Left out: {line}." for line in describe_left_out(self.left_out))
 

@@ -29,6 +29,10 @@ class Piece:
     cost: int = 0
     span: Span | None = None
 
+    @property
+    def is_json_lines(self) -> bool:
+        return bool(self.span) or all({".jsonl", ".ndjson"} & set(file.path.suffixes) for file in self.files)
+
 
 def cut_input(files: list[InputFile], options: ReadOptions) -> Iterator[Piece]:
     first = size = cost = 0

@@ -21,6 +21,7 @@ from lda_cluster.progress import log
 # A path; `Path`s; or documents in memory: strings, lists of tokens, dicts, a data frame or a matrix of counts.
 Inputs = Any
 WORTH_PROCESSES = 128 << 20  # the cost, about a second, below which starting them takes longer than they save
+OWN_THREADS = 2  # JSON Lines are parsed so fast that this process keeps as many cores busy by itself
 # A task's result is held whole, so a larger piece is streamed by this process.
 LARGEST_TASK = 256 << 20  # stored bytes
 HELD_BYTES = 2 << 30  # stored bytes of all the pieces that this machine reads ahead
@@ -119,7 +120,8 @@ class Input:
         if readers.workers:
             return closing(readers.workers(tasks))
         count = min(readers.processes or available_cores(), len(pieces))
-        if count == 1 or sum(piece.cost for piece in pieces) < WORTH_PROCESSES:
+        gaining = [piece for piece in pieces if count > OWN_THREADS or not piece.is_json_lines]
+        if count == 1 or sum(piece.cost for piece in gaining) < WORTH_PROCESSES:
             return None
         largest = max(piece.stored_bytes or 1 for piece in pieces)
         return results_on_this_machine(tasks, count, min(TASKS_AHEAD * count, HELD_BYTES // largest))

@@ -4,6 +4,7 @@ import codecs
 import errno
 import logging
 import os
+import re
 import stat
 import sys
 from collections.abc import Callable, Iterator
@@ -14,7 +15,6 @@ from itertools import chain
 from pathlib import Path
 from typing import IO
 
-import chardet
 import numpy as np
 from xopen import xopen
 
@@ -32,7 +32,9 @@ ENCODINGS = (
 )
 # For the others. A line or two of Windows-1252 is sometimes taken for one of them, with a confidence of up to 0.23.
 LEAST_CONFIDENCE = 0.25
+CARRIAGE_RETURN = re.compile(rb"\r\n?")
 HEAD_BYTES = 1 << 16
+NUMPY_BYTES = 4096  # from this size, NumPy counts faster than Python
 SHORT_LINE = 8  # bytes. To spare other files the time, blank lines are counted only among lines this short
 BYTES_PER_NUL = 20  # text has at least this many; databases leave a NUL in a cell now and then
 
@@ -40,7 +42,7 @@ type Span = tuple[int, int | None]  # of a file's bytes; None for its end
 
 
 def count_lines(data: bytes) -> int:
-    if len(data) < HEAD_BYTES:
+    if len(data) < NUMPY_BYTES:
         return data.count(b"\n")
     return int(np.count_nonzero(np.frombuffer(data, np.uint8) == ord("\n")))
 
@@ -219,7 +221,7 @@ class Source(Origin):
         if self._line == 1:
             data = data.removeprefix(codecs.BOM_UTF8)
         if b"\r" in data:
-            data = data.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+            data = CARRIAGE_RETURN.sub(b"\n", data)
         if b"\0" in data:
             if b"\0\0" in data or BYTES_PER_NUL * (data.count(b"\0") - 1) > len(data):
                 line = self._line + data.count(b"\n", 0, data.index(b"\0"))
@@ -280,6 +282,8 @@ def _detect(data: bytes) -> tuple[str, float] | None:
     """An encoding and the confidence in it, or None for ASCII, which does not tell the encodings apart."""
     if data.isascii() and b"\0" not in data:
         return None
+    import chardet
+
     found = chardet.detect(data, max_bytes=len(data), include_encodings=ENCODINGS, no_match_encoding=None)
     return codecs.lookup(found["encoding"] or "utf-8").name, found["confidence"]
 

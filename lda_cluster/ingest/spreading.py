@@ -8,8 +8,6 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import NamedTuple
 
-import psutil
-
 from lda_cluster.errors import LdaClusterError
 from lda_cluster.helper import Helper, HelperEndedError
 from lda_cluster.ingest.contents import read_piece
@@ -90,6 +88,8 @@ class Processes:
 
     def seconds(self) -> float:
         """The processor time that they and their own helpers have used."""
+        import psutil
+
         try:
             own = [psutil.Process(process.pid) for helper in self._helpers if (process := helper.process)]
             return sum(sum(each.cpu_times()[:2]) for parent in own for each in (parent, *parent.children()))

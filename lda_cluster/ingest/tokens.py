@@ -59,6 +59,10 @@ def without_markup(text: str) -> str:
 
 def without_line_end_hyphens(text: str) -> str:
     """Typeset text breaks words across lines. A pair that has its hyphen elsewhere in the text keeps it."""
+    # One character is found far faster than two, and most texts have one line break at most.
+    first = text.find("\n")
+    if first < 0 or (text[first - 1] not in "-\u00ad" and first == text.rfind("\n")):
+        return text
     if "-\n" not in text and "\u00ad\n" not in text:
         return text
     compounds = set(COMPOUND.findall(text.lower()))

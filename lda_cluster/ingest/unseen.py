@@ -9,7 +9,6 @@ import numpy as np
 
 from lda_cluster.errors import InputError
 from lda_cluster.ingest.encoder import Encoded, Encoder
-from lda_cluster.ingest.findings import describe_left_out
 from lda_cluster.ingest.options import ReadOptions
 from lda_cluster.ingest.preprocessing import Preprocessing
 from lda_cluster.ingest.pruning import word_frequencies
@@ -18,7 +17,6 @@ from lda_cluster.ingest.shards import read_bags, write_shards
 from lda_cluster.ingest.split import fill, write_manifest
 from lda_cluster.ingest.spool import spool_in
 from lda_cluster.ingest.spreading import Readers
-from lda_cluster.progress import log
 from lda_cluster.store.corpus import Corpus
 from lda_cluster.store.documents import Documents
 from lda_cluster.store.files import atomic_folder
@@ -40,8 +38,7 @@ def _encoded(
 ) -> Generator[Encoded]:
     documents = Input.of(inputs, options, readers, ids_may_repeat=True)
     yield from documents.encode(encoder, kinds_may_mix=True)
-    for line in describe_left_out(documents.findings.left_out):
-        log.info("Left out: %s.", line)
+    documents.findings.log_left_out()
 
 
 def read_unseen(

@@ -11,14 +11,13 @@ import numpy as np
 from lda_cluster.ingest.duplicates import Records, Traits, find_survivors, spooled_traits, traits_of
 from lda_cluster.ingest.encoder import Encoded, Encoder
 from lda_cluster.ingest.files import InputFile
-from lda_cluster.ingest.findings import Findings, describe_left_out
+from lda_cluster.ingest.findings import Findings
 from lda_cluster.ingest.options import ReadOptions, TextOptions
 from lda_cluster.ingest.preprocessing import Preprocessing
 from lda_cluster.ingest.reading import Input
 from lda_cluster.ingest.split import fill
 from lda_cluster.ingest.spool import Spool
 from lda_cluster.ingest.spreading import Readers
-from lda_cluster.progress import log
 from lda_cluster.rerun.stored import bags_at, columns_at, rows_of_keys
 from lda_cluster.store.corpus import Corpus
 from lda_cluster.store.ledger import Entry, Ledger, Lines, Stamp
@@ -61,8 +60,7 @@ class Intake:
         if self.base is None:
             self.encoder = documents.start_encoder(self._text)
         fill(self.spool, _counted(documents.encode(self.encoder), entries))
-        for line in describe_left_out(findings.left_out):
-            log.info("Left out: %s.", line)
+        findings.log_left_out()
 
 
 def _counted(batches: Generator[Encoded], entries: list[Entry]) -> Generator[Encoded]:

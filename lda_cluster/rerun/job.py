@@ -11,6 +11,7 @@ from xxhash import xxh3_64_hexdigest
 from lda_cluster.cluster.placement import Placement
 from lda_cluster.errors import InputError
 from lda_cluster.ingest.files import InputFile, find_files
+from lda_cluster.ingest.findings import Findings
 from lda_cluster.methods.settings import Settings
 from lda_cluster.paths import is_file
 from lda_cluster.store.ledger import Stamp
@@ -54,11 +55,12 @@ class Job:
 
     def survey(self) -> dict[Stamp, InputFile]:
         """The input files, in order. They are stamped before they are read, so a later write is seen next time."""
-        files = {}
-        for file in find_files(self.inputs, allow_empty=True):
+        files, findings = {}, Findings()
+        for file in find_files(self.inputs, findings, allow_empty=True):
             if not (file.label and file.path.name.endswith(UNFINISHED_SUFFIXES)):
                 status = file.path.stat()
                 files[Stamp(str(file.path), file.label, status.st_size, status.st_mtime_ns, status.st_ctime_ns)] = file
+        findings.log_left_out()
         if not files:
             raise InputError(f"No files were found in {', '.join(map(str, self.inputs))}. Is the disk mounted?")
         return files

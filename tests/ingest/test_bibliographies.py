@@ -6,6 +6,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from lda_cluster.errors import InputError
+from lda_cluster.ingest.formats import pubmed as pubmed_format
 from tests.ingest.test_text_formats import batches
 
 
@@ -99,3 +101,25 @@ def test_tags_can_be_chosen(corpus_of, refusal, save):
 
 def test_ris_tags_as_editors_leave_them(corpus_of, save):
     assert corpus_of(save("a.txt", "TY - JOUR\nTI  \u2013 Ion\nAB\u00a0 - gate\nER -\n")).words == ["ion", "gate"]
+
+
+ENDINGS = ["", "<Abstract><AbstractText>gate</AbstractText></Abstract>", "<Abstract/>", "<AuthorList>\n</AuthorList>"]
+OTHERS = ["", "<OtherAbstract><AbstractText>bone</AbstractText></OtherAbstract>", "<!-- </Abstract> -->"]
+
+
+@given(
+    st.lists(st.tuples(st.sampled_from(ENDINGS), st.sampled_from(OTHERS), st.sampled_from(["", ' a="1"'])), min_size=1)
+)
+def test_skipping_authors_and_references_changes_nothing(save, shapes):
+    records = [
+        f"<PubmedArticle{attribute}><MedlineCitation><PMID>{pmid}</PMID><Article><Journal><Title>Cell</Title></Journal>\n"
+        f"<ArticleTitle>Ion</ArticleTitle>{ending}</Article>\n{other}</MedlineCitation></PubmedArticle>"
+        for pmid, (ending, other, attribute) in enumerate(shapes)
+    ]
+    content = pubmed(*records, deleted=[1])
+    shortened = batches(path := save("a.xml", content))
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(pubmed_format, "_shortened", bytes)
+        assert batches(path) == shortened
+    with pytest.raises(InputError, match=f"line {content.count(chr(10)) + 1}:"):
+        batches(save("a.xml", content + "<"))

@@ -76,7 +76,8 @@ def split(inputs: tuple[Path, ...], out: Path, placement: Placement, **options: 
       ldacluster split baseline/ --out corpus --launcher slurm --nodes 30
       ldacluster split ap.dat --vocab vocab.txt --out corpus
     """
-    from lda_cluster import api
+    from lda_cluster.cluster.reading import readers_beside
+    from lda_cluster.ingest.split import split
 
     if placement.needs_slurm_job():
         from lda_cluster.cluster.submit import submit_to_slurm
@@ -88,7 +89,7 @@ def split(inputs: tuple[Path, ...], out: Path, placement: Placement, **options: 
         submit_to_slurm(placement, out)
         return
     finish_once_filled(out)
-    account = api.split(inputs, out, **vars(placement), **options)
+    account = split(inputs, out, readers=readers_beside(placement, out), **options)
     show({"corpus": str(out)} | asdict(account), _describe(account, out), summary=True)
 
 

@@ -3,6 +3,8 @@
 import csv
 import re
 from collections.abc import Iterator
+from itertools import repeat
+from operator import add
 
 from lda_cluster.ingest.batch import Batch
 from lda_cluster.ingest.columns import names_text
@@ -73,7 +75,7 @@ def _rows(source: Source, separator: str) -> Iterator[Row]:
     lines = source.record_lines(lambda: line)
     if separator == "\t":
         lines = (QUOTATION.sub(_quoted, line) if line.startswith('"') or '\t"' in line else line for line in lines)
-    reader = csv.reader((line + "\n" for line in lines), delimiter=separator, skipinitialspace=True, strict=True)
+    reader = csv.reader(map(add, lines, repeat("\n")), delimiter=separator, skipinitialspace=True, strict=True)
     try:
         for cells in reader:
             if separator == "\t" and reader.line_num > line and any(_holds_a_row(cell, len(cells)) for cell in cells):

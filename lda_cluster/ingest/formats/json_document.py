@@ -27,6 +27,7 @@ from lda_cluster.ingest.source import Source
 BLANK = re.compile(r"[\s\ufeff]*")
 PREAMBLE = re.compile(rb"(\xef\xbb\xbf)?(window\.YTD\.[\w.]+ = )?")  # the second is in Twitter's archives
 FED_BYTES = 1 << 19  # the parser turns all that it is given into events at once
+DEPTH_CHANGES = {"start_map": 1, "start_array": 1, "end_map": -1, "end_array": -1}
 ADVICE = "If it holds a list of records, name that with --records"
 
 type Event = tuple[str, str, Any]  # ijson's: the path, the kind and the value
@@ -102,7 +103,7 @@ def _streamed(
 def _shallow(source: Source, events: Iterable[tuple[str, Any]]) -> Iterator[tuple[str, Any]]:
     depth = 0
     for event in events:
-        depth += {"start_map": 1, "start_array": 1, "end_map": -1, "end_array": -1}.get(event[0], 0)
+        depth += DEPTH_CHANGES.get(event[0], 0)
         if depth > NESTING_LIMIT:
             raise source.error(None, TOO_DEEP)
         yield event

@@ -1,5 +1,6 @@
 """PubMed XML: exports, and the baseline and update files with their books and deletions."""
 
+import re
 from collections.abc import Iterator
 from itertools import groupby
 from typing import Any
@@ -8,18 +9,37 @@ from lda_cluster.ingest.batch import TITLE, Batch, Record, batches_of
 from lda_cluster.ingest.cells import join_passages, without_notice, year_in
 from lda_cluster.ingest.formats.xml_stream import elements
 from lda_cluster.ingest.options import ReadOptions
-from lda_cluster.ingest.source import Source
+from lda_cluster.ingest.source import Source, count_lines
 
 RECORDS = ("PubmedArticle", "PubmedBookArticle", "DeleteCitation", "DeleteDocument")
+ARTICLE_START = b"<PubmedArticle"
+USUAL_START = re.compile(rb">\s*<MedlineCitation[^<]*<PMID")
+TITLE_AFTER_JOURNAL = re.compile(rb"</Journal>\s*<ArticleTitle")
 
 
 def read(source: Source, options: ReadOptions) -> Iterator[Batch]:
-    found = elements(source, RECORDS, source.chunks())
+    found = elements(source, RECORDS, map(_shortened, source.chunks()))
     for deletes, run in groupby(found, lambda element: element.tag.startswith("Delete")):
         if deletes:
             yield Batch([], deleted=[_id(pmid) for element in run for pmid in element.iter("PMID")], revises=True)
         else:
             yield from batches_of((_record(source, element) for element in run), revises=True)
+
+
+def _shortened(chunk: bytes) -> bytes:
+    """Without what follows each article's text: authors and references, which are nine tenths of the parser's work.
+
+    Their line breaks stay, so that errors name the right line. Any record that is not laid out as usual stays whole.
+    """
+    parts = chunk.split(ARTICLE_START)
+    for index, part in enumerate(parts[1:], 1):
+        last = b"</Abstract>" if b"Abstract>" in part else b"</ArticleTitle>"
+        stop, end = part.find(last) + len(last), part.rfind(b"</PubmedArticle>")
+        kept = part[:stop]
+        if stop <= end and USUAL_START.match(kept) and TITLE_AFTER_JOURNAL.search(kept) and b"<!" not in kept:
+            lines = b"\n" * count_lines(part[stop:end])
+            parts[index] = b"".join((kept, b"</Article></MedlineCitation>", lines, part[end:]))
+    return ARTICLE_START.join(parts)
 
 
 def _text(element: Any) -> str:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from lda_cluster.ingest.batch import TITLE, Batch, Record, batches_of
-from lda_cluster.ingest.cells import as_ids, as_passages, join_passages, without_notice, year_in
+from lda_cluster.ingest.cells import MISSING, is_placeholder, join_passages, without_notice, year_in
 from lda_cluster.ingest.options import ReadOptions
 from lda_cluster.ingest.source import Source
 
@@ -44,9 +44,9 @@ def read_tagged(source: Source, style: Style, options: ReadOptions) -> Iterator[
 
         named.difference_update(fields)
         columns = {name: value(tags) for name, tags in style.columns.items()}
-        passages = as_passages([without_notice(value(tags)) for tags in texts])
-        columns |= {"year": year_in(columns["year"]), TITLE: value(style.titles)}
-        return as_ids([value(ids)])[0], join_passages(passages), columns
+        columns["year"], columns[TITLE] = year_in(columns["year"]), value(style.titles)
+        passages = [without_notice(text) for tags in texts if (text := value(tags)) and not is_placeholder(text)]
+        return "" if (id_ := value(ids)) in MISSING else id_, join_passages(passages), columns
 
     source.note(f"{style.name}; text from {' and '.join(tags[0] for tags in texts)}")
     wanted = {tag for tags in (*texts, ids, style.titles, *style.columns.values()) for tag in tags}
