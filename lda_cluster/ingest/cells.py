@@ -59,7 +59,7 @@ def is_placeholder(cell: str) -> bool:
 def as_passages(values: Sequence[Any]) -> list[str]:
     """Of a text column, where a list holds tokens or sentences."""
     cells = as_cells([" ".join(as_cells(value)) if type(value) is list else value for value in values])
-    return ["" if is_placeholder(cell) else cell for cell in cells]
+    return [cell if len(cell) > LONGEST_PLACEHOLDER or not is_placeholder(cell) else "" for cell in cells]
 
 
 def as_ids(values: Sequence[Any]) -> list[str]:
