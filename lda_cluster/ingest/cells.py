@@ -13,9 +13,9 @@ LONGEST_PLACEHOLDER = max(map(len, PLACEHOLDERS))
 NOTICE_CHARACTERS = 900  # the longest, which quote a licence, have about 700
 # What follows the end of a sentence, or a year after ©. Without ©, it takes more than "Copyright" to make a notice.
 NOTICE = re.compile(
-    r"""(?: [.!?)\]>"\u201d]\s* | \w\s(?=©\ ?(?:19|20)\d\d) ) (?P<notice>
+    r"""(?: [.!?] [)\]"\u201d]? \s* | [)\]>]\s+(?!©) | \S\s(?=©\ ?(?:19|20)\d\d) ) (?P<notice>
         (?:(?:Crown\ |This\ article\ is\ protected\ by\ )?[Cc]opyright:?\ ?|<CopyrightInformation>)?
-        (?:©|\[copyright\]) (?: .{0,250} | (?=.*(?:[Ll]icen[cs]|Creative\ Commons)).* )
+        (?:©|\[copyright\]) (?!\ ?(?!the\ |by\ )[a-z<]) (?: .{0,250} | (?=.*(?:[Ll]icen[cs]|Creative\ Commons)).* )
       | (?:(?:Crown\ )?Copyright:?\ (?:\([cC]\)\ ?)?|\([cC]\)\ ?)(?:19|20)\d\d[,.]?\ (?:[A-Z]|by\ ).{0,200}
       | Copyright\ of\ .{1,200}\ is\ the\ property\ of\ .*
       | <CopyrightInformation>.*
@@ -76,7 +76,8 @@ def without_notice(abstract: str) -> str:
         "©" in end or "opyright" in end or "(c)" in last or "(C)" in last or "Elsevier" in last or "(Psyc" in last
     )
     if is_marked and (found := NOTICE.search(end.replace("\u00a0", " "))):
-        return abstract[: len(abstract) - len(end) + found.start("notice")].rstrip()
+        is_listing = found["notice"].startswith("(c)") and "(b)" in abstract and "ights" not in found["notice"]
+        return abstract if is_listing else abstract[: len(abstract) - len(end) + found.start("notice")].rstrip()
     return abstract
 
 

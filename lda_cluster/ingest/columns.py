@@ -101,7 +101,8 @@ class _Names:
 
 def _guess_texts(source: Origin, table: Table, names: _Names, export: Export | None) -> list[list[str]]:
     title = names.among((export and export.titles) or TITLES)[:1]
-    if export and any(map(names.among, export.bodies)):
+    listed = names.among(chain(*export.bodies)) if export else []
+    if export and listed and set(names.among(BODIES[0])) <= set(listed):
         # Later records may have keys that the first ones lack.
         passages = [[(names.among([name]) or [names.prefix + name])[0] for name in each] for each in export.bodies]
         title = title or [names.prefix + name for name in export.titles[:1]]

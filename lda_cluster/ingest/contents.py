@@ -49,9 +49,9 @@ def _of_files(piece: Piece, options: ReadOptions, findings: Findings) -> Iterato
 def _of_range(piece: Piece, options: ReadOptions, findings: Findings) -> Iterator[Batch]:
     """Of JSON Lines, whose roles follow from the start of the file."""
     (file,) = piece.files
-    with open_source(file.path, "utf-8", findings) as start:
+    with open_source(file.path, options.encoding, findings) as start:
         next(formats.reader("jsonl")(start, options), None)
-    with open_source(file.path, "utf-8", findings, piece.span) as source:
+    with open_source(file.path, start.encoding, findings, piece.span) as source:
         source.roles = start.roles
         yield from _table(source, "jsonl", options, Place([piece.first], 0, _label(file)))
     findings.files_read += not source.offset

@@ -36,9 +36,10 @@ EXPORTS = (
     Export("BibTeX", ("citation key", "entry type"), ids=("unique-id", "doi")),  # keys such as Smith2020 repeat
     Export("EndNote", ("titles.title", "rec-number"), titles=("titles.title",), ids=()),
     Export("OpenAlex", ("display_name", "publication_year"), titles=("title", "display_name")),
-    Export("OpenAlex", ("display_name", "abstract"), titles=("title", "display_name")),
+    Export("OpenAlex", ("display_name", "abstract", "doi"), titles=("title", "display_name")),
     Export("Springer", ("Item Title", "Item DOI"), titles=("Item Title",), ids=("Item DOI",)),
-    Export("Atom", ("title", "summary", "published", "updated"), bodies=(("content", "summary"),)),
+    Export("Atom", ("title", "summary", "updated"), bodies=(("content", "summary"),)),
+    Export("RSS", ("title", "description", "encoded"), bodies=(("encoded", "description"),)),
     Export("Crossref", ("title", "DOI", "member"), ids=("DOI",)),
     Export(
         "JATS",

@@ -23,7 +23,9 @@ NOT_DOCUMENTS = {
 }
 REASONS = list(NOT_DOCUMENTS)
 NOT_DOCUMENT = re.compile("|".join(f"(?P<reason{n}>{names})" for n, names in enumerate(NOT_DOCUMENTS.values())), re.S)
-SLACK_LISTS = {"users.json", "channels.json"}  # its messages are in a folder for each channel
+SLACK_LIST = re.compile(  # its messages are in a folder for each channel
+    r"(users|org_users|channels|groups|dms|mpims|canvases|lists|integration_logs|file_conversations|huddle_\w+)\.json"
+)
 NUMBER = re.compile("[0-9]+")
 NUMBER_DIGITS = 20  # enough for a time in nanoseconds
 
@@ -43,7 +45,7 @@ def reason_to_leave_out(name: str, beside: Collection[str]) -> str | None:
     """Of a file or folder that the user did not name. `beside` holds the names in the same folder."""
     if found := NOT_DOCUMENT.fullmatch(name):
         return REASONS[int(str(found.lastgroup).removeprefix("reason"))]
-    if name.endswith(".json") and all(each in beside for each in SLACK_LISTS):
+    if SLACK_LIST.fullmatch(name) and "users.json" in beside and "channels.json" in beside:
         return "Slack's lists of users and channels"
     if name.endswith("_files") and any(name.removesuffix("_files") + suffix in beside for suffix in (".html", ".htm")):
         return "parts of a saved web page"

@@ -184,6 +184,8 @@ class Source(Origin):
     def _accepted(self, encoding: str, confidence: float, chunk: bytes) -> str:
         if not encoding.startswith("utf"):
             self._refuse_utf8(chunk)
+            if confidence < LEAST_CONFIDENCE and chunk.decode(encoding, "replace") == chunk.decode("cp1252", "replace"):
+                encoding = "cp1252"  # as good a reading, and far the commoner
             if encoding not in USUAL_ENCODINGS and confidence < LEAST_CONFIDENCE:
                 raise self.error(
                     None, f"this may be in {encoding}. Give --encoding {encoding}, or cp1252 if it is Western"

@@ -11,7 +11,7 @@ import numpy as np
 from lda_cluster.ingest.duplicates import Records, Traits, find_survivors, spooled_traits, traits_of
 from lda_cluster.ingest.encoder import Encoded, Encoder
 from lda_cluster.ingest.files import InputFile
-from lda_cluster.ingest.findings import Findings
+from lda_cluster.ingest.findings import Findings, Roles
 from lda_cluster.ingest.options import ReadOptions, TextOptions
 from lda_cluster.ingest.preprocessing import Preprocessing
 from lda_cluster.ingest.reading import Input
@@ -43,7 +43,7 @@ class Intake:
     ) -> None:
         """`rule` is that for repeated ids."""
         self.spool, self.base, self._reading, self._text, self._readers = spool, base, reading, text, readers
-        self._findings = Findings(ids_may_repeat=rule is not None)
+        self.findings = Findings(ids_may_repeat=rule is not None)
         self.entries: list[Entry] = []  # in the order of the spool
         if base is not None:
             preprocessing = Preprocessing.from_dict(base.manifest.preprocessing)
@@ -55,7 +55,7 @@ class Intake:
         self.entries += entries
         # An empty file is a download that has not begun.
         entries = [entry for entry in entries if entry.stamp.size]
-        findings = Findings(self._findings.ids_may_repeat, self._findings.roles, self._findings.notes)
+        findings = Findings(self.findings.ids_may_repeat, self.findings.roles, self.findings.notes)
         documents = Input.of_files([files[entry.stamp] for entry in entries], self._reading, findings, self._readers)
         if self.base is None:
             self.encoder = documents.start_encoder(self._text)
@@ -101,6 +101,8 @@ def find_changes(
     """Only new and changed files are read; all of them if the intake does not build on the published corpus."""
     known = {entry.stamp for entry in old.entries} if intake.base else set()
     unread = {stamp: file for stamp, file in files.items() if stamp not in known}
+    if len(unread) < len(files):  # new files are read as those of their kind that stay were
+        intake.findings.roles = {kind: Roles(*roles) for kind, roles in old.roles.items()}
     rule = recipe["selection"].get("duplicates")
     while True:
         intake.read(unread)
@@ -135,7 +137,9 @@ def find_changes(
     }
     leaving = old.lines.keys[gone].astype(np.uint64)
     return Changes(
-        ledger=Ledger(recipe, entries, lines._replace(keys=keys), found.accepted, old.fitted_documents),
+        ledger=Ledger(
+            recipe, entries, lines._replace(keys=keys), found.accepted, old.fitted_documents, intake.findings.roles
+        ),
         arriving=arriving,
         spool_rows=rows[arriving],
         unused_rows=np.setdiff1d(np.arange(intake.spool.length), rows[survivors], assume_unique=True),

@@ -43,9 +43,10 @@ class Ledger:
     recipe: dict[str, Any] = field(default_factory=dict)
     entries: list[Entry] = field(default_factory=list)
     lines: Lines = field(default_factory=Lines)  # the entries' records, end to end
-    # Format 1 has neither of these.
+    # Format 1 has none of these.
     accepted: list[str] = field(default_factory=list)  # digests of the clashes of ids that were found to be revisions
     fitted_documents: int = 0  # the corpus's size when the topics were last free to move far
+    roles: dict[str, Any] = field(default_factory=dict)  # of the columns, by kind of table
 
     def spans(self) -> dict[str, slice]:
         """Each file's lines, by its path."""
@@ -56,7 +57,7 @@ class Ledger:
 
     def write(self, path: Path) -> None:
         files = [(entry.stamp, entry.records, entry.withdrawn) for entry in self.entries]
-        meta = {name: getattr(self, name) for name in ("recipe", "accepted", "fitted_documents")}
+        meta = {name: getattr(self, name) for name in ("recipe", "accepted", "fitted_documents", "roles")}
         write_bundle(path, KIND, VERSION, meta | {"files": files}, self.lines._asdict())
 
     @classmethod

@@ -101,7 +101,7 @@ def test_rerun_holds_what_split_gives(mixed, tmp_path, spread):
     assert contents(site.current.corpus()) == contents(Corpus(tmp_path / "fresh"))
 
 
-@pytest.mark.parametrize("where", [{"threads": 2}, LOCAL], ids=["processes", "workers"])
+@pytest.mark.parametrize("where", [{"threads": 3}, LOCAL], ids=["processes", "workers"])
 def test_a_fault_in_a_range_names_its_line(tmp_path, spread, where):
     lines = [json.dumps({"text": "ion gate " * 20}) + "\n"] * 5000
     lines[4320] = "{broken\n"
@@ -162,3 +162,9 @@ def test_under_slurm_and_mpi(rig, many, tmp_path, launcher):
     starter = [*STARTERS["mpich"], "-n", 3] if launcher == "mpi" else []
     result = rig.run(*starter, *LDACLUSTER, "split", many[0], "--launcher", launcher, "--nodes", 2, cwd=tmp_path)
     assert "2 workers reading" in result.stderr and stored(tmp_path / "corpus") == many[1]
+
+
+def test_windows_1252_that_shows_only_in_the_last_range(tmp_path, spread):
+    lines = ['{"text": "We met the owners of the shops"}\n'] * 4000 + ['{"text": "They were at the café"}\n']
+    (tmp_path / "a.jsonl").write_bytes("".join(lines).encode("cp1252"))
+    assert "café" in lda_cluster.split(tmp_path / "a.jsonl", tmp_path / "c", threads=3, min_df=1).commonest and spread

@@ -27,7 +27,7 @@ DOCUMENTS = {
     ),
     "a.odt": zipped({"content.xml": OPEN_DOCUMENT}),
     "a.html": PAGE,
-    "a page.txt": PAGE,
+    "a page": PAGE,
     "deep.html": "<div>" * 5000 + "Ion gate" + "</div>" * 5000 + "<p>café",
     "windows.htm": PAGE.replace("&eacute;", "é").encode("cp1252"),
     "base64.eml": bytes(mail("Ion", "gate café", cte="base64", attached="bone")),
@@ -36,6 +36,7 @@ DOCUMENTS = {
     "subject.eml": bytes(mail("Ion gate café", "")),
     "old mac.eml": "Subject: Ion\rContent-Transfer-Encoding: quoted-printable\r\rga= \rte caf=C3=A9",
     "damaged.eml": b"Subject: Ion\nContent-Type: text/plain; charset=utf-8\n\ngate \xff caf\xc3\xa9",
+    "mislabelled.eml": b"Subject: Ion\nContent-Type: text/plain; charset=iso-8859-1\n\n\x93gate\x94 caf\xe9",
     "undeclared.eml": "Subject: Ion\n\ngate café",
     "raw subject.eml": "Subject: Ion gate café\nContent-Type: text/plain; charset=latin-1\n\n".encode("latin-1"),
 }
@@ -70,7 +71,7 @@ def test_a_scan_is_named_and_not_counted(corpus_of, refusal, save):
         ("a.eml", "Subject: x" + "\nContent-Type: text/plain" * 10_001, "limit of 10,000 parts"),
         ("a.eml", "Content-Type: message/rfc822\n\n" * 5000, "nested too deeply"),
         ("a.mbox", "Subject: Ion\n\ngate", "expected a mailbox"),
-        ("a.doc", b"\xd0\xcf\x11\xe0", "Save it as .docx"),
+        ("a.doc", b"\xd0\xcf\x11\xe0\0", "Save it as .docx"),
         ("a.txt", "{\\rtf1 Ion}", "RTF"),
         ("a.sgm", "<STORY>Ion</STORY>", "SGML"),
         ("a.mallet", b"\xac\xed\0\5sr", "MALLET's binary"),
@@ -114,7 +115,7 @@ def test_any_mailbox_comes_back(scratch, bodies, piece):
 
 
 def test_mail_keeps_its_date_and_id(corpus_of, save):
-    message = mail("Ion", "gate\nFrom the 10:30 train")
+    message = mail("Ion", "gate\nFrom the 10:30 train\nTo: gate")
     message["Message-ID"] = "<7@example.org>"
     found = corpus_of(save("a.mbox", b"From - Wed Jan 01 10:00:00 2020\n" + bytes(message)))
     assert (found.ids, found.columns) == (["7@example.org"], [{"title": "Ion", "date": "2020-01-01T10:00:00+01:00"}])
@@ -152,3 +153,9 @@ def test_a_saved_pages_parts_are_left_out(corpus_of, tmp_path):
 )
 def test_hyphens_at_line_ends(corpus_of, text, words):
     assert corpus_of([text]).words == words.split()
+
+
+@pytest.mark.parametrize("name", ["a.doc", "a.msg"])
+def test_plain_text_is_read_under_any_name(corpus_of, save, name):
+    assert corpus_of(save(name, "ion gate").parent).words == ["ion", "gate"]
+    assert len(read(save("a.txt", "<html>ion</html>\n<html>gate</html>"))) == 2

@@ -74,6 +74,18 @@ EXPORTS = {
         "<summary>The gate opens.</summary><published/><updated/><comment>9 pages</comment></entry></feed>",
         "a",
     ),
+    "news.rss": (
+        '<rss xmlns:m="http://example.org/mrss/"><item><title>Ion</title><description>The gate opens.</description>'
+        '<m:content url="a.png"/></item></rss>',
+        "1",
+    ),
+    "blog.rss": (
+        '<rss xmlns:c="urn:c"><item><title>Ion</title><description>The</description>'
+        "<c:encoded>The gate opens&period;</c:encoded></item></rss>",
+        "1",
+    ),
+    "own text.jsonl": ({"id": "a", "title": "Ion", "summary": "x", "updated": 1, "text": "The gate opens."}, "a"),
+    "comments.jsonl": ({"id": "a", "post": BOTH, "data": [{"text": "bone"}]}, "a"),
     "endnote.xml": (
         "<xml><records><record><rec-number>1</rec-number><titles><title><style>I</style><style>on</style></title>"
         "</titles><abstract><style>The gate opens.</style></abstract></record></records></xml>",
@@ -119,9 +131,10 @@ def test_placeholders_are_empty_and_unix_times_are_dates(corpus_of):
 
 def test_a_slack_export(corpus_of, tmp_path):
     messages = json.dumps([{"type": "message", "text": "ion", "ts": "1577836800.000100"}])
+    write(tmp_path, {"posts.json": '["gate"]'})
     write(tmp_path, {"users.json": '[{"id": "U1"}]', "channels.json": "[]", "general/2020-01-01.json": messages})
     account = corpus_of(tmp_path).account
-    assert (account.documents, account.files, sum(map(len, account.left_out.values()))) == (1, 1, 2)
+    assert (account.documents, account.files, sum(map(len, account.left_out.values()))) == (2, 2, 2)
 
 
 @pytest.mark.parametrize(
@@ -147,6 +160,9 @@ def test_a_closing_notice_goes(notice):
     [
         "We count. Copyright law has changed.",
         "We used the Test© in 2020.",
+        "We used the SF-36<sup>©</sup> in 300 patients. Scores fell.",
+        "We used the Inventory (BPI)© Short Form in licensed clinics. Scores fell.",
+        "(a) 2010 Census; (b) 2015 Survey. (c) 2020 Census data show growth.",
         "(b) Ten left. (c) 2000 patients stayed.",
         "© 2020 Example Ltd. The gate opens.",
     ],
@@ -156,9 +172,11 @@ def test_a_sentence_is_no_notice(text):
 
 
 def test_latex_becomes_characters(save):
-    abstract = r"5% of caf{\'e}s, Fran\c{c}ois \& \"Uber $\alpha$-helix~\unknown{ion}\href{} costs $5"
+    abstract = (
+        r"5% of caf{\'e}s, Stra\ss e na\"\i ve Fran\c{c}ois \& \"Uber $\alpha$-helix~\unknown{ion}\href{} costs $5"
+    )
     assert read(save("a.bib", f"@misc{{a, abstract={{{abstract}}}}}\n@misc{{a, abstract={{x}}}}")) == [
-        ("1", "5% of cafés, François & Über $α$-helix ion costs $5"),
+        ("1", "5% of cafés, Straße naïve François & Über $α$-helix ion costs $5"),
         ("2", "x"),
     ]
 
@@ -182,7 +200,9 @@ VALUES = st.recursive(st.text('aé\n"') | st.integers() | st.none(), lambda inne
 
 @given(st.lists(st.fixed_dictionaries({"text": st.text('aé\n"'), "x": VALUES}), min_size=1), st.booleans())
 def test_streamed_json_equals_json_that_is_held(save, records, wrapped):
-    path = save("a.json", json.dumps({"a": {"b": records}} if wrapped else records))
+    path = save(
+        "a.json", json.dumps({"a": [{"b": [record]} for record in records]} if wrapped else [{"results": records}])
+    )
     options = {"records": "a.b"} if wrapped else {}
     held = read(path, **options)
     with pytest.MonkeyPatch.context() as patch:

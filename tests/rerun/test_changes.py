@@ -159,3 +159,11 @@ def test_a_later_export_joins_the_columns_of_the_corpus(empty):
         empty.call(settings=QUICK)
     corpus = empty.current.corpus()
     assert [list(corpus.shard(index).columns()) for index, _ in corpus.locate()] == [["Year"], ["Year"]]
+
+
+def test_a_new_file_is_read_as_earlier_ones_of_its_kind(empty):
+    (empty.input / "1.csv").write_text("id,text\n" + "".join(f"a{n},ion gate{n % 3}\n" for n in range(60)))
+    empty.call({}, QUICK)
+    (empty.input / "2.csv").write_text("id,text\na0,ion bone\n,skin\n,graft\n")  # alone, it would have no ids
+    assert counts(empty.call({}, QUICK, force=True)) == ("published", 2, 1, 0, 62)
+    assert_as_split(empty)

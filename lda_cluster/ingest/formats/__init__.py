@@ -53,7 +53,9 @@ FORMATS = {
     "bibtex": Format(
         "bibtex", suffixes=".bib .bibtex", opening=r"(?:Scopus\n.*\n|\s|%.*\n)*+@[A-Za-z]+ ?\{[^,\n]*,\s*[\w-]+\s*="
     ),
-    "mbox": Format("mbox", suffixes=".mbox .mbx", opening=r"From \S+ .*\d\d:\d\d.* \d{4}.*\n[\w-]+: "),
+    "mbox": Format(
+        "mbox", suffixes=".mbox .mbx", opening=r"From \S{1,200} .{0,80}\d\d:\d\d.{0,20} \d{4}.{0,20}\n[\w-]+: "
+    ),
     "mm": Format("matrix_market", signature=r"\s*(?i:%%MatrixMarket)", suffixes=".mm .mtx"),
     "uci": Format("uci", suffixes=".uci", opening=r"(\s*\d+ *\n){3}\s*\d+[ \t]+\d+[ \t]+[\d.]+ *\n"),
     "lda-c": Format("ldac", suffixes=".ldac .lda-c .blei", judges=True),
@@ -81,13 +83,12 @@ MAGIC = tuple(BY_MAGIC)
 # A start that spares a folder's many documents the search for a format.
 PROSE = re.compile(rb"[A-Z][^\s:]{2,40}( [^\s:]{1,40}){7}")
 
-# Formats that would be misread as text, by their suffixes or first bytes.
+# Formats that would be misread as text, by the suffix of a binary file or by their first bytes.
 UNREADABLE = (
     ((".rtf",), b"{\\rtf", "this is an RTF document. Save it as .docx or plain text"),
     ((".doc",), None, "this is an old Word document. Save it as .docx"),
     ((".msg", ".pst", ".ost"), None, "this is Outlook's own format. Export the mail as .eml or mbox"),
     ((".pptx", ".ppt", ".epub"), None, "this format cannot be read. Save it as PDF"),
-    ((".sgm", ".sgml"), None, "this is SGML. Convert it to XML, for instance with osx, and give --records"),
     ((), b"\xac\xed\0\5", "this is MALLET's binary format. Give the text that was imported into it"),
     ((".rds", ".rdata", ".sav", ".dta", ".pkl"), None, "this format cannot be read. Save it as CSV or Parquet"),
 )
@@ -115,12 +116,16 @@ def recognise(source: Source, options: ReadOptions, *, in_folder: bool) -> str:
     if source.start.startswith(MAGIC):
         return next(name for magic, name in BY_MAGIC.items() if source.start.startswith(magic))
     for suffixes, magic, problem in UNREADABLE:
-        if source.suffix in suffixes or (magic and source.start.startswith(magic)):
+        if (source.suffix in suffixes and b"\0" in source.start) or (magic and source.start.startswith(magic)):
             raise source.error(None, problem)
+    if source.suffix in (".sgm", ".sgml"):
+        raise source.error(None, "this is SGML. Convert it to XML, for instance with osx, and give --records")
     by_suffix = BY_SUFFIX.get(source.suffix)
     if by_suffix in DOCUMENTS:
         return str(by_suffix)
-    if name := _matching("signature", source) or by_suffix or _matching("opening", source):
+    name = _matching("signature", source) or by_suffix or _matching("opening", source)
+    # A named text file may have a web page on each line.
+    if name and (name != "html" or in_folder or source.suffix != ".txt"):
         return name
     judged = (name for name, each in FORMATS.items() if each.judges)
     plain = "files" if in_folder else "lines"

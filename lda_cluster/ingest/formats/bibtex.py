@@ -17,8 +17,9 @@ BATCH_ENTRIES = 1000
 ENTRY_START = re.compile(r"\n(?=@[A-Za-z]+ ?\{)")
 # One macro at a time. Given a whole field, the library would drop all that follows a bare %, as in "5% of".
 MACRO = re.compile(
-    r"""\\(?: ['"^`~=.] (?: \{\\?[A-Za-z]\} | \\[ij]\b | [A-Za-z] )  # an accent and its letter
+    r"""\\(?: ['"^`~=.] (?: \{\\?[A-Za-z]\} | \\[ij]\b\ ? | [A-Za-z] )  # an accent and its letter
            | [cuvHkr] (?: \{\\?[A-Za-z]\} | \ [A-Za-z] )
+           | (?:ss|aa|AA|ae|AE|oe|OE|[oOlLij])\b\ ?  # a letter, whose name a space ends
            | [A-Za-z]+ | . )""",
     re.VERBOSE,
 )
@@ -68,7 +69,9 @@ def _entries(source: Source) -> Iterator[dict[str, Any]]:
 def _as_text(latex: str) -> str:
     if latex[:1] == latex[-1:] == '"':
         latex = latex[1:-1]
-    return " ".join(MACRO.sub(lambda macro: _character(macro[0]), latex).translate(GROUPING).split())
+    return " ".join(
+        MACRO.sub(lambda macro: _character(macro[0][:2] + macro[0][2:].rstrip()), latex).translate(GROUPING).split()
+    )
 
 
 @lru_cache(10_000)

@@ -2,7 +2,8 @@
 
 import json
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from functools import lru_cache
 from itertools import chain
 from typing import Any
 
@@ -28,6 +29,7 @@ BLANK = re.compile(r"[\s\ufeff]*")
 PREAMBLE = re.compile(rb"(\xef\xbb\xbf)?(window\.YTD\.[\w.]+ = )?")  # the second is in Twitter's archives
 FED_BYTES = 1 << 19  # the parser turns all that it is given into events at once
 DEPTH_CHANGES = {"start_map": 1, "start_array": 1, "end_map": -1, "end_array": -1}
+RECORD = "record"
 ADVICE = "If it holds a list of records, name that with --records"
 
 type Event = tuple[str, str, Any]  # ijson's: the path, the kind and the value
@@ -76,7 +78,9 @@ def _streamed(
 ) -> Iterator[dict[str, Any]]:
     import ijson
 
-    prefix = ".".join([*["item"] * is_list, *([*steps_of(options.records), "item"] if options.records else [])])
+    # ijson writes "item" in a path for each list on the way.
+    steps = [rf"(item\.)?{re.escape(step)}\." for step in steps_of(options.records)] if options.records else []
+    is_record = lru_cache(1000)(re.compile("".join(steps) + ("item" if steps or is_list else "")).fullmatch)
     count = record_bytes = 0
 
     def limited_chunks() -> Iterator[bytes]:
@@ -90,8 +94,9 @@ def _streamed(
     try:
         # Paths are added last, because each is as long as its value is deep.
         events = ijson.basic_parse(ijson.from_iter(limited_chunks()), FED_BYTES, multiple_values=True)
-        for value in ijson.items(_limited(source, ijson.parse(_shallow(source, events)), prefix), prefix):
-            yield as_record(source, None, value)
+        for value in ijson.items(_limited(source, ijson.parse(_shallow(source, events)), is_record), RECORD):
+            for item in [value] if options.records else documents_in(source, [value] if is_list else value, options):
+                yield as_record(source, None, item)
             count, record_bytes = count + 1, 0
     except (ijson.JSONError, UnicodeDecodeError, ArithmeticError) as error:
         cause = str(error).partition("\n")[0].rstrip(".")
@@ -109,12 +114,14 @@ def _shallow(source: Source, events: Iterable[tuple[str, Any]]) -> Iterator[tupl
         yield event
 
 
-def _limited(source: Source, events: Iterable[Event], prefix: str) -> Iterator[Event]:
+def _limited(source: Source, events: Iterable[Event], is_record: Callable[[str], object]) -> Iterator[Event]:
+    """With RECORD in place of the path of every record."""
     values = brackets = 0
-    for event in events:
-        if event[0] == prefix and event[1] != "map_key":
+    for path, kind, value in events:
+        at_record = is_record(path)
+        if at_record and kind != "map_key":
             values = brackets = 0
-        values, brackets = values + 1, brackets + event[1].startswith("start")
+        values, brackets = values + 1, brackets + kind.startswith("start")
         if values > 2 * RECORD_COMMA_LIMIT or brackets > RECORD_BRACKET_LIMIT:
             raise source.error(None, f"{TOO_MANY_VALUES}. {ADVICE}")
-        yield event
+        yield RECORD if at_record else "", kind, value

@@ -3,13 +3,14 @@
 from collections.abc import Iterator
 from typing import Any
 
-from lda_cluster.ingest.columns import BODIES, is_usual_text, names_text, plain_name
+from lda_cluster.ingest.columns import BODIES, IDS, is_usual_text, names_text, plain_name
 from lda_cluster.ingest.formats.objects import INVERTED_ABSTRACT
 from lda_cluster.ingest.formats.posts import tweets_of_page
 from lda_cluster.ingest.options import ReadOptions
 from lda_cluster.ingest.source import Source
 from lda_cluster.ingest.tables import is_sentence
 
+PAGE_KEYS = {"results", "data", "includes", "items", "hits", "message", "records", "response"}
 WRAPPERS = 4  # the levels of objects that a list is looked for in
 LONGEST_LABEL = 200  # characters; a longer string beside a list is a document
 FEWEST_BY_ID = 21  # strings, to be taken for documents under their ids and not for one record's fields
@@ -37,7 +38,17 @@ def _record_lists(value: Any, path: tuple[str, ...], options: ReadOptions) -> It
             yield from _record_lists(part, (*path, name), options)
 
 
-def nested_records(source: Source, line: int | None, value: Any, options: ReadOptions) -> list[Any] | None:
+def records_of_item(source: Source, line: int | None, item: Any, options: ReadOptions) -> list[Any]:
+    """An item of a list, or a line, is a record. Only one that is plainly a page of results stands for those on it."""
+    if isinstance(item, dict) and not PAGE_KEYS.isdisjoint(item):
+        own = {name: part for name, part in item.items() if not isinstance(part, dict | list)}
+        if not any(plain_name(name) in IDS or is_usual_text(name) or is_sentence(str(own[name])) for name in own):
+            page = {name: part for name, part in item.items() if name in PAGE_KEYS}
+            return _nested_records(source, line, page, options) or [item]
+    return [item]
+
+
+def _nested_records(source: Source, line: int | None, value: Any, options: ReadOptions) -> list[Any] | None:
     """The list of records in a wrapper, such as a page of search results. A list further out comes first."""
     if isinstance(value, dict) and (tweets := tweets_of_page(value)):
         return tweets
@@ -56,8 +67,7 @@ def nested_records(source: Source, line: int | None, value: Any, options: ReadOp
 def documents_in(source: Source, value: Any, options: ReadOptions) -> list[Any]:
     """Of a whole file: a list's items, or an object's columns, its list, its values by id, or itself."""
     if isinstance(value, list):
-        pages = [nested_records(source, None, each, options) for each in value]
-        return [item for each, page in zip(value, pages, strict=True) for item in page or [each]]
+        return [record for item in value for record in records_of_item(source, None, item, options)]
     if not isinstance(value, dict) or not value:
         return [value]
     parts = list(value.values())
@@ -68,7 +78,7 @@ def documents_in(source: Source, value: Any, options: ReadOptions) -> list[Any]:
             return [dict(zip(value, row, strict=True)) for row in zip(*parts, strict=True)]
         if any(isinstance(value[name], str) for name in value if names_text([name], options)):
             return [value]
-    if nested := nested_records(source, None, value, options):
+    if nested := _nested_records(source, None, value, options):
         return nested
     if all(isinstance(part, dict) for part in parts):
         return [{"id": id_} | part for id_, part in value.items()]

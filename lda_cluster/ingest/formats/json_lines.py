@@ -9,7 +9,7 @@ import orjson
 
 from lda_cluster.ingest.batch import Batch
 from lda_cluster.ingest.columns import object_batches
-from lda_cluster.ingest.formats.json_layouts import nested_records
+from lda_cluster.ingest.formats.json_layouts import records_of_item
 from lda_cluster.ingest.formats.objects import (
     DECODER,
     INVERTED_ABSTRACT,
@@ -54,6 +54,5 @@ def _records(source: Source, number: int, line: str, options: ReadOptions) -> li
     if options.records:
         values = records_at(source, number, value, options.records)
     else:
-        found = nested_records(source, number, value, options)
-        values = [value] if found is None else found
+        values = records_of_item(source, number, value, options)
     return [as_record(source, number, each) for each in values]

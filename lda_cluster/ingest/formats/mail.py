@@ -16,7 +16,9 @@ from lda_cluster.ingest.formats.web_page import visible_text
 from lda_cluster.ingest.limits import MAIL_PART_LIMIT, RECORD_LIMIT, RECORD_LINE_LIMIT, TOO_MANY_LINES
 from lda_cluster.ingest.source import Source, count_lines
 
-WIDER_GB = re.compile(r"(?i)\bgb(2312|k)(?=\?|$)")  # mail under these names often has characters of their successor
+# Mail under these names often has characters of the wider charset.
+WIDER = {"gb2312": "gb18030", "gbk": "gb18030", "iso-8859-1": "cp1252", "latin-1": "cp1252", "latin1": "cp1252"}
+NARROW_CHARSET = re.compile(rf"(?i)(?:^|(?<==\?))(?:{'|'.join(WIDER)})(?=\?|$)", re.ASCII)
 TRAILING_BLANKS = re.compile(rb"=[ \t]+(?=\n)")  # in quoted-printable text they are padding
 SUBJECT_CHARACTERS = 4000  # more would take the library quadratic time
 
@@ -48,11 +50,16 @@ def read_message(source: Source, line: int | None, data: bytes) -> Record:
     return id_, join_passages([subject, *passages]), {TITLE: subject, "date": date}
 
 
+def _widened(text: str) -> str:
+    """A charset's name, or a header that holds some."""
+    return NARROW_CHARSET.sub(lambda name: WIDER[name[0].lower()], text)
+
+
 def _subject(source: Source, name: str, header: str, charset: str | None) -> str:
     """Raw bytes outside ASCII are too few to show their encoding, and mostly have the `charset` of the text."""
     text = _decoded(source, name, header[:SUBJECT_CHARACTERS].encode("ascii", "surrogateescape"), charset)
     if "=?" in text:
-        text = str(policy.default.header_fetch_parse("subject", WIDER_GB.sub("gb18030", text)))
+        text = str(policy.default.header_fetch_parse("subject", _widened(text)))
     return " ".join(text.split())
 
 
@@ -60,7 +67,7 @@ def _decoded(source: Source, name: str, data: bytes, charset: str | None) -> str
     """By its own charset, as a mail program shows it, or else as a file is."""
     if charset not in (None, "us-ascii"):
         with suppress(LookupError, ValueError):  # such as `unknown-8bit`
-            return data.decode(WIDER_GB.sub("gb18030", str(charset)), "replace")
+            return data.decode(_widened(str(charset)), "replace")
     with suppress(UnicodeDecodeError):  # even where --encoding is given for other messages
         return data.decode()
     return Source(f"{name}, in its text", io.BytesIO(data), source.given_encoding, source.findings).text()

@@ -2,7 +2,8 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from html.entities import html5
 from typing import Any
 
 from lda_cluster.ingest.batch import Batch
@@ -22,6 +23,7 @@ RECORD_TAGS = {
     "article": "article",
 }
 START_TAG = re.compile(r"<(?:[\w.-]+:)?([\w.-]+)")
+NAMED_ENTITY, LONGEST_ENTITY = re.compile(rb"&(?!amp;|lt;|gt;|quot;|apos;)(\w{1,32};)"), 34
 # Tags that may stand inside a word. Any other parts the words around it.
 INLINE = {"style", "sub", "sup", "inf", "i", "b", "u", "em", "strong", "italic", "bold", "underline", "sc", "span"}
 NOT_TEXT = {"tex-math", "annotation", "script"}
@@ -39,13 +41,30 @@ def read(source: Source, options: ReadOptions) -> Iterator[Batch]:
 
 
 def _name(tag: str) -> str:
-    return tag.rpartition("}")[2]
+    """Without its namespace, except that a picture's `media:content` is not the item's content."""
+    namespace, _, name = tag.rpartition("}")
+    return f"media-{name}" if "/mrss" in namespace else name
+
+
+def _with_known_entities(chunks: Iterable[bytes]) -> Iterator[bytes]:
+    """Such as `&eacute;`, which a DTD defines that is never loaded."""
+
+    def by_number(entity: re.Match[bytes]) -> bytes:
+        return b"".join(b"&#%d;" % ord(each) for each in html5.get(entity[1].decode(), "")) or entity[0]
+
+    rest = b""
+    for chunk in chunks:
+        data = rest + chunk
+        end = cut if (cut := data.rfind(b"&", -LONGEST_ENTITY)) >= 0 else len(data)
+        yield NAMED_ENTITY.sub(by_number, data[:end])
+        rest = data[end:]
+    yield NAMED_ENTITY.sub(by_number, rest)
 
 
 def _records(source: Source, path: str, *, named: bool) -> Iterator[dict[str, Any]]:
     *parents, tag = (step.rpartition(":")[2] for step in path.strip("/").split("/"))
     found = False
-    for element in elements(source, [f"{{*}}{tag}"], source.chunks()):
+    for element in elements(source, [f"{{*}}{tag}"], _with_known_entities(source.chunks())):
         if not parents or [_name(each.tag) for each in element.iterancestors()][: len(parents)] == parents[::-1]:
             found, fields = True, dict[str, list[str]]()
             _add_fields(element, "", fields)
