@@ -43,9 +43,9 @@ def stop_list(language: str) -> frozenset[str]:
 
 def language_of(text: str) -> str | None:
     """If it is clear, and has a stop list or a stemmer."""
-    # The library refuses control characters.
-    reliable, _, ((name, code, percent, _), *_) = pycld2.detect(" ".join(WORD.findall(text)), isPlainText=True)
-    return (language_named(name) or language_named(code)) if reliable and percent >= LEAST_PERCENT else None
+    # The library refuses control characters. It gives no share to a language that it is unsure of.
+    _, _, ((name, code, percent, _), *_) = pycld2.detect(" ".join(WORD.findall(text)), isPlainText=True)
+    return (language_named(name) or language_named(code)) if percent >= LEAST_PERCENT else None
 
 
 def leading_stop_words(commonest: list[str]) -> tuple[str, list[str]] | None:

@@ -114,7 +114,7 @@ SOUND = {
     "a.html": "<title>Ion</title><style>p {}</style><p hidden>gate</p><p>bone",
     "a.mbox": "From a Wed Jan  1 10:00:00 2020\nSubject: =?utf-8?q?Ion?=\nDate: 1 Jan 2020 10:00 +0100\n"
     'Content-Type: multipart/mixed; boundary="b"\n\n--b\nContent-Type: text/html; charset=latin-1\n\n<p>gate\n--b--\n',
-    "works.jsonl": '{"results": [{"id": 1, "title": "Ion", "abstract_inverted_index": {"gate": [0, 1]}}]}\n',
+    "answers.jsonl": '{"results": [{"id": 1, "title": "Ion", "abstract_inverted_index": {"gate": [0, 1]}}]}\n',
 }
 
 

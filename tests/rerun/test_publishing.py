@@ -17,6 +17,7 @@ from lda_cluster import api
 from lda_cluster.errors import LockedError
 from lda_cluster.ingest.options import ReadOptions, TextOptions
 from lda_cluster.ingest.spool import spool_in
+from lda_cluster.ingest.spreading import Readers
 from lda_cluster.methods.settings import Settings
 from lda_cluster.rerun.changes import Intake
 from lda_cluster.store.lock import locked
@@ -86,7 +87,7 @@ def test_a_rerun_that_stalls_while_it_reads_leaves_its_successors_work_alone(sit
         site.home.discard(site.home.draft)
         site.home.draft.mkdir()
         theirs = successor.enter_context(spool_in(site.home.draft))
-        read(Intake(theirs, ReadOptions(), TextOptions(), None), files)
+        read(Intake(theirs, ReadOptions(), TextOptions(), None, Readers(), None), files)
         seen.append(lose_lock(site.home))
         read(intake, files)
 
