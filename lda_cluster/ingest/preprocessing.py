@@ -13,7 +13,7 @@ from lda_cluster.paths import exists, is_file
 from lda_cluster.progress import log
 
 VERSION = 2  # 1 has no stop phrases
-LANGUAGE_START = 200  # characters of each text, or its first tenth: enough to tell the language, and quick
+LANGUAGE_CHARACTERS = 40_000  # from the starts of the texts: enough to tell the language, and quick
 FIRST_NON_LATIN = "\u0370"
 
 
@@ -49,7 +49,7 @@ class Preprocessing:
 
 
 def _detect_language(sample: list[str]) -> str:
-    starts = (without_markup(text[: max(LANGUAGE_START, len(text) // 10)]) for text in sample)
+    starts = (without_markup(text[: LANGUAGE_CHARACTERS // len(sample) + 100]) for text in sample)
     return languages.language_of("\n".join(starts)) or "english"
 
 
