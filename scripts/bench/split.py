@@ -193,7 +193,7 @@ def formats(source, work, only):
         path = work / f"input.{suffix}"
         if not path.exists():
             WRITERS[suffix](path, records)
-        seconds, megabytes = time_split(path, work)
+        seconds, megabytes = time_split(path, work, *(["--format", suffix] if suffix == "svmlight" else []))
         assert Corpus(work / "corpus").manifest.documents == len(records)
         print(f"{suffix:<10}{seconds:6.2f} s{megabytes:6.0f} MB", flush=True)
 
