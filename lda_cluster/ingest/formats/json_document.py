@@ -121,7 +121,10 @@ def _limited(source: Source, events: Iterable[Event], is_record: Callable[[str],
         at_record = is_record(path)
         if at_record and kind != "map_key":
             values = brackets = 0
-        values, brackets = values + 1, brackets + kind.startswith("start")
-        if values > 2 * RECORD_COMMA_LIMIT or brackets > RECORD_BRACKET_LIMIT:
+        values, brackets = (
+            values + (kind != "map_key" and DEPTH_CHANGES.get(kind) != -1),
+            brackets + kind.startswith("start"),
+        )
+        if values > RECORD_COMMA_LIMIT or brackets > RECORD_BRACKET_LIMIT:
             raise source.error(None, f"{TOO_MANY_VALUES}. {ADVICE}")
         yield RECORD if at_record else "", kind, value
