@@ -62,6 +62,7 @@ def test_a_slurm_job_survives_a_failed_node_and_a_requeue(rig, train, expected, 
     job = json.loads(rig.run(*train(*settings, *options, "--detach", "--json")).stdout)["job"]
     log = tmp_path / f"run.slurm-{job}.log"
     wait_until(lambda: at_work(tmp_path / "run"), "the workers")
+    wait_until(lambda: any(tmp_path.glob("run/checkpoints/checkpoint-*")), "a checkpoint")
     node = read_roster(tmp_path / "run/exchange")[2]["host"]
     rig.run("scontrol", "update", f"nodename={node}", "state=down", "reason=test")
     wait_until(lambda: f"{node}: " in log.read_text(), "the node to be missed")
