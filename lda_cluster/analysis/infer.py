@@ -1,7 +1,7 @@
 """Topic proportions for a corpus or new documents, as a stream of rows in input order."""
 
 from collections.abc import Generator, Iterable, Iterator
-from contextlib import closing, suppress
+from contextlib import closing
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import pairwise
@@ -20,7 +20,7 @@ from lda_cluster.progress import log
 from lda_cluster.store.blocks import blocks_of
 from lda_cluster.store.corpus import Corpus
 from lda_cluster.store.documents import Documents
-from lda_cluster.store.files import scratch_folder
+from lda_cluster.store.files import private_scratch_folder
 from lda_cluster.store.model import Model
 from lda_cluster.store.statistics import Statistics
 from lda_cluster.store.texts import Texts
@@ -108,9 +108,7 @@ class Inference:
         from lda_cluster.ingest.unseen import write_unseen
 
         trained = self.trained
-        with scratch_folder((self.scratch or Path()) / self.name) as folder:
-            with suppress(PermissionError):  # some filesystems have no modes
-                folder.chmod(0o700)  # it will hold the documents' words and ids
+        with private_scratch_folder((self.scratch or Path()) / self.name) as folder:
             readers = readers_for(self.placement, folder / "reading")
             corpus = self.corpus or write_unseen(
                 self.inputs, folder / "corpus", preprocessing_of_new(trained), trained.terms, self.reading, readers

@@ -2,7 +2,6 @@
 
 from collections import deque
 from collections.abc import Buffer, Generator, Iterable
-from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -11,7 +10,7 @@ from lda_cluster.cluster.placement import Placement
 from lda_cluster.errors import LdaClusterError
 from lda_cluster.ingest.spreading import TASKS_AHEAD, Readers
 from lda_cluster.progress import log
-from lda_cluster.store.files import scratch_folder
+from lda_cluster.store.files import private_scratch_folder
 
 if TYPE_CHECKING:
     from lda_cluster.cluster.crew import Crew
@@ -35,12 +34,12 @@ def _results_of_workers(placement: Placement, scratch: Path, tasks: Iterable[byt
     from lda_cluster.cluster.crew import count_workers, start_crew
     from lda_cluster.store.exchange import Job
 
-    with scratch_folder(scratch) as folder:
-        with suppress(PermissionError):  # some filesystems have no modes
-            folder.chmod(0o700)  # it will hold the documents' words and ids
-        with start_crew(placement, folder / "exchange", Job(placement.worker_timeout)) as crew:
-            log.info("%s reading, by the %s launcher.", count_workers(len(crew.available())), placement.launcher)
-            yield from _results(crew, tasks)
+    with (
+        private_scratch_folder(scratch) as folder,
+        start_crew(placement, folder / "exchange", Job(placement.worker_timeout)) as crew,
+    ):
+        log.info("%s reading, by the %s launcher.", count_workers(len(crew.available())), placement.launcher)
+        yield from _results(crew, tasks)
 
 
 def _results(crew: Crew, tasks: Iterable[bytes]) -> Generator[Buffer]:

@@ -106,6 +106,15 @@ def scratch_folder(path: Path) -> Iterator[Path]:
 
 
 @contextmanager
+def private_scratch_folder(path: Path) -> Iterator[Path]:
+    """One that only its owner can open, because it will hold documents' words and ids."""
+    with scratch_folder(path) as folder:
+        with suppress(PermissionError):  # some filesystems have no modes
+            folder.chmod(0o700)
+        yield folder
+
+
+@contextmanager
 def atomic_folder(path: Path) -> Iterator[Path]:
     """Yield a hidden folder that becomes `path` on success. Nothing that exists is overwritten."""
     require_unused(path)

@@ -4,16 +4,15 @@ import logging
 import re
 from collections.abc import Iterator
 from functools import lru_cache
-from itertools import batched
 from typing import Any
 
 from lda_cluster.ingest.batch import Batch
 from lda_cluster.ingest.columns import object_batches
+from lda_cluster.ingest.formats.objects import in_groups
 from lda_cluster.ingest.limits import RECORD_LIMIT, RECORD_NODE_LIMIT, TOO_LONG
 from lda_cluster.ingest.options import ReadOptions
 from lda_cluster.ingest.source import Source
 
-BATCH_ENTRIES = 1000
 ENTRY_START = re.compile(r"\n(?=@[A-Za-z]+ ?\{)")
 # One macro at a time. Given a whole field, the library would drop all that follows a bare %, as in "5% of".
 MACRO = re.compile(
@@ -28,7 +27,7 @@ VERBATIM = ("url", "doi", "file")
 
 
 def read(source: Source, options: ReadOptions) -> Iterator[Batch]:
-    return object_batches(source, batched(_entries(source), BATCH_ENTRIES, strict=False), options)
+    return object_batches(source, in_groups(source, _entries(source)), options)
 
 
 def _sections(source: Source) -> Iterator[tuple[int, str]]:

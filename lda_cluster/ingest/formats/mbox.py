@@ -10,8 +10,8 @@ from lda_cluster.ingest.limits import RECORD_LIMIT, TOO_LONG
 from lda_cluster.ingest.options import ReadOptions
 from lda_cluster.ingest.source import Source, count_lines
 
-# A header must follow, because not every program escapes a line of text that starts with "From ".
 DATE = rb"[A-Z][a-z]{2},? +(?:[A-Z][a-z]{2} +\d\d?|\d\d? [A-Z][a-z]{2} \d{4}) +\d\d?:\d\d"
+# A header must follow, because not every program escapes a line of text that starts with "From ".
 SEPARATOR = re.compile(
     rb"\nFrom (?:[^\n]{0,300}%s[^\n]{0,50}|(?:\S{1,99}@\S{1,200}|-)?\r?)\n(?=[!-9;-~]{1,100}:)" % DATE
 )
