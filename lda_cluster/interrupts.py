@@ -54,7 +54,8 @@ def ending_on_signals() -> Iterator[None]:
                 signal.signal(number, interrupt)
         yield
     finally:
-        if not received:
+        # If the exception was swallowed and the result published, the command has succeeded.
+        if not received or any(published() for published in _finished):
             for number in SIGNALS:
                 signal.signal(number, signal.SIG_IGN)
         else:

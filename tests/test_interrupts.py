@@ -108,3 +108,17 @@ def test_infer_removes_the_private_folder_that_a_killed_one_left(trained, ldaclu
 def test_a_short_campaign_of_signals(tmp_path, monkeypatch):
     monkeypatch.setattr(signals, "LIMIT_SECONDS", 60)
     assert signals.campaign(tmp_path, range(8), 1000) == []
+
+
+def test_a_command_that_publishes_after_a_swallowed_signal_succeeds():
+    script = """
+import contextlib, signal
+from lda_cluster.interrupts import ending_on_signals, finish_once
+published = []
+with ending_on_signals():
+    finish_once(lambda: bool(published))
+    with contextlib.suppress(SystemExit):
+        signal.raise_signal(signal.SIGTERM)
+    published.append(True)
+"""
+    assert subprocess.run([sys.executable, "-c", script]).returncode == 0
