@@ -1,6 +1,7 @@
 """Messages between MPI ranks. They are plain bytes: mpi4py's pickling calls are never used."""
 
 import atexit
+import faulthandler
 import os
 import queue
 import signal
@@ -22,9 +23,12 @@ from lda_cluster.cluster.channel import leave
 from lda_cluster.errors import InputError
 
 MASTER_RANK = 0
+STANDARD_ERROR = 2  # `sys.stderr` may have been replaced by something that is no file
 # MPI's own waiting keeps a core busy, so a thread sleeps between its looks: for this share of the quiet so far.
 PAUSE_SHARE, SHORTEST_PAUSE, LONGEST_PAUSE = 1 / 16, 0.00005, 0.002
 ALIVE_SECONDS = 0.2
+# Starting waits for every rank, and the slowest may be loading Python from a cold shared disk.
+STARTING_SECONDS = 240
 # Finalizing waits for every rank, and one may have died in the meantime.
 CLOSING_SECONDS = 30
 
@@ -49,12 +53,13 @@ class World:
         self.workers_on_these_cores = self._count_neighbours()
         self._outbox: queue.SimpleQueue[tuple[int, Tag, Buffer]] = queue.SimpleQueue()
         self._closing = False
-        self._missed: Counter[int] = Counter()  # by rank: the signs of life sent to it since it sent anything
+        self._missed: Counter[int] = Counter()  # by rank: the periods of ALIVE_SECONDS since it sent anything
         self._thread = threading.Thread(target=self._run, daemon=True)
 
     def start(self) -> None:
         """Once the handlers are in place."""
         self._thread.start()
+        threading.Thread(target=self._keep_in_touch, daemon=True).start()
 
     def silent_seconds(self, rank: int) -> float:
         return self._missed[rank] * ALIVE_SECONDS
@@ -65,6 +70,15 @@ class World:
     def send_to_workers(self, tag: Tag, data: Buffer = b"") -> None:
         for rank in range(1, self.size):
             self.send(rank, tag, data)
+
+    def _keep_in_touch(self) -> None:
+        """In a thread of its own, so that silence is still counted while a call to MPI hangs."""
+        others = range(1, self.size) if self.rank == MASTER_RANK else [MASTER_RANK]
+        while not self._closing:
+            self._missed.update(others)
+            for rank in others:
+                self.send(rank, Tag.ALIVE)
+            time.sleep(ALIVE_SECONDS)
 
     def _count_neighbours(self) -> int:
         """mpirun may or may not have bound each rank to cores of its own."""
@@ -82,14 +96,9 @@ class World:
 
     def _exchange(self) -> None:
         communicator, status, sending, barrier = self._communicator, self._mpi.Status(), list[Any](), None
-        active = alive = time.monotonic()
+        active = time.monotonic()
         while not (self._closing and self.broken) and not (barrier and barrier.Test()):
-            now = time.monotonic()
-            if now - alive > ALIVE_SECONDS and not self._closing:
-                alive, others = now, range(1, self.size) if self.rank == MASTER_RANK else [MASTER_RANK]
-                self._missed.update(others)
-                sending += [communicator.Isend(b"", rank, Tag.ALIVE) for rank in others]
-            pause = min(LONGEST_PAUSE, max(SHORTEST_PAUSE, (now - active) * PAUSE_SHARE))
+            pause = min(LONGEST_PAUSE, max(SHORTEST_PAUSE, (time.monotonic() - active) * PAUSE_SHARE))
             while message := communicator.Improbe(status=status):
                 data = np.empty(status.Get_count(), np.uint8)
                 message.Recv(data)
@@ -100,8 +109,9 @@ class World:
             with suppress(queue.Empty):
                 while True:
                     rank, tag, outgoing = self._outbox.get(timeout=pause)
-                    sending.append(communicator.Isend(outgoing, rank, tag))
-                    active, pause = time.monotonic(), 0
+                    if not barrier:
+                        sending.append(communicator.Isend(outgoing, rank, tag))
+                    active, pause = active if tag == Tag.ALIVE else time.monotonic(), 0
             sending = [request for request in sending if not request.Test()]
             if self._closing and self._outbox.empty() and not barrier:
                 barrier = communicator.Ibarrier()
@@ -118,8 +128,7 @@ class World:
         signal.alarm(0)
 
 
-@cache
-def world() -> World:
+def _connect() -> World:
     try:
         import mpi4py
 
@@ -135,7 +144,17 @@ def world() -> World:
             "The mpi launcher needs a rank for the master and one for each worker, and this process is alone. "
             "Start it with `mpirun -n RANKS`, or with `srun --mpi=pmix` or `--mpi=pmi2`, as suits your MPI library."
         )
-    started = World(MPI)
+    return World(MPI)
+
+
+@cache
+def world() -> World:
+    # MPI holds the interpreter's lock while it starts, so no thread of Python's could end a start that hangs.
+    faulthandler.dump_traceback_later(STARTING_SECONDS, exit=True, file=STANDARD_ERROR)
+    try:
+        started = _connect()
+    finally:
+        faulthandler.cancel_dump_traceback_later()
     if started.rank == MASTER_RANK:
         started.start()
         atexit.register(started.close)

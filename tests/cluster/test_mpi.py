@@ -40,7 +40,11 @@ def mpi(rig):
         return [*STARTERS[starter], "-n", 3, *arguments]
 
     yield command
-    wait_until(lambda: not rig.processes("lda_cluster"), "every rank to end", 30)
+    try:
+        wait_until(lambda: not rig.processes("lda_cluster"), "every rank to end", 30)
+    finally:  # or they would fail the tests that follow
+        for process in rig.processes("lda_cluster"):
+            process.kill()
 
 
 @pytest.mark.parametrize(
@@ -93,6 +97,26 @@ def test_a_rank_that_has_lost_the_disk_for_a_while_does_not_end_the_job(rig, mpi
     )
     rig.run(*mpi("mpich", sys.executable, "study.py"), cwd=tmp_path)
     assert (tmp_path / "run/model.bin").read_bytes() == expected()
+
+
+HANGS = {
+    "Timeout (": "mpi.STARTING_SECONDS = 2\nmpi.World._count_neighbours = lambda self: time.sleep(1000)",
+    "No sign of the master": (
+        "from lda_cluster.cluster.worker import Worker\nfrom lda_cluster.cluster.crew import Crew\n"
+        "mpi.CLOSING_SECONDS = 1\nWorker._hear = Crew._hear = lambda *_: time.sleep(1000)"
+    ),
+}
+
+
+@pytest.mark.parametrize("cause", HANGS)
+def test_ranks_end_when_a_call_to_mpi_hangs(rig, mpi, corpus, tmp_path, cause):
+    (tmp_path / "study.py").write_text(
+        f"import time, lda_cluster\nfrom lda_cluster.cluster import mpi\n{HANGS[cause]}\n"
+        f"lda_cluster.train({str(corpus.folder)!r}, 'run', topics=5, launcher='mpi', worker_timeout=1)\n"
+    )
+    job = rig.run(*mpi("srun", sys.executable, "study.py"), cwd=tmp_path, status=None)
+    assert job.returncode
+    assert cause in job.stderr
 
 
 def test_bad_input_is_named_once_and_doctor_sees_every_rank(rig, mpi, tmp_path):
