@@ -129,12 +129,14 @@ def plan(settings: Settings, corpus: Corpus, n_topics: int) -> list[Stage]:
     if n_topics > max_topics(settings):
         raise InputError(f"It would start from {n_topics:,} topics, but --max-topics is {max_topics(settings):,}.")
     cap, tolerance = chosen(settings.iterations, 1000), chosen(settings.tolerance, 1e-4)
-    exact = HdpSampling("hdp", "hdp", cap, tolerance, settings.eta, partial(_draw_alpha, settings), draw_polya_urn)
+    exact = HdpSampling(
+        "hdp", "hdp", cap, tolerance, settings.fixed_eta, partial(_draw_alpha, settings), draw_polya_urn
+    )
     if settings.warmup == 0:
         return [exact if settings.init else replace(exact, start={"scatter_over": n_topics, "sweeps": 0})]
     stages = first_stages(settings, corpus, n_topics, cap)
     searching, sampling, averaging = shared_out(cap - sum(stage.iterations for stage in stages), [20 * ROUND, None, 20])
-    burn_in = Sampling("", "hdp", 0, tolerance, settings.eta, partial(_mean_alpha, settings))
+    burn_in = Sampling("", "hdp", 0, tolerance, settings.fixed_eta, partial(_mean_alpha, settings))
     average = replace(exact, name="average", iterations=averaging, averaged=True)
     return [*stages, Search(settings, corpus, burn_in, searching), replace(exact, iterations=sampling), average]
 

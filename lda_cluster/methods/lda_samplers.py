@@ -11,11 +11,11 @@ from lda_cluster.methods.warm_up import fits_warm_up, warm_up
 from lda_cluster.store.corpus import Corpus
 
 
-def burn_in_stage(settings: Settings, cap: int, tolerance: float) -> Sampling:
-    mode = chosen(settings.alpha_mode, "symmetric")
+def burn_in_stage(settings: Settings, cap: int, tolerance: float, alpha_mode: str = "symmetric") -> Sampling:
+    mode = chosen(settings.alpha_mode, alpha_mode)
     tolerance = chosen(settings.tolerance, tolerance)
     return Sampling(
-        "burn-in", "polya-urn", cap, tolerance, settings.eta, lambda alpha, h, _: h.learn_alpha(alpha, mode)
+        "burn-in", "polya-urn", cap, tolerance, settings.fixed_eta, lambda alpha, h, _: h.learn_alpha(alpha, mode)
     )
 
 

@@ -54,3 +54,20 @@ def ward_costs(common: Rows, sizes: np.ndarray) -> np.ndarray:
     shares = common.counts / common.column_sums()[common.topics]
     roots[common.row_indices(), common.topics] = np.rint(np.sqrt(shares) * 2**20)
     return (1 - roots.T @ roots / 2**40) / np.add.outer(1 / sizes, 1 / sizes)
+
+
+def ward_places(costs: np.ndarray, sizes: np.ndarray, pinned: np.ndarray, merges: int) -> np.ndarray:
+    """Each topic's place once the cheapest pair has been merged so many times. No two pinned topics are merged.
+
+    A merged topic can be merged again, since a theme may have three copies. Lance and Williams (1967) give its costs.
+    """
+    costs, sizes, groups = costs.copy(), sizes.astype(float), np.arange(len(sizes))
+    costs[np.ix_(pinned, pinned)] = costs[groups, groups] = np.inf
+    for _ in range(merges):
+        first, second = divmod(int(costs.argmin()), len(costs))
+        together = (sizes[first] + sizes) * costs[first] + (sizes[second] + sizes) * costs[second]
+        sizes_together = sizes[first] + sizes[second]
+        costs[first] = costs[:, first] = (together - sizes * costs[first, second]) / (sizes_together + sizes)
+        costs[second] = costs[:, second] = np.inf
+        sizes[first], groups[groups == second] = sizes_together, first
+    return np.unique(groups, return_inverse=True)[1]

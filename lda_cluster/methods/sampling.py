@@ -9,8 +9,10 @@ import numpy as np
 
 from lda_cluster.errors import InputError
 from lda_cluster.kernels import likelihood
+from lda_cluster.methods.eta import learn_eta, report_cell_counts
 from lda_cluster.methods.histogram import Histogram
 from lda_cluster.methods.merging import report_pair_gains
+from lda_cluster.methods.regroup import scales_to
 from lda_cluster.methods.settings import Settings
 from lda_cluster.methods.special import log_gamma
 from lda_cluster.methods.stage import Turn
@@ -34,7 +36,7 @@ def why_not_sampled(settings: Settings, corpus: Corpus) -> str | None:
         return "needs whole counts, and this corpus has fractional weights"
     if corpus.longest_document > LONGEST_DOCUMENT:
         return f"takes documents of up to {LONGEST_DOCUMENT:,} tokens, and this corpus has a longer one"
-    return "needs --eta of at least 1e-9" if settings.eta < 1e-9 else None
+    return "needs --eta of at least 1e-9" if settings.fixed_eta < 1e-9 else None
 
 
 def require_samplable(settings: Settings, corpus: Corpus) -> None:
@@ -81,7 +83,7 @@ def shared_out(iterations: int, wishes: Sequence[int | None]) -> list[int]:
 
 @dataclass(frozen=True)
 class Sampling:
-    """Draw Φ, sweep the tokens, and learn α.
+    """Draw Φ, sweep the tokens, and learn the priors.
 
     Without `draw`, Φ is its mean with each token left out of its own draw. That is the collapsed sampler on counts
     one sweep old: not exact, but it mixes far faster, which is what a burn-in needs.
@@ -97,6 +99,11 @@ class Sampling:
     start: dict[str, Any] = field(default_factory=lambda: {"sweeps": 2})  # how tokens get their first topics
     window: int = 10  # iterations over which the noisy trace is averaged
     averaged: bool = False  # whether the stage ends in the mean of its samples
+    learns_eta: bool = False  # then `eta` is only the least that a sweep uses
+    smooths_evenly: bool = (
+        False  # whether each topic's η is in proportion to its size, so that small ones do not shrink
+    )
+    sharpening: float = 0.0  # its strength
 
     def iterate(self, chain: Chain, turn: Turn) -> tuple[Chain, float]:
         chain, objective, _ = self.sample(chain, turn, (partial(add_to_sum),) if self.averaged else ())
@@ -110,19 +117,28 @@ class Sampling:
         self, chain: Chain, turn: Turn, updates: tuple[Update, ...] = (), *, pairs: bool = False
     ) -> tuple[Chain, float, Statistics]:
         """The new chain, its collapsed log-likelihood, and the sweep's statistics: with `pairs`, those for merging."""
-        topics = replace(chain.model, eta=self.eta)
-        reports = [partial(report, eta=self.eta) for report in (report_likelihood, report_pair_gains)]
-        step = Step("sweep", updates=(TAKE_MAPPED, *updates), reports=tuple(reports[: 1 + pairs]))
+        eta = max(self.eta, chain.model.eta) if self.learns_eta and chain.has_assignments else self.eta
+        topics, reports = replace(chain.model, eta=eta), [partial(report_likelihood, eta=eta)]
+        if pairs:
+            reports.append(partial(report_pair_gains, eta=eta))
+        if self.learns_eta:
+            reports.append(partial(report_cell_counts))
+        step = Step("sweep", updates=(TAKE_MAPPED, *updates), reports=tuple(reports))
+        options: dict[str, Any] = {"pairs": pairs, "sharpening": self.sharpening}
+        if self.smooths_evenly:
+            options["scales"] = scales_to(topics.totals, np.ones(topics.n_topics))
         if not chain.has_assignments:
-            step = replace(step, state="start", options={"pairs": pairs} | self.start)
+            step = replace(step, state="start", options=options | self.start)
         else:
-            step = replace(step, state="continue", options={"pairs": pairs, "leave_out": self.draw is None})
+            step = replace(step, state="continue", options=options | {"leave_out": self.draw is None})
             if self.draw is not None:
                 topics, step = self.draw(topics, turn), replace(step, reads="drawn")
         statistics = turn.run(step, topics)
         histogram = Histogram.of(statistics.tables["histogram"])
-        counted = replace(chain.model, totals=statistics.sums["totals"], unit=1.0, eta=self.eta)
+        counted = replace(chain.model, totals=statistics.sums["totals"], unit=1.0, eta=eta)
         objective = histogram.log_likelihood(counted.alpha) + log_likelihood_of_words(counted, statistics)
+        if self.learns_eta:
+            counted = replace(counted, eta=learn_eta(counted, statistics.sums["cell_counts"]))
         # The HDP's α decides how many empty topics follow the ones in use.
         alpha = self.learn_alpha(counted.alpha, histogram, turn)
         model = replace(counted, totals=_resized(counted.totals, len(alpha)), alpha=alpha)

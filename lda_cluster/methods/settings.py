@@ -7,6 +7,8 @@ from lda_cluster.errors import InputError
 from lda_cluster.store.rows import MAX_TOPICS
 
 ALPHA_MODES = ("fixed", "symmetric", "asymmetric")
+# Where η is not learned, and the least that is learned: the field's usual value.
+DEFAULT_ETA = 0.01
 # The closed range of each number. Priors outside theirs would leave float32's range in the kernels.
 LIMITS = {
     "topics": (1, MAX_TOPICS),
@@ -40,11 +42,16 @@ class Settings:
     inner_bound_tolerance: float = 0.0
     alpha: float | None = None
     alpha_mode: str | None = None
-    eta: float = 0.01
+    eta: float | None = None
     gamma: float = 1.0
     max_topics: int | None = None
     holdout: float = 0.0
     seed_words: dict[str, list[str]] = field(default_factory=dict)  # by topic name
+
+    @property
+    def fixed_eta(self) -> float:
+        """For the stages that do not learn η."""
+        return DEFAULT_ETA if self.eta is None else self.eta
 
     def __post_init__(self) -> None:
         for name, (lowest, highest) in LIMITS.items():

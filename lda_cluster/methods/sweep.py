@@ -4,6 +4,7 @@ import numpy as np
 
 from lda_cluster.kernels.sparse import Tally
 from lda_cluster.methods.hashing import stream
+from lda_cluster.methods.sharpening import sharpened
 from lda_cluster.methods.step import Step
 from lda_cluster.methods.workspace import ModelRows, Workspace
 from lda_cluster.store.documents import Documents
@@ -17,7 +18,7 @@ PAIR_UNIT = 2.0**-8
 
 
 class Sweep:
-    """Options: `leave_out` and `pairs`, and the kernel's `sweeps` and `scatter_over`."""
+    """Options: `leave_out`, `pairs`, `scales` and `sharpening`, and the kernel's `sweeps` and `scatter_over`."""
 
     def __init__(self, step: Step, model: Model, workspace: Workspace, rows: ModelRows) -> None:
         self.kernel = workspace.kernel("sweep")
@@ -26,13 +27,16 @@ class Sweep:
             "start": step.state == "start",
             "longest": workspace.longest_document,
         }
-        n_topics, inverse_mass = model.n_topics, model.inverse_mass()
+        if strength := self.options.pop("sharpening", 0):
+            rows = sharpened(rows, model, strength)
+        scales = self.options.pop("scales", 1.0)
+        n_topics, inverse_mass = model.n_topics, model.inverse_mass(scales)
         self.alpha, self.base = model.alpha.astype(np.float32), (model.eta * inverse_mass).astype(np.float32)
-        self.own = inverse_mass if self.options.pop("leave_out", False) else None
+        self.own = inverse_mass * scales if self.options.pop("leave_out", False) else None
         if n_topics <= DENSE_VECTORS * self.kernel.lanes:
-            self.topics = workspace.dense_topics(model, rows, self.kernel.lanes)
+            self.topics = workspace.dense_topics(model, rows, self.kernel.lanes, scales=scales)
         else:
-            scale = (model.unit * inverse_mass).astype(np.float32)
+            scale = (model.unit * inverse_mass * scales).astype(np.float32)
             shape = rows.length, rows.entries
             self.topics = self.kernel.SparseTopics(*shape, scale, self.base, self.alpha, workspace.memory)
             rows.each(self.topics.build, workspace.threads)

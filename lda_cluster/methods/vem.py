@@ -56,8 +56,8 @@ def estep_options(settings: Settings, corpus: Corpus) -> dict[str, Any]:
         "tolerance": tolerance,
         "bound_tolerance": settings.inner_bound_tolerance,
         # Without smoothing, a topic dropped from a document could lose a word for good.
-        "drop_below": min(tolerance, 0.01) if settings.eta else 0.0,
-        "unit": count_unit(corpus, settings.eta),
+        "drop_below": min(tolerance, 0.01) if settings.fixed_eta else 0.0,
+        "unit": count_unit(corpus, settings.fixed_eta),
         "keep_totals": True,
     } | ({"token_tolerance": TOKEN_TOLERANCE} if settings.inner_tolerance is None else {})
 
@@ -77,7 +77,7 @@ def plan(settings: Settings, corpus: Corpus, n_topics: int) -> list[Stage]:
     cap, tolerance = chosen(settings.iterations, 200), chosen(settings.tolerance, 1e-4)
     first = warm_up(settings, corpus, n_topics, cap)
     options, alpha_mode = estep_options(settings, corpus), chosen(settings.alpha_mode, "symmetric")
-    return [first, BatchEM(cap - first.iterations, tolerance, options, alpha_mode, settings.eta)]
+    return [first, BatchEM(cap - first.iterations, tolerance, options, alpha_mode, settings.fixed_eta)]
 
 
 VEM = Method(plan)

@@ -10,10 +10,11 @@ import numpy as np
 
 from lda_cluster.methods.estep import SUM_UNIT, count_unit
 from lda_cluster.methods.hashing import stream
-from lda_cluster.methods.merging import MOST_COMPARED, commonest, report_rows, ward_costs
-from lda_cluster.methods.regroup import keep, merge, scale, scales_to, split
-from lda_cluster.methods.settings import Settings
+from lda_cluster.methods.merging import MOST_COMPARED, commonest, report_rows, ward_costs, ward_places
+from lda_cluster.methods.regroup import keep, move, scale, scales_to, split
+from lda_cluster.methods.settings import DEFAULT_ETA, Settings
 from lda_cluster.methods.stage import Turn, chosen
+from lda_cluster.methods.start import mean_weight
 from lda_cluster.methods.step import Step, block_function
 from lda_cluster.store.blocks import Block
 from lda_cluster.store.chain import Chain
@@ -22,18 +23,24 @@ from lda_cluster.store.model import Model
 from lda_cluster.store.rows import MAX_TOPICS, add_rows
 
 DOCUMENTS_PER_TOPIC = 110  # in a mini-batch: with fewer, its noise outweighs the extra steps
+# Topics take about this many steps to form. To make them, a mini-batch may be as small as this.
+FEWEST_STEPS, FEWEST_DOCUMENTS_PER_TOPIC = 30, 40
 LARGEST_BATCH = 20_000  # documents, unless that would make more than MOST_BATCHES
 MOST_BATCHES = 64
 STEPS, MOST_STEPS_IN_PASS = 50, 10
 SWEEPS = 10
-PASSES = 7
+# A topic with fewer expected tokens in a document is dropped from it, which is faster and gives a better perplexity.
+DROP_BELOW = 0.4
+PASSES, MOST_PASSES = 7, 24
 CHEAP_WORK = 10**9  # entries × topics × passes
-SPARE = 0.3
-MOST_MERGED = 64  # further spare topics are those heaps, and merging them would only make larger ones
+# Of the topics, the share that is split. Only a half reaches small topics that hold two themes, but it takes longer.
+SPARE_SHARE, CHEAP_SPARE_SHARE = 0.3, 0.5
+ROUND_STEPS = 8  # in fewer, the twins of a topic with two themes may not yet differ
+MOST_MERGED = 64  # spare topics; the smallest of the rest are dropped, as merging would spread their stray words
 MOST_FIRST_TOPICS = 200
 FEWEST_REGROUPED_PASSES = 3  # one before the split, one with the twins, and one after the merge
 FEWEST_UNHURRIED_PASSES = 6  # with these, the first topics get a second pass
-SPLIT_SHARE = 0.4  # of the passes are made with the spare topics
+SPLIT_SHARE = 0.55  # of the passes at most have the spare topics; merged topics need the rest to settle
 RARE_SHARE = 0.02  # of all tokens
 
 
@@ -51,9 +58,9 @@ class WarmUp:
     Every topic is scaled to the same size. Otherwise smoothing flattens the small ones, which then shrink and die.
     That is done where the rows are next used, so that their owners need not wait for the new totals.
 
-    EM also gets stuck with two themes in one topic and another theme in two. So the largest topics are split early
-    on, and as many of the most alike are merged later. Very many topics are all made by splitting: from a random
-    start, a good part of them would end as tiny heaps of unrelated words.
+    EM also gets stuck with two themes in one topic and another theme in two. So in each of a few rounds the
+    largest topics are split, and some steps later as many of the most alike are merged. Very many topics are all made
+    by splitting: from a random start, a good part of them would end as tiny topics of unrelated words.
     """
 
     iterations: int
@@ -63,8 +70,10 @@ class WarmUp:
     eta: float
     least_tokens: float = 0  # rarer words say little about a topic, and would be most of the model's rows
     topics: int = 0  # to end with, if any are to be split and merged
-    split_age: int = -1  # the passes done before the one that ends by splitting topics
-    merge_age: int = -1
+    spare_topics: int = 0  # that each round adds by splitting, and takes away by merging
+    split_age: int = -1  # the passes done before the one that ends by starting the first round
+    merge_age: int = -1  # the same for the end of the last round
+    round_passes: int = 1
     last_age: int = -1  # the same for the pass that hands on to another stage
     compared_words: np.ndarray = field(default_factory=lambda: np.empty(0, np.int64))
     name: str = "warm-up"
@@ -82,10 +91,12 @@ class WarmUp:
             model, sums = self._learn(model, replace(step, batch=batch), turn)
             bound, sizes = bound + int(sums["bound"]), sizes + sums["totals"]
         chain = Chain(model, chain.origins)
-        if turn.age == self.split_age:
-            chain = self._split(chain, sizes, turn)
-        elif turn.age == self.merge_age:
-            chain = self._merge_back(chain, sizes, turn)
+        if turn.age in range(self.split_age, self.merge_age + 1, self.round_passes):
+            if turn.age > self.split_age:
+                chain = self._merge_back(chain, sizes, turn)
+                sizes = chain.model.totals + 1.0
+            if turn.age < self.merge_age:
+                chain = self._split(chain, sizes, turn)
         elif turn.age == self.last_age:
             chain = scale(chain, np.ones(len(sizes)))
         return chain, bound * SUM_UNIT
@@ -103,7 +114,7 @@ class WarmUp:
         return replace(model, totals=totals, unit=unit, eta=model.eta + self.step_size * (self.eta - model.eta)), sums
 
     def _split(self, chain: Chain, sizes: np.ndarray, turn: Turn) -> Chain:
-        wanted = self.topics + min(math.ceil(self.topics * SPARE), self.topics // 2, MAX_TOPICS - self.topics)
+        wanted = self.topics + self.spare_topics
         while len(sizes) < wanted:
             largest = np.sort(np.argsort(-sizes, kind="stable")[: min(wanted - len(sizes), (len(sizes) + 1) // 2)])
             chain = split(chain, largest, stream(turn.seed, len(sizes)))
@@ -118,7 +129,8 @@ class WarmUp:
         chain, pinned = keep(chain, kept), np.searchsorted(kept, turn.pinned)
         if len(kept) > self.topics:
             chain, reported = turn.apply(chain, partial(report_rows, words=self.compared_words))
-            chain = merge(chain, ward_costs(reported.tables["rows"], sizes[kept]), pinned, len(kept) - self.topics)
+            costs = ward_costs(reported.tables["rows"], sizes[kept])
+            chain = move(chain, ward_places(costs, sizes[kept], pinned, len(kept) - self.topics), pinned)
         # A twin that stays takes the place of a topic that was merged away.
         origins = chain.origins.copy()
         origins[origins < 0] = np.setdiff1d(np.arange(self.topics), origins)
@@ -143,7 +155,7 @@ def loose_eta(settings: Settings, corpus: Corpus, n_topics: int, most: float = 0
 
     It holds under --eta 0 too, since a mini-batch lacks most words.
     """
-    return max(settings.eta, 0.01, min(most, slope * math.sqrt(tokens_per_cell(corpus, n_topics))))
+    return max(settings.fixed_eta, DEFAULT_ETA, min(most, slope * math.sqrt(tokens_per_cell(corpus, n_topics))))
 
 
 def _least_tokens(corpus: Corpus) -> float:
@@ -151,10 +163,12 @@ def _least_tokens(corpus: Corpus) -> float:
     return float(counts[np.searchsorted(np.cumsum(counts), RARE_SHARE * counts.sum())])
 
 
-def stepwise_em(settings: Settings, corpus: Corpus, n_topics: int) -> WarmUp:
+def stepwise_em(settings: Settings, corpus: Corpus, n_topics: int, fewest_batches: int = 1) -> WarmUp:
     size = min(DOCUMENTS_PER_TOPIC * n_topics, LARGEST_BATCH)
-    batches = min(MOST_BATCHES, math.ceil(corpus.manifest.documents / size))
-    options = {"max_sweeps": SWEEPS, "tolerance": 1e-3, "drop_below": 0.02, "unit": count_unit(corpus, 0.01)}
+    batches = min(MOST_BATCHES, max(fewest_batches, math.ceil(corpus.manifest.documents / size)))
+    # Fractional weights can be far less than a token.
+    drop_below = DROP_BELOW * min(1, mean_weight(corpus))
+    options = {"max_sweeps": SWEEPS, "tolerance": 1e-3, "drop_below": drop_below, "unit": count_unit(corpus, 0.01)}
     return WarmUp(0, batches, 0.7 if batches > 3 else 0.9, options, loose_eta(settings, corpus, n_topics))
 
 
@@ -162,21 +176,31 @@ def warm_up(settings: Settings, corpus: Corpus, n_topics: int, cap: int) -> Warm
     """It leaves at least one of the `cap` iterations, and unless told otherwise, half."""
     stage = stepwise_em(settings, corpus, n_topics)
     # Few, large batches need more passes to make their steps. Those are allowed where they are cheap.
-    affordable = max(PASSES, CHEAP_WORK // (n_topics * sum(shard.entries for shard in corpus.manifest.shards)))
-    usual = min(STEPS // min(stage.batches, MOST_STEPS_IN_PASS), affordable, 24, cap // 2)
+    affordable = CHEAP_WORK // (n_topics * sum(shard.entries for shard in corpus.manifest.shards))
+    usual = min(STEPS // min(stage.batches, MOST_STEPS_IN_PASS), max(PASSES, affordable), MOST_PASSES, cap // 2)
     passes = min(chosen(settings.warmup, 0 if settings.init else usual), cap - 1)
-    stage = replace(stage, iterations=passes, last_age=passes - 1)
     if settings.init:
-        return stage
-    eta = loose_eta(settings, corpus, n_topics, most=0.4, slope=1.25)
-    stage = replace(stage, eta=eta, least_tokens=_least_tokens(corpus))
+        return replace(stage, iterations=passes, last_age=passes - 1)
+    # Where the passes do not make enough steps, smaller batches do.
+    most_batches = corpus.manifest.documents // (FEWEST_DOCUMENTS_PER_TOPIC * n_topics)
+    stage = replace(
+        stepwise_em(settings, corpus, n_topics, min(math.ceil(FEWEST_STEPS / max(usual, PASSES)), most_batches)),
+        iterations=passes,
+        last_age=passes - 1,
+        eta=loose_eta(settings, corpus, n_topics, most=0.4, slope=1.25),
+        least_tokens=_least_tokens(corpus),
+    )
     if passes < FEWEST_REGROUPED_PASSES or n_topics == 1:
         return stage
-    split_age = 1 if passes >= FEWEST_UNHURRIED_PASSES else 0
+    split_age, spare_passes = 1 if passes >= FEWEST_UNHURRIED_PASSES else 0, int(passes * SPLIT_SHARE)
+    round_passes = min(spare_passes, math.ceil(ROUND_STEPS / stage.batches))
+    spare_share = CHEAP_SPARE_SHARE if affordable > PASSES else SPARE_SHARE
     return replace(
         stage,
         topics=n_topics,
+        spare_topics=min(math.ceil(n_topics * spare_share), n_topics // 2, MAX_TOPICS - n_topics),
         split_age=split_age,
-        merge_age=split_age + int(passes * SPLIT_SHARE),
+        merge_age=split_age + spare_passes // round_passes * round_passes,
+        round_passes=round_passes,
         compared_words=commonest(corpus.vocabulary.token_counts[corpus.vocabulary.kept]),
     )

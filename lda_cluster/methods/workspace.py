@@ -23,6 +23,7 @@ class ModelRows:
     blocks: Sequence[Rows | PackedRows]
     places: np.ndarray  # int32, by word: its row in the map's own tables, or -1
     length: int  # of those tables
+    adjust: Callable[[Rows], Rows] = lambda block: block  # changes a block's counts, and keeps its cells
 
     @classmethod
     def of(cls, model: Model) -> ModelRows:
@@ -38,7 +39,8 @@ class ModelRows:
         before = [0, *accumulate(block.entries for block in self.blocks)]
 
         def call(index: int) -> None:
-            function(self.blocks[index].unpacked(), self.places[firsts[index] : firsts[index + 1]], before[index])
+            block = self.adjust(self.blocks[index].unpacked())
+            function(block, self.places[firsts[index] : firsts[index + 1]], before[index])
 
         parallel_map(call, range(len(self.blocks)), threads)
 

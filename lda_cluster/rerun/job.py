@@ -44,6 +44,8 @@ class Job:
                 words[name] = xxh3_64_hexdigest(Path(words[name]).read_bytes())
         selection = {name: value for name, value in self.split.items() if name in KEEPS_DOCUMENTS}
         train = {name: value for name, value in asdict(self.settings).items() if name != "init"}
+        # Homes of format 1 recorded the default as a number, and an upgrade must not start them over.
+        train["eta"] = self.settings.fixed_eta
         return json.loads(json.dumps({"words": words, "selection": selection, "train": train}, default=os.fspath))
 
     def check(self, home: Path) -> None:

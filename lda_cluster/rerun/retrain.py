@@ -96,11 +96,11 @@ def loosened(home: Home, job: Job, corpus: Corpus, start: TrainedModel) -> Train
         tolerance=0,
         warmup=cap * LOOSE_WARMUP // LOOSE_PASSES or None,
         alpha=LOOSE_ALPHA,
-        eta=max(given.eta, LOOSE_ETA),
+        eta=max(given.fixed_eta, LOOSE_ETA),
         holdout=given.holdout,
         seed_words=given.seed_words,
     )
-    smoothed = replace(start, model=replace(model, eta=settings.eta))
+    smoothed = replace(start, model=replace(model, eta=settings.fixed_eta))
     loose = _train(home, home.loosening, job, corpus, _starting_from(smoothed, settings, home.loosening)).model()
     return replace(start, model=replace(loose.model, alpha=model.alpha, eta=model.eta))
 

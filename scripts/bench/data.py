@@ -78,7 +78,8 @@ class Task:
         scores = {"perplexity": judge().perplexity(topics, self.train, self.test)}
         common = np.unique(np.argsort(-topics, axis=1, kind="stable")[:, :10])
         each = _npmi_of_each(topics[topics.sum(axis=1) > 0][:, common], self.train[:, common])
-        return scores | {"npmi": float(each.mean()), "median_npmi": float(np.median(each))}
+        diversity = len(common) / (10 * len(topics))
+        return scores | {"npmi": float(each.mean()), "median_npmi": float(np.median(each)), "diversity": diversity}
 
     def run_ours(self, *options: object) -> tuple[float, dict, Run]:
         """The whole command's seconds, what it printed, and its run."""
@@ -94,7 +95,12 @@ def _npmi_of_each(topics: np.ndarray, train: sparse.csr_matrix) -> np.ndarray:
 
 
 def load_task(name: str, work: Path) -> Task:
-    """PubMed and the million drawn from a fit to it have 2,000 test documents. Of others, every tenth is held out."""
+    """PubMed and the million drawn from a fit to it have 2,000 test documents. Of others, every tenth is held out.
+
+    A name that is not one of ours is the path of anything that `split` reads.
+    """
+    source = data_folder() / OTHER_CORPORA[name] if name in OTHER_CORPORA else Path(name)
+    name = Path(name).stem
     work = work / name
     work.mkdir(parents=True, exist_ok=True)
     if name == "pubmed":
@@ -110,7 +116,7 @@ def load_task(name: str, work: Path) -> Task:
         counts = sparse.load_npz(work / "counts.npz")
         return Task(name, counts[2000:], counts[:2000], work)
     if not (work / "whole").exists():
-        split(data_folder() / OTHER_CORPORA[name], work / "whole")
+        split(source, work / "whole")
     matrix = matrix_of(Corpus(work / "whole")).astype(np.int32)
     held_out = np.arange(matrix.shape[0]) % 10 == 0
     return Task(name, matrix[~held_out], matrix[held_out], work)

@@ -1,6 +1,7 @@
 """The peers. Each trains in steps, yielding (iterations, seconds of training so far, topics); loading is not counted.
 
-All get the same priors: α sums to 5 and η is 0.01. MALLET_HOME, WARPLDA and LDA_C name what is not a Python package.
+MALLET and tomotopy learn their priors, as their users have them do. The others cannot, and get α summing to 5 and
+η = 0.01. MALLET_HOME, WARPLDA and LDA_C name what is not a Python package.
 """
 
 import inspect
@@ -19,6 +20,7 @@ import numpy as np
 from scripts.bench.data import Task
 
 THREADS, ALPHA_SUM, ETA = 2, 5.0, 0.01
+USUAL_ITERATIONS = 1000  # MALLET's default, and what tomotopy's examples run
 Curve = Iterator[tuple[int, float, np.ndarray]]
 # gensim and pyLDAvis have no build for the project's Python. `make peers` installs them for this one.
 PEERS_PYTHON = Path(__file__).parents[2] / ".venv-peers/bin/python"
@@ -58,10 +60,14 @@ def in_peers_python(function: Callable[..., Iterator[Any]], *arguments: Any) -> 
 
 
 def steps(first: int) -> Iterator[tuple[int, int]]:
-    """Iterations to add, and the total then. Each step adds an eighth, which bounds the error in a peer's time."""
+    """Iterations to add, a multiple of the first, and the total then.
+
+    Each step adds about an eighth, which bounds the error in a peer's time. One ends at USUAL_ITERATIONS.
+    """
     done = 0
     while True:
-        more = max(first, done // 8)
+        more = max(first, done // (8 * first) * first)
+        more = min(more, USUAL_ITERATIONS - done) if done < USUAL_ITERATIONS else more
         done += more
         yield more, done
 
@@ -75,14 +81,10 @@ def _timed_steps(first: int, train, topics) -> Curve:
         yield done, seconds, topics()
 
 
-def tomotopy(task: Task, n_topics: int, hdp: bool = False) -> Curve:
+def tomotopy(task: Task, n_topics: int, seed: int = 0, hdp: bool = False) -> Curve:
     import tomotopy as tp
 
-    if hdp:
-        model = tp.HDPModel(initial_k=n_topics, eta=ETA, seed=0)
-    else:
-        model = tp.LDAModel(k=n_topics, alpha=ALPHA_SUM / n_topics, eta=ETA, seed=0)
-        model.optim_interval = 0
+    model = tp.HDPModel(initial_k=n_topics, seed=seed) if hdp else tp.LDAModel(k=n_topics, seed=seed)
     for words in task.token_lists():
         model.add_doc(words)
     model.train(0, workers=THREADS)
@@ -97,28 +99,30 @@ def tomotopy(task: Task, n_topics: int, hdp: bool = False) -> Curve:
     return _timed_steps(20, lambda more: model.train(more, workers=THREADS), topics)
 
 
-def _from_pairs(task: Task, n_topics: int, words_and_pairs) -> np.ndarray:
-    weights = np.full((n_topics, task.train.shape[1]), ETA)
+def _from_pairs(task: Task, n_topics: int, words_and_pairs, eta: float = ETA) -> np.ndarray:
+    weights = np.full((n_topics, task.train.shape[1]), eta)
     for word, pairs in words_and_pairs:
         for topic, count in (pair.split(":") for pair in pairs):
             weights[int(topic), int(word)] += int(count)
     return weights
 
 
-def mallet(task: Task, n_topics: int) -> Curve:
+def mallet(task: Task, n_topics: int, seed: int = 0) -> Curve:
     home, instances, counts = Path(os.environ["MALLET_HOME"]), task.work / "mallet.bin", task.work / "mallet.txt"
     java = ["java", "-Xmx8g", "-cp", f"{home}/class:{home}/lib/mallet-deps.jar"]
     if not instances.exists():
         options = ["--input", task.lines, "--output", instances, "--keep-sequence", "--token-regex", r"\d+"]
         subprocess.run([*java, "cc.mallet.classify.tui.Csv2Vectors", *options], check=True)
-    command = [*java, Path(__file__).with_name("MalletSteps.java"), instances, str(n_topics), str(THREADS), counts]
+    program = Path(__file__).with_name("MalletSteps.java")
+    command = [*java, program, instances, str(n_topics), str(THREADS), counts, str(seed)]
     pipe, seconds = subprocess.PIPE, 0.0
     with subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL, text=True) as process:
         for more, done in steps(20):
             print(more, file=process.stdin, flush=True)
-            seconds += float(process.stdout.readline())
+            taken, eta = map(float, process.stdout.readline().split())
+            seconds += taken
             rows = (line.split() for line in counts.read_text().splitlines())
-            yield done, seconds, _from_pairs(task, n_topics, ((row[1], row[2:]) for row in rows))
+            yield done, seconds, _from_pairs(task, n_topics, ((row[1], row[2:]) for row in rows), eta)
 
 
 def warplda_once(task: Task, n_topics: int, iterations: int) -> tuple[int, float, np.ndarray]:
