@@ -6,6 +6,7 @@ from cpython.unicode cimport PyUnicode_DecodeUTF8
 from libc.stdint cimport int32_t, int64_t, uint8_t, uint64_t
 from libc.stdlib cimport calloc, free, malloc, realloc
 from libc.string cimport memcmp, memcpy, memset
+from posix.strings cimport strncasecmp
 
 include "mix.pxi"
 
@@ -22,6 +23,7 @@ cpdef enum:  # classes of character
 
 cdef enum:
     PADDING = 16
+    LONGEST_NUMBER = 3  # bytes; a longer one is a year or an amount, and names no kind
 
 cdef struct Slot:
     uint64_t head, tail  # the first 16 bytes, which settle nearly every comparison
@@ -60,25 +62,36 @@ cdef inline Run read_run(const uint8_t* at, const uint8_t* classes) noexcept nog
 
 
 cdef inline bint starts_address(const uint8_t* at) noexcept nogil:
-    return memcmp(at, b"http://", 7) == 0 or memcmp(at, b"https://", 8) == 0 or memcmp(at, b"www.", 4) == 0
+    cdef const char* text = <const char*>at
+    if at[0] | 32 == c'w':
+        return strncasecmp(text, b"www.", 4) == 0
+    return at[0] | 32 == c'h' and (strncasecmp(text, b"http://", 7) == 0 or strncasecmp(text, b"https://", 8) == 0)
+
+
+cdef inline bint ends_number(const uint8_t* at, const uint8_t* classes) noexcept nogil:
+    """False after the `10` of `10.5`, `10:30` and `10-day`."""
+    cdef int width, found = classify(at, classes, &width)
+    return found == SPACE or (found == BREAK and classify(at + width, classes, &width) != DIGIT)
 
 
 cdef class Scanner:
     """Numbers each distinct token (a form) from 1, in order of first appearance. Form 0 is a break in the text.
 
     `classes` gives the class of each character below U+10000. With `verbatim`, case and web addresses are left alone.
+    With `detailed`, case is kept, punctuation marks and short whole numbers are tokens too, and each text stands
+    between two line ends.
     """
 
     cdef const uint8_t[::1] classes
-    cdef bint verbatim
+    cdef bint verbatim, detailed
     cdef Slot* slots
     cdef uint64_t mask
     cdef uint8_t* spelled  # every form, end to end
     cdef int64_t* ends
     cdef int64_t forms, room
 
-    def __cinit__(self, classes, verbatim):
-        self.classes, self.verbatim = classes, verbatim
+    def __cinit__(self, classes, verbatim, detailed):
+        self.classes, self.verbatim, self.detailed = classes, verbatim, detailed
         self.mask, self.forms, self.room = 1023, 1, 4096
         self.slots = <Slot*>calloc(self.mask + 1, sizeof(Slot))
         self.ends = <int64_t*>calloc(self.mask + 1, sizeof(int64_t))
@@ -140,14 +153,15 @@ cdef class Scanner:
         cdef const uint8_t* classes = &self.classes[0]
         cdef const uint8_t* start
         cdef int width, found, seen, ignored
+        cdef bint is_token
         cdef Run run, following
         while at < end:
             found = classify(at, classes, &width)
             if found < DIGIT:
-                at += width
                 if breaks and found == BREAK:
-                    out[0] = 0
+                    out[0] = self.form_of(at, width) if self.detailed else 0
                     out += 1
+                at += width
                 continue
             start = at
             run = read_run(at, classes)
@@ -172,7 +186,8 @@ cdef class Scanner:
                 out[0] = self.form_of(start, at - start)
                 out += 1
             elif breaks:
-                out[0] = 0
+                is_token = self.detailed and at - start <= LONGEST_NUMBER and ends_number(at, classes)
+                out[0] = self.form_of(start, at - start) if is_token else 0
                 out += 1
             at += at[0] == c' '
         return out
@@ -181,18 +196,23 @@ cdef class Scanner:
         """Each text's offset among the tokens, each token's form, and the forms that are new."""
         cdef int64_t i, j, length, texts = offsets.shape[0] - 1, known = self.forms
         cdef int64_t[::1] starts = np.zeros(texts + 1, np.int64)
-        cdef int32_t[::1] tokens = np.empty((utf8.shape[0] + texts) // (1 if breaks else 2) + 1, np.int32)
-        cdef uint8_t[::1] scratch = np.empty(np.diff(offsets).max(initial=0) + PADDING, np.uint8)
-        cdef uint8_t* text = &scratch[0]
+        cdef int32_t[::1] tokens = np.empty((utf8.shape[0] + 2 * texts) // (1 if breaks else 2) + 1, np.int32)
+        cdef uint8_t[::1] scratch = np.full(np.diff(offsets).max(initial=0) + PADDING + 2, c'\n', np.uint8)
+        cdef uint8_t* text = &scratch[1]
         cdef const uint8_t* source
-        cdef uint8_t to_lower = 0 if self.verbatim else 32
+        cdef uint8_t to_lower = 0 if self.verbatim or self.detailed else 32
+        cdef int margin = self.detailed
         with nogil:
             for i in range(texts):
                 source, length = &utf8[offsets[i]], offsets[i + 1] - offsets[i]
                 for j in range(length):
                     text[j] = source[j] | (to_lower if <uint8_t>(source[j] - 65) < 26 else 0)
-                memset(text + length, c' ', PADDING)
-                starts[i + 1] = self.scan_text(text, text + length, &tokens[starts[i]], breaks) - &tokens[0]
+                memset(text + length, c' ', PADDING + 1)
+                if margin:
+                    text[length] = c'\n'
+                starts[i + 1] = (
+                    self.scan_text(text - margin, text + length + margin, &tokens[starts[i]], breaks) - &tokens[0]
+                )
         return starts.base, tokens.base[: starts[texts]], self.forms_from(known)
 
     def number(self, const int64_t[::1] offsets, const uint8_t[::1] utf8):

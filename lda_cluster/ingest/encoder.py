@@ -16,7 +16,6 @@ from lda_cluster.ingest.options import TextOptions
 from lda_cluster.ingest.phrases import PhraseJoiner, learn_phrases
 from lda_cluster.ingest.preprocessing import Preprocessing, choose_preprocessing, counts_preprocessing
 from lda_cluster.ingest.scanning import Scanned, ScanRules, pack, prepare, scan_batches
-from lda_cluster.ingest.tokens import scanner
 from lda_cluster.kernels import spans
 from lda_cluster.kernels.tokens import count
 from lda_cluster.progress import log
@@ -44,11 +43,13 @@ class Encoder:
         """`terms` and `columns` are those of the corpus or model that the documents will join."""
         self.preprocessing = preprocessing
         self.lexicon = Lexicon(preprocessing, terms)
-        breaks = bool(preprocessing.phrases or preprocessing.stop_phrases)
-        self.rules = ScanRules(preprocessing.tokenised, preprocessing.language == "chinese", breaks)
+        self._context = preprocessing.new_context()
+        detailed = self._context is not None
+        breaks = detailed or bool(preprocessing.phrases or preprocessing.stop_phrases)
+        self.rules = ScanRules(preprocessing.tokenised, preprocessing.language == "chinese", breaks, detailed)
         self._numbering = Numbering()
-        self._scanner = scanner(verbatim=preprocessing.tokenised)
-        self._phrases = PhraseJoiner(self.lexicon, preprocessing.phrases) if preprocessing.phrases else None
+        self._scanner = self.rules.scanner()
+        self._phrases = PhraseJoiner(self.lexicon, preprocessing) if preprocessing.phrases else None
         self._merger = ColumnMerger(columns)
         self._given_words = len(self.lexicon.terms)
         self._vocabulary: list[str] | None = None  # of the counts that came last
@@ -83,15 +84,18 @@ class Encoder:
         columns, file, inputs = self._merger.merged(batch.columns), self._numbering.file, batch.place.inputs
         return Encoded(ids, batch.excerpts, columns, bags, hashes, file, inputs, batch.revises, batch.deleted)
 
-    def _take_in(self, offsets: np.ndarray, tokens: np.ndarray, forms: list[str]) -> None:
-        """Learn the new forms, and take the stop phrases out of `tokens`."""
+    def _take_in(self, offsets: np.ndarray, tokens: np.ndarray, forms: list[str]) -> tuple[np.ndarray, np.ndarray]:
+        """From the scanner's tokens to the lexicon's, without the stop phrases. The lexicon learns the new forms."""
+        if self._context:
+            offsets, tokens, forms = self._context.resolve(offsets, tokens, forms)
         self.lexicon.add_forms(forms)
         if self.lexicon.stop_phrases:
             self.lexicon.stop_phrases.drop(offsets, tokens)
+        return offsets, tokens
 
     def _count_text(self, offsets: np.ndarray, tokens: np.ndarray, forms: list[str]) -> Bags:
         lexicon = self.lexicon
-        self._take_in(offsets, tokens, forms)
+        offsets, tokens = self._take_in(offsets, tokens, forms)
         if self._phrases is None:
             return Bags(*count(offsets, tokens, None, lexicon.word_of, lexicon.uses, len(lexicon.terms)))
         lexicon.uses += np.bincount(tokens, minlength=len(lexicon.uses))
@@ -162,9 +166,9 @@ def start_encoder(
         sample, batches = _sample(batches, PHRASE_SAMPLE)
         learner = Encoder(preprocessing)
         texts = prepare(sample, learner.rules)
-        offsets, tokens, forms = learner._scanner.scan(texts.offsets, texts.utf8, True)
-        learner._take_in(offsets, tokens, forms)
-        preprocessing = replace(preprocessing, phrases=learn_phrases(learner.lexicon, offsets, tokens))
+        offsets, tokens = learner._take_in(*learner._scanner.scan(texts.offsets, texts.utf8, True))
+        phrases = learn_phrases(learner.lexicon, offsets, tokens)
+        preprocessing = replace(preprocessing, phrases=phrases, commonest_phrase_wins=True)
         log.info("Learned %s phrases from %s documents.", f"{len(preprocessing.phrases):,}", f"{len(sample):,}")
     return Encoder(preprocessing), batches
 

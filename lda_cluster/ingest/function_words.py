@@ -1,7 +1,7 @@
 """Function words, where the stop list library falls short: its English list drops `fire` and `computer`, its Greek
-one is of Ancient Greek, and some others lack their language's commonest words."""
+one is of Ancient Greek, its Russian one drops `life` and `year`, and some others lack their commonest words."""
 
-# ruff: noqa: RUF001 (Greek letters are meant)
+# ruff: noqa: RUF001 (Greek and Cyrillic letters are meant)
 
 ENGLISH = """
 a about above according accordingly across after afterwards again against al albeit all almost along already also
@@ -21,6 +21,30 @@ together too toward towards two under unless unlike until unto up upon us use us
 wasn we well were weren what whatever when whenever where whereas whereby wherein whereupon wherever whether which
 whichever while whilst who whoever whom whose why will with within without would wouldn yes yet you your yours yourself
 yourselves
+"""
+
+# Those that are also names. The others have a capital inside a sentence only in titles and where a full stop is missing.
+ENGLISH_NAMES = "beyond down least less may mine more most much still well will"
+
+GERMAN = """
+ab all allein allerdings außer außerdem beide beiden beim bereits bisher bzw dabei dafür dagegen danach daran darauf
+daraus darf darin darüber davon denen dennoch deren derjenigen deswegen diejenigen drei durchaus durfte dürfe dürfen
+dürfte eben ebenfalls ebenso eher eigentlich erst etwa fast fünf ganz gar gegenüber gehabt gemacht genauso gerade gesagt
+geworden gibt hierzu hinaus hätte hätten immer innerhalb insbesondere jedenfalls jedoch jemand je konnte konnten könne
+könnten lassen mag macht mal mehr mussten mußten möchte möchten müsse müsste müssten müßte müßten neben nie niemand
+nämlich obwohl oft per pro sage sagen sagt sagte schon sei seien seit selber sogar solle sollten sowohl statt trotz
+trotzdem tun usw viele vielen vielleicht vielmehr vier wegen weiteren weiterer weiteres weiterhin wenig wenige weniger
+wobei wohl wollten womit worden wurde wurden wäre wären zudem zumindest zunächst zwei überhaupt übrigens
+"""
+
+RUSSIAN = """
+ваших вашего вашей весьма всей другим другими другого другом другую которого котором которому которую которое которым
+которыми либо любой например нашего нашей наших необходимо одна одно одним одном одну поскольку поэтому своем своём своим
+своими свой следует таким таких такого таком такую тех чтобы этому является являются
+"""
+# Nouns and adjectives on the library's Russian list.
+RUSSIAN_CONTENT_WORDS = """
+важная важное важные важный времени время год года году дел день жизнь имя лет люди мира мор начала пора суть человек
 """
 
 CHINESE = """
@@ -53,9 +77,12 @@ MISSING = {
     "arabic": "أن إن إلى أو أي إذا أنه أنها أنا أنت إلا أيضا لكن",
     "catalan": "del dels al pel pels més ja hi ho va es",
     "chinese": CHINESE,
+    "german": GERMAN,
     "greek": GREEK,
     "hebrew": HEBREW,
     "hungarian": "is ha",
     "indonesian": "untuk",
     "romanian": "în și şi să că după până dacă fără între",
+    "russian": RUSSIAN,
 }
+WRONGLY_LISTED = {"russian": RUSSIAN_CONTENT_WORDS}

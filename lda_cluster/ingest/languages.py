@@ -38,7 +38,8 @@ def stop_list(language: str) -> frozenset[str]:
     if language == "english":
         return frozenset(function_words.ENGLISH.split())
     listed = stop_words.get_stop_words(language) if language in LISTED else []
-    return frozenset(map(normalise, [*listed, *function_words.MISSING.get(language, "").split()]))
+    words = frozenset(map(normalise, [*listed, *function_words.MISSING.get(language, "").split()]))
+    return words.difference(function_words.WRONGLY_LISTED.get(language, "").split())
 
 
 def language_of(text: str) -> str | None:

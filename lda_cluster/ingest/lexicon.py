@@ -3,10 +3,10 @@
 from collections.abc import Iterable
 
 import numpy as np
-import Stemmer  # type: ignore[import-not-found]
 
 from lda_cluster.ingest.preprocessing import Preprocessing
 from lda_cluster.ingest.stop_phrases import StopPhrases
+from lda_cluster.ingest.terms import Terms
 from lda_cluster.ingest.tokens import normalise
 
 FIRST_IDEOGRAPH = "\u3400"  # from here on, one character can be a word
@@ -20,10 +20,16 @@ class Lexicon:
         self._ids: dict[str, int] = {}
         self.extend(list(terms))
         self._verbatim = preprocessing.tokenised
-        self._stemmer = None if preprocessing.stem == "none" else Stemmer.Stemmer(preprocessing.stem, 0)
-        self._stopwords = set(preprocessing.stopwords)
-        self._stop_terms = set(self._stems(preprocessing.extra_stopwords))
-        phrases = list(map(self._stems, preprocessing.stop_phrases))
+        self._in_context = bool(preprocessing.context)
+        self._terms_of = Terms(preprocessing).of
+        self._stopwords, extra = set(preprocessing.stopwords), preprocessing.extra_stopwords
+        self._stop_terms = set(self._terms_of(extra))
+        self._in_any_capitals: set[str] = set()
+        if self._in_context:
+            # A function word that has kept its capitals is an acronym or a name.
+            self._in_any_capitals = self._stopwords.difference(preprocessing.context["function_words"]).union(extra)
+            self._stop_terms.update(self._terms_of([word.capitalize() for word in extra if word.islower()]))
+        phrases = list(map(self._phrase_parts, preprocessing.stop_phrases))
         self.stop_phrases = StopPhrases(phrases) if phrases else None
         self.forms = [""]
         self.word_of = np.full(1, -1, np.int32)  # by form, with room to spare; -1 for a form that is dropped
@@ -45,29 +51,27 @@ class Lexicon:
             found.append(id_)
         return found
 
-    def _stems(self, forms: list[str]) -> list[str]:
-        if self._stemmer is None:
-            return forms
-        stems = self._stemmer.stemWords(forms)
-        # A name such as `cd4s` has no inflections.
-        return [
-            stem if stem and (form.isalpha() or _has_no_digit(form)) else form
-            for form, stem in zip(forms, stems, strict=True)
-        ]
+    def _phrase_parts(self, forms: list[str]) -> list[str]:
+        """Stop phrases are matched whatever their capitals."""
+        if not self._in_context:
+            return self._terms_of(forms)
+        return [term.lower() for term in self._terms_of([form.capitalize() for form in forms])]
 
     def add_forms(self, forms: list[str]) -> None:
-        """The scanner's next forms."""
-        if not self._verbatim:
+        """The next forms of the scanner, or of the context."""
+        if not (self._verbatim or self._in_context):
             forms = [form if form.isascii() else normalise(form) for form in forms]
         stopwords, stop_terms, shortest = self._stopwords, self._stop_terms, 1 if self._verbatim else 2
-        stems = self._stems(forms)
         if self.stop_phrases:
-            self.stop_phrases.add_forms(stems)
+            self.stop_phrases.add_forms(self._phrase_parts(forms))
         words = self.ids(
             None
-            if form in stopwords or stem in stop_terms or (len(form) < shortest and form < FIRST_IDEOGRAPH)
-            else stem
-            for form, stem in zip(forms, stems, strict=True)
+            if form in stopwords
+            or term in stop_terms
+            or form.lower() in self._in_any_capitals
+            or (len(form) < shortest and form < FIRST_IDEOGRAPH)
+            else term
+            for form, term in zip(forms, self._terms_of(forms), strict=True)
         )
         start, stop = len(self.forms), len(self.forms) + len(forms)
         if stop > len(self.word_of):
@@ -82,7 +86,3 @@ class Lexicon:
         np.maximum.at(best, self.word_of[forms], self.uses[forms] * len(self.forms) + len(self.forms) - forms)
         chosen = (-best % len(self.forms)).tolist()
         return [self.forms[form] or term for form, term in zip(chosen, self.terms, strict=True)]
-
-
-def _has_no_digit(form: str) -> bool:
-    return not any(map(str.isdigit, form))

@@ -3,6 +3,7 @@
 import numpy as np
 
 from lda_cluster.ingest.lexicon import Lexicon
+from lda_cluster.ingest.preprocessing import Preprocessing
 
 MIN_USES = 10
 MIN_NPMI = 0.45
@@ -22,7 +23,7 @@ def _code(first: np.ndarray, second: np.ndarray) -> np.ndarray:
 
 
 def learn_phrases(lexicon: Lexicon, offsets: np.ndarray, tokens: np.ndarray) -> dict[str, str]:
-    """By normalised pointwise mutual information. `tokens` are the lexicon's forms, with breaks."""
+    """By normalised pointwise mutual information, the commonest first. `tokens` are the lexicon's forms, with breaks."""
     words = lexicon.word_of[tokens]
     places, codes = _pairs(offsets, words)
     distinct, together = np.unique(codes, return_counts=True)
@@ -35,29 +36,47 @@ def learn_phrases(lexicon: Lexicon, offsets: np.ndarray, tokens: np.ndarray) -> 
 
     places = places[np.isin(codes, chosen)]
     spelled, uses = np.unique(_code(tokens[places], tokens[places + 1]), return_counts=True)
-    phrases: dict[str, str] = {}
+    spellings: dict[tuple[int, ...], str] = {}
     for code in spelled[np.argsort(-uses, kind="stable")].tolist():
         forms = divmod(code, 1 << 32)
-        terms = " ".join(lexicon.terms[lexicon.word_of[form]] for form in forms)
-        phrases.setdefault(terms, "_".join(lexicon.forms[form] for form in forms))
-    return phrases
+        spellings.setdefault(tuple(lexicon.word_of[list(forms)]), "_".join(lexicon.forms[form] for form in forms))
+    pairs = (divmod(code, 1 << 32) for code in chosen.tolist())
+    return {" ".join(lexicon.terms[word] for word in pair): spellings[pair] for pair in pairs}
 
 
 class PhraseJoiner:
-    def __init__(self, lexicon: Lexicon, phrases: dict[str, str]) -> None:
+    def __init__(self, lexicon: Lexicon, preprocessing: Preprocessing) -> None:
+        phrases, self._by_rank = preprocessing.phrases, preprocessing.commonest_phrase_wins
         parts = np.array(lexicon.ids(term for phrase in phrases for term in phrase.split(" "))).reshape(-1, 2)
         ids = lexicon.ids(phrase.replace(" ", "_") for phrase in phrases)
         self.spellings = dict(zip(ids, phrases.values(), strict=True))
         codes = _code(parts[:, 0], parts[:, 1])
-        self._codes, self._ids = np.sort(codes), np.array(ids, np.int32)[np.argsort(codes)]
+        self._ranks = np.argsort(codes)
+        self._codes, self._ids = codes[self._ranks], np.array(ids, np.int32)[self._ranks]
 
     def join(self, offsets: np.ndarray, words: np.ndarray) -> None:
-        """Put each phrase in place of its first word, and -1 of its second. Of two that overlap, the first wins."""
+        """Put each phrase in place of its first word, and -1 of its second."""
         places, codes = _pairs(offsets, words)
         found = np.searchsorted(self._codes, codes).clip(max=len(self._codes) - 1)
         matches = self._codes[found] == codes
         places, found = places[matches], found[matches]
-        run_starts = np.maximum.accumulate(np.where(np.diff(places, prepend=-2) > 1, places, 0))
-        taken = (places - run_starts) % 2 == 0
+        taken = _best_of_overlapping(places, self._ranks[found]) if self._by_rank else _first_of_overlapping(places)
         words[places[taken]] = self._ids[found[taken]]
         words[places[taken] + 1] = -1
+
+
+def _first_of_overlapping(places: np.ndarray) -> np.ndarray:
+    run_starts = np.maximum.accumulate(np.where(np.diff(places, prepend=-2) > 1, places, 0))
+    return (places - run_starts) % 2 == 0
+
+
+def _best_of_overlapping(places: np.ndarray, ranks: np.ndarray) -> np.ndarray:
+    """Pairs are taken in order of rank, unless they overlap one that is taken. Neighbours never share a rank."""
+    taken, undecided = np.zeros(len(places), bool), np.arange(len(places))
+    while len(undecided):
+        overlaps, next_is_better = np.diff(places[undecided]) == 1, np.diff(ranks[undecided]) < 0
+        wins = ~(np.append(overlaps & next_is_better, False) | np.append(False, overlaps & ~next_is_better))
+        taken[undecided[wins]] = True
+        loses = np.append(overlaps & wins[1:], False) | np.append(False, overlaps & wins[:-1])
+        undecided = undecided[~(wins | loses)]
+    return taken

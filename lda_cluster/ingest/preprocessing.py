@@ -5,14 +5,19 @@ from pathlib import Path
 from typing import Any
 
 from lda_cluster.errors import InputError
-from lda_cluster.ingest import languages
+from lda_cluster.ingest import dictionaries, function_words, languages
+from lda_cluster.ingest.context import Context
+from lda_cluster.ingest.kind_words import kind_words
 from lda_cluster.ingest.options import TextOptions
 from lda_cluster.ingest.stop_entries import StopEntries, read_stop_entries
 from lda_cluster.ingest.tokens import without_markup
+from lda_cluster.kernels.lemmas import Dictionary
 from lda_cluster.paths import exists, is_file
 from lda_cluster.progress import log
 
-VERSION = 2  # 1 has no stop phrases
+VERSION = 3
+ADDED_FIELDS = {2: ["stop_phrases"], 3: ["dictionary", "context", "commonest_phrase_wins"]}  # by version
+LEMMA, SNOWBALL = "lemma", "snowball"  # for --stem: the language's dictionary, and its stemmer
 LANGUAGE_CHARACTERS = 40_000  # from the starts of the texts: enough to tell the language, and quick
 FIRST_NON_LATIN = "\u0370"
 
@@ -23,18 +28,30 @@ class Preprocessing:
     named_words: int = 0  # the length of their vocabulary, or 0 if the words are only numbers
     tokenised: bool = False
     language: str = "none"
-    stem: str = "none"
+    stem: str = "none"  # or LEMMA, or the name of a Snowball stemmer
     stopwords: list[str] = field(default_factory=list)
     extra_stopwords: list[str] = field(default_factory=list)  # these go in all their inflections
     phrases: dict[str, str] = field(default_factory=dict)  # from two terms with a space between to a spelling
     stop_phrases: list[list[str]] = field(default_factory=list)  # tokens, with "" for a break; in all inflections
+    dictionary: str = ""  # the edition of the language's
+    context: dict[str, list[str]] = field(default_factory=dict)  # the word lists for capitals and kinds, if they count
+    commonest_phrase_wins: bool = False  # of two that overlap; otherwise the first
 
     def to_dict(self) -> dict[str, Any]:
         """In the lowest version that holds it, so that the same treatment always has the same record."""
-        recorded = asdict(self) | {"version": VERSION if self.stop_phrases else 1}
-        if not self.stop_phrases:
-            del recorded["stop_phrases"]
-        return recorded
+        recorded, version = asdict(self), VERSION
+        while version > 1 and not any(recorded[name] for name in ADDED_FIELDS[version]):
+            recorded = {name: value for name, value in recorded.items() if name not in ADDED_FIELDS[version]}
+            version -= 1
+        return recorded | {"version": version}
+
+    def loaded_dictionary(self) -> Dictionary | None:
+        return dictionaries.load_dictionary(self.language, self.dictionary) if self.dictionary else None
+
+    def new_context(self) -> Context | None:
+        if not self.context:
+            return None
+        return Context(self.language, self.context, self.loaded_dictionary(), joins_plurals=self.stem != "none")
 
     def stopped(self, terms: list[str]) -> list[int]:
         """The ids of stop words in the vocabulary. Only counts bring any: text loses them before it is counted."""
@@ -55,7 +72,9 @@ def _detect_language(sample: list[str]) -> str:
 
 def choose_preprocessing(options: TextOptions, sample: list[str]) -> Preprocessing:
     """Without phrases. What the options leave open follows the language of the sample."""
-    stem = options.stem and languages.require_language(options.stem, "--stem", languages.STEMMED)
+    stem = options.stem
+    if stem and stem not in (LEMMA, SNOWBALL):
+        stem = languages.require_language(stem, "--stem", [LEMMA, SNOWBALL, *languages.STEMMED])
     listed: str | None = None
     if isinstance(options.stopwords, str) and not exists(options.stopwords):
         listed = languages.require_language(
@@ -79,26 +98,51 @@ def choose_preprocessing(options: TextOptions, sample: list[str]) -> Preprocessi
         advice = "Give --language chinese" if unspaced == "chinese" else "Cut it into words, and give --tokenised"
         raise InputError(f"The text seems to be {unspaced.title()}, with no spaces between its words. {advice}.")
 
-    own = StopEntries()
+    chosen = Preprocessing(tokenised=options.tokenised, language=language, stem=_choose_stem(stem, language))
+    if chosen.stem == LEMMA or not options.tokenised:
+        chosen = replace(chosen, dictionary=dictionaries.edition(language))
+    if not options.tokenised:
+        names = function_words.ENGLISH_NAMES.split() if language == "english" else []
+        lists = {"function_words": sorted(_stop_words(language)), "names": names}
+        chosen = replace(chosen, context=lists | kind_words(language))
+    return _with_stop_words(chosen, options, listed)
+
+
+def _choose_stem(asked: str | None, language: str) -> str:
+    has_dictionary, snowball = language in dictionaries.FILE_NAMES, language if language in languages.STEMMED else "none"
+    if asked is None:
+        return LEMMA if has_dictionary else snowball
+    if (asked == LEMMA and not has_dictionary) or (asked == SNOWBALL and snowball == "none"):
+        known = dictionaries.FILE_NAMES if asked == LEMMA else languages.STEMMED
+        raise InputError(f"--stem {asked} needs a --language, one of: {', '.join(known)}.")
+    return snowball if asked == SNOWBALL else asked
+
+
+def _stop_words(language: str) -> set[str]:
+    words = set(languages.stop_list(language))
+    if words and sorted(words)[len(words) // 2] >= FIRST_NON_LATIN:
+        words |= languages.stop_list("english")  # quoted everywhere, and no word of this script is hit
+    return words
+
+
+def _with_stop_words(chosen: Preprocessing, options: TextOptions, listed: str | None) -> Preprocessing:
+    """`listed` is the language that --stopwords names."""
+    own, language = StopEntries(), chosen.language
     if options.stopwords is None or listed:
-        stopwords = set(languages.stop_list(listed or language))
-        if stopwords and sorted(stopwords)[len(stopwords) // 2] >= FIRST_NON_LATIN:
-            stopwords |= languages.stop_list("english")  # quoted everywhere, and no word of this script is hit
+        stopwords = _stop_words(listed or language)
         if not stopwords and not listed and language != "none":
             log.warning("There is no stop list for %s. Give your own with --stopwords FILE.", language)
     else:
-        own = read_stop_entries(options.stopwords, tokenised=options.tokenised)
+        own = read_stop_entries(options.stopwords, chosen.new_context())
         stopwords = own.words
     extra = options.extra_stopwords
     if isinstance(extra, str) and not is_file(extra) and Path(extra).suffix in ("", ".") and "/" not in extra:
         named_lists = [word for word in extra.split(",") if word in languages.LISTED]
         stopwords.update(*map(languages.stop_list, named_lists))
         extra = [word for word in extra.split(",") if word not in named_lists]
-    extras = read_stop_entries(extra or (), tokenised=options.tokenised)
-    return Preprocessing(
-        tokenised=options.tokenised,
-        language=language,
-        stem=stem or (language if language in languages.STEMMED else "none"),
+    extras = read_stop_entries(extra or (), chosen.new_context())
+    return replace(
+        chosen,
         stopwords=sorted(stopwords),
         extra_stopwords=sorted(extras.words),
         stop_phrases=sorted(map(list, own.phrases | extras.phrases)),

@@ -10,7 +10,7 @@ from xxhash import xxh3_64_intdigest
 
 from lda_cluster.ingest.batch import Batch, Place
 from lda_cluster.ingest.languages import chinese_segmenter
-from lda_cluster.ingest.tokens import without_line_end_hyphens, without_markup
+from lda_cluster.ingest.tokens import scanner, without_line_end_hyphens, without_markup
 from lda_cluster.kernels import spans
 from lda_cluster.kernels.tokens import Scanner
 from lda_cluster.parallel import map_ahead
@@ -24,6 +24,10 @@ class ScanRules(NamedTuple):
     tokenised: bool
     chinese: bool
     breaks: bool  # whether the tokens show where punctuation stood
+    detailed: bool  # whether they are as typed, for the rules that need a word's context
+
+    def scanner(self) -> Scanner:
+        return scanner(verbatim=self.tokenised, detailed=self.detailed)
 
 
 @dataclass(frozen=True, eq=False)

@@ -16,7 +16,6 @@ from lda_cluster.ingest.findings import Findings
 from lda_cluster.ingest.options import ReadOptions
 from lda_cluster.ingest.pieces import Piece
 from lda_cluster.ingest.scanning import Scanned, ScanRules, scan_batches
-from lda_cluster.ingest.tokens import scanner
 from lda_cluster.parallel import map_ahead
 from lda_cluster.store.messages import from_message, to_message
 
@@ -59,7 +58,7 @@ def _read(task: bytes) -> bytes:
     os.chdir(folder)
     with closing(findings.helper):
         batches = read_piece(piece, ReadOptions(**options), findings)
-        scanned = list(scan_batches(batches, scanner(verbatim=rules.tokenised), rules))
+        scanned = list(scan_batches(batches, rules.scanner(), rules))
     if any(batch.counts for batch in scanned):
         raise LdaClusterError("It holds counts.")
     return Result(scanned, findings).to_message()

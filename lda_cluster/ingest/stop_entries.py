@@ -3,13 +3,18 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from itertools import pairwise
 from pathlib import Path
 
+import numpy as np
+
 from lda_cluster.errors import InputError
+from lda_cluster.ingest.context import Context
 from lda_cluster.ingest.options import Words
 from lda_cluster.ingest.source import read_lines
-from lda_cluster.ingest.tokens import token_lists
+from lda_cluster.ingest.tokens import KIND_JOINER, scanner
 from lda_cluster.progress import log
+from lda_cluster.store.texts import Texts
 
 SEPARATOR = re.compile(r"\t|(?<=\S)[,;](?!\d)")  # a lone comma, or one in `1,000`, may be part of a token
 NUMBER_AT_AN_END = re.compile(r"^\d+[ _]|[ _]\d+$")
@@ -23,24 +28,41 @@ class StopEntries:
     phrases: set[tuple[str, ...]] = field(default_factory=set)  # "" stands for punctuation or a number
 
 
-def read_stop_entries(given: Words, *, tokenised: bool) -> StopEntries:
+def read_stop_entries(given: Words, context: Context | None) -> StopEntries:
+    """Without a context, the text is already in tokens."""
     entries, found = list(_entries(given)), StopEntries()
     if spaced := [entry for entry in entries if " " in entry]:
         log.info("Stop entries such as %r are phrases. To drop each word everywhere, put commas between.", spaced[0])
-    if tokenised:
+    if context is None:
         for entry in entries:
             found.words.update([entry, entry.replace(" ", "_")])
             if len(parts := re.split("[ _]", entry)) > 1 and all(parts):
                 found.phrases.add(tuple(parts))
         return found
-    for entry, tokens in zip(entries, token_lists([entry.replace("_", " ") for entry in entries]), strict=True):
-        if tokens and NUMBER_AT_AN_END.search(entry):
+    # A list typed wholly in capitals may be of acronyms or of ordinary words. In lower case, it drops both.
+    texts = [entry.lower() for entry in entries] if len(entries) > 1 and "".join(entries).isupper() else entries
+    for entry, tokens in zip(entries, _token_lists([text.replace("_", " ") for text in texts], context), strict=True):
+        if tokens and _loses_number(entry, tokens):
             raise InputError(f"The stop phrase {entry!r} cannot be matched, as numbers are not words. Remove it.")
         if len(tokens) > 1:
             found.phrases.add(tuple(tokens))
         else:
-            found.words.update(tokens)
+            found.words.update(token if token.isupper() else token.lower() for token in tokens)
     return found
+
+
+def _token_lists(texts: list[str], context: Context) -> list[list[str]]:
+    """Each text's forms, with "" for each break between them."""
+    packed = Texts.of(texts)
+    offsets, tokens, forms = context.resolve(*scanner(detailed=True).scan(packed.offsets, packed.utf8, True))
+    spelled = ["", *forms]
+    return [[spelled[form] for form in np.trim_zeros(tokens[start:stop])] for start, stop in pairwise(offsets)]
+
+
+def _loses_number(entry: str, tokens: list[str]) -> bool:
+    """Whether a number at either end names no kind."""
+    first, *_, last = [*tokens[0].split(KIND_JOINER), *tokens[-1].split(KIND_JOINER)]
+    return any(match[0].strip(" _") not in (first, last) for match in NUMBER_AT_AN_END.finditer(entry))
 
 
 def _entries(given: Words) -> Iterator[str]:

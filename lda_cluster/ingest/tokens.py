@@ -4,12 +4,8 @@ import html
 import re
 import unicodedata
 from functools import cache
-from itertools import pairwise
-
-import numpy as np
 
 from lda_cluster.kernels.tokens import BREAK, DIGIT, HYPHEN, LETTER, SPACE, Scanner
-from lda_cluster.store.texts import Texts
 
 HYPHENS = "-\u2010\u2011\u2012\u2013\u2212\uff0d"
 INVISIBLE = "\u00ad\u200d\u2060\ufe0e\ufe0f"  # may stand inside a word, and mean nothing
@@ -22,6 +18,7 @@ OTHER_TAG = re.compile(r"</?[a-z][\w:-]{0,40}(?:\s+[\w:-]+=[^<>]{0,500})? ?/?>",
 BROKEN_WORD = re.compile(r"\b([^\W\d_]{2,}+)[-\u00ad]\n[ \t]*+([^\W\d_]{2,}+)")
 COMPOUND = re.compile(r"\b([^\W\d_]{2,}+)-(?=([^\W\d_]{2,}+))")
 COLOUR_CODE = re.compile(r"\x1b\[[0-9;]{0,30}m")  # of a terminal
+KIND_JOINER = "_"  # in a form such as `hepatitis_b`; no token holds it
 ENTITY = re.compile(r"&#?\w{1,30};")
 
 
@@ -39,13 +36,17 @@ def _classes(verbatim: bool) -> bytes:
     return bytes(classes)
 
 
-def scanner(*, verbatim: bool = False) -> Scanner:
-    """A verbatim one cuts only at white space."""
-    return Scanner(_classes(verbatim), verbatim)
+def scanner(*, verbatim: bool = False, detailed: bool = False) -> Scanner:
+    """A verbatim one cuts only at white space. A detailed one keeps capitals, punctuation and short numbers."""
+    return Scanner(_classes(verbatim), verbatim, detailed)
+
+
+def normalise_keeping_case(form: str) -> str:
+    return unicodedata.normalize("NFKC", form).translate(REPLACED)
 
 
 def normalise(form: str) -> str:
-    return form.lower() if form.isascii() else unicodedata.normalize("NFKC", form).translate(REPLACED).lower()
+    return form.lower() if form.isascii() else normalise_keeping_case(form).lower()
 
 
 def without_markup(text: str) -> str:
@@ -73,11 +74,3 @@ def without_line_end_hyphens(text: str) -> str:
         return first + second if is_word else match[0]
 
     return BROKEN_WORD.sub(joined, text)
-
-
-def token_lists(texts: list[str]) -> list[list[str]]:
-    """Each text's tokens, with "" for each break between them."""
-    packed = Texts.of(texts)
-    offsets, tokens, forms = scanner().scan(packed.offsets, packed.utf8, True)
-    spelled = ["", *map(normalise, forms)]
-    return [[spelled[form] for form in np.trim_zeros(tokens[start:stop])] for start, stop in pairwise(offsets)]
