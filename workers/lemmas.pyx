@@ -108,16 +108,3 @@ cdef class Dictionary:
         """Whether it is the lemma of any form."""
         cdef bytes utf8 = form.encode()
         return bool(self.is_lemma[self.find(utf8, len(utf8))])
-
-    def known_ending(self, str form, int64_t shortest):
-        """The start of the longest end of `form`, of at least `shortest` characters, that is listed; or -1."""
-        cdef bytes utf8 = form.encode()
-        cdef const uint8_t* text = utf8
-        cdef int64_t start, at = 0
-        for start in range(len(form) - shortest + 1):
-            if self.hashes[self.find(text + at, len(utf8) - at)]:
-                return start
-            at += 1
-            while text[at] & 0xC0 == 0x80:
-                at += 1
-        return -1

@@ -242,6 +242,35 @@ cdef void* resized(void* block, size_t size) except NULL nogil:
     return block
 
 
+def look_up(const int32_t[::1] tokens, const uint8_t[::1] shape_of, const int32_t[::1] id_of):
+    """`shape_of[tokens]` and `id_of[tokens]`, without NumPy's copy of the tokens in 64 bits."""
+    cdef uint8_t[::1] shapes = np.empty(tokens.shape[0], np.uint8)
+    cdef int32_t[::1] ids = np.empty(tokens.shape[0], np.int32)
+    cdef int64_t i
+    with nogil:
+        for i in range(tokens.shape[0]):
+            shapes[i], ids[i] = shape_of[tokens[i]], id_of[tokens[i]]
+    return shapes.base, ids.base
+
+
+def renumber(const int64_t[::1] offsets, const int32_t[::1] ids, int32_t[::1] numbers, int32_t next_number):
+    """The offsets and values of `numbers[ids]`, without id -1; and the ids whose number was -1 and is now the next."""
+    cdef int64_t[::1] starts = np.zeros(offsets.shape[0], np.int64)
+    cdef int32_t[::1] tokens = np.empty(ids.shape[0], np.int32), new = np.empty(numbers.shape[0], np.int32)
+    cdef int64_t document, i, filled = 0, added = 0
+    with nogil:
+        for document in range(offsets.shape[0] - 1):
+            for i in range(offsets[document], offsets[document + 1]):
+                if ids[i] >= 0:
+                    if numbers[ids[i]] < 0:
+                        numbers[ids[i]], new[added] = next_number + added, ids[i]
+                        added += 1
+                    tokens[filled] = numbers[ids[i]]
+                    filled += 1
+            starts[document + 1] = filled
+    return starts.base, tokens.base[:filled], new.base[:added]
+
+
 def count(
     const int64_t[::1] offsets,
     const int32_t[::1] tokens,

@@ -77,12 +77,13 @@ def preprocessing_of_new(trained: TrainedModel) -> dict[str, Any]:
 
 
 def _require_same_word_forms(trained: TrainedModel, corpus: Corpus) -> None:
-    from lda_cluster.ingest.preprocessing import Preprocessing
+    from lda_cluster.ingest.preprocessing import LEMMA, Preprocessing
 
     if has_numbers_for_words(corpus.manifest.preprocessing) and not has_numbers_for_words(trained.preprocessing):
         raise InputError(f"{corpus.folder} has no vocabulary, so its words cannot be matched. Split it with --vocab.")
     ours, theirs = map(Preprocessing.from_dict, (trained.preprocessing, corpus.manifest.preprocessing))
-    for name in ("stem", "tokenised", "phrases"):
+    # The language chooses the dictionary.
+    for name in ("stem", "tokenised", "phrases", *(["language"] if ours.stem == LEMMA else [])):
         if getattr(ours, name) != getattr(theirs, name) and not (ours.counts or theirs.counts):
             raise InputError(
                 f"{corpus.folder} differs from the model's corpus in --{name}, so their words do not match. "

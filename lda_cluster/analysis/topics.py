@@ -79,7 +79,7 @@ def _no_such_words(trained: TrainedModel, words: list[str]) -> InputError:
 
 def searched_rows(trained: TrainedModel, query: str) -> np.ndarray:
     """The model's word that is spelled like the query, or else what its preprocessing makes of all of it."""
-    from lda_cluster.ingest.unseen import read_unseen
+    from lda_cluster.ingest.unseen import read_queries
 
     for words in (trained.spellings.tolist(), trained.terms.tolist()):
         if query in words:
@@ -90,7 +90,7 @@ def searched_rows(trained: TrainedModel, query: str) -> np.ndarray:
     # The model lacks a part if the query is the same without it. Alone, half of a phrase might be unknown too.
     without = [" ".join(parts[:index] + parts[index + 1 :]) for index in range(len(parts))]
     bags, unknown = [], []
-    for batch in read_unseen([query, *without], trained.preprocessing, trained.terms):
+    for batch in read_queries([query, *without], trained):
         offsets, rows, counts = batch.documents.entries()
         bags += [dict(zip(rows[a:b].tolist(), counts[a:b].tolist(), strict=True)) for a, b in pairwise(offsets)]
         unknown += batch.unknown_tokens.tolist()

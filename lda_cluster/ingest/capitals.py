@@ -1,5 +1,7 @@
 """Where capitals tell an acronym or a name from the common word that it spells: `AIDS` from `aids`."""
 
+import unicodedata
+
 import numpy as np
 
 from lda_cluster.ingest.typed_forms import (
@@ -8,12 +10,12 @@ from lda_cluster.ingest.typed_forms import (
     COLON,
     COMMA,
     END,
-    FUNCTION_WORD,
     LETTER,
     LOWER,
     ByForm,
     TypedForms,
 )
+from lda_cluster.kernels import spans
 from lda_cluster.kernels.lemmas import Dictionary
 
 LONGEST_ACRONYM = 6  # letters; a longer common word in capitals is a heading, or emphasis
@@ -21,87 +23,112 @@ SHOUTED_LETTERS = 8  # of adjacent words in capitals; acronyms side by side, as 
 TITLE_WORDS = 3  # capitalised, in a sentence with only function words beside them; "It was Bush" has two
 
 
+class Sentences:
+    """Those that hold the places. Each array has an entry for each place."""
+
+    def __init__(self, places: np.ndarray, shapes: np.ndarray) -> None:
+        ends = np.flatnonzero((shapes == END) | (shapes == COLON))
+        distinct, self._number = np.unique(np.searchsorted(ends, places), return_inverse=True)
+        self._offsets, self._shapes = spans.gather(shapes, ends[distinct - 1], ends[distinct])
+        self.position = places - ends[distinct - 1][self._number] - 1
+        self.is_prose = self.count(LOWER) > 0
+
+    def count(self, shape: int) -> np.ndarray:
+        return self._count(self._shapes == shape)
+
+    def _count(self, flags: np.ndarray) -> np.ndarray:
+        return np.add.reduceat(flags.view(np.uint8), self._offsets[:-1], dtype=np.int32)[self._number]
+
+    def are_in_capitals(self) -> np.ndarray:
+        """Two words must stand side by side, which those of a list such as "AIDS, ALL" do not."""
+        is_word = self._shapes >= LETTER
+        return (self._count(self._shapes > CAPITALS) == 0) & (self._count(is_word[1:] & is_word[:-1]) > 0)
+
+
 class Capitals:
     def __init__(
-        self,
-        typed: TypedForms,
-        language: str,
-        function_words: frozenset[str],
-        names: list[str],
-        dictionary: Dictionary | None,
+        self, typed: TypedForms, language: str, lists: dict[str, list[str]], dictionary: Dictionary | None
     ) -> None:
-        """`names` are the function words that are also names."""
-        self._function_words, self._names, self._dictionary = function_words, frozenset(names), dictionary
+        self._function_words, self._names = typed.function_words, frozenset(lists["names"])
+        self._lemma = dictionary.get if dictionary else dict[str, str]().get
         self._english, self._marks_nouns = language == "english", language == "german"
         self._can_matter = ByForm(typed.forms, self._spells_common_word)
-        self._is_listed = ByForm(typed.forms, lambda form: self._lemma(form)[:1].isupper())
+        self._is_listed = ByForm(typed.forms, self._has_own_entry)
         self._letters = ByForm(typed.forms, len)
 
-    def plain(self, form: str) -> str:
-        """The form of an ordinary word. A German noun keeps its capital, which tells `Fragen` from `fragen`."""
+    def plain(self, forms: list[str]) -> list[str]:
+        """Each as an ordinary word."""
+        return list(map(self._as_german if self._marks_nouns else str.lower, forms))
+
+    def _as_german(self, form: str) -> str:
+        """A noun keeps its capital, which tells `Fragen` from `fragen`."""
         lower = form.lower()
-        if self._marks_nouns and form[:1].isupper() and form.isalpha() and lower not in self._function_words:
+        if form[:1].isupper() and form.isalpha() and lower not in self._function_words:
             is_noun = form.istitle() or (self._lemma(form.capitalize()) and self._lemma(form) != form)
             return form.capitalize() if is_noun else lower
         return lower
 
-    def _lemma(self, form: str) -> str:
-        return (self._dictionary and self._dictionary.get(form)) or ""
+    def _has_own_entry(self, form: str) -> bool:
+        return (self._lemma(form) or "")[:1].isupper()
 
     def _spells_common_word(self, form: str) -> bool:
-        lower = form.lower()
         if not form.istitle():
             lower = form.removesuffix("s").lower()
-            return len(lower) <= LONGEST_ACRONYM and (lower in self._function_words or self._lemma(lower).islower())
+            is_common = lower in self._function_words or (self._lemma(lower) or "").islower()
+            has_accents = not unicodedata.is_normalized("NFD", form)
+            return is_common and len(lower) <= LONGEST_ACRONYM and not has_accents
+        lower = form.lower()
         if lower in self._function_words:
-            return lower in self._names or (not self._english and self._lemma(form).istitle())
-        if self._marks_nouns or not (lemma := self._lemma(lower)).islower():
+            return lower in self._names if self._english else self._has_own_entry(form)
+        if self._marks_nouns or not (lemma := self._lemma(lower) or "").islower():
             return False
         if not self._english:
-            return self._lemma(form).istitle()
-        # The dictionary has `chinese` too, but without a plural. It lacks most names that look like one, as `Gates`.
-        has_inflections = lemma != lower or lower in (self._lemma(f"{lower}s"), self._lemma(f"{lower}es"))
-        return (self._lemma(form).istitle() and has_inflections) or lower == f"{lemma}s"
+            return self._has_own_entry(form)
+        # The dictionary lacks most names that look like a plural, as `Gates`. It has `chinese`, but with no plural.
+        return lower == f"{lemma}s" or (
+            self._has_own_entry(form) and (lemma != lower or lower in map(self._lemma, (f"{lower}s", f"{lower}es")))
+        )
 
     def telling(self, offsets: np.ndarray, tokens: np.ndarray, shapes: np.ndarray) -> np.ndarray:
         """The places of the tokens that keep their capitals."""
         places = np.flatnonzero((shapes == CAPITALS) | (shapes == CAPITALISED))
         places = places[self._can_matter[tokens[places]] > 0]
-        shown = self._shown_by_sentence(places, tokens, shapes)
+        sentences, is_listed = Sentences(places, shapes), self._is_listed[tokens[places]] > 0
+        shown = np.where(
+            shapes[places] == CAPITALISED,
+            self._stands_as_name(places, shapes, sentences, is_listed),
+            ~self._is_shouted(places, tokens, shapes, sentences)
+            & (is_listed | ~_is_heading(places, shapes, sentences)),
+        )
         # A title or the start of a sentence shows nothing, so there the rest of the document decides.
         in_document = np.searchsorted(offsets, places, "right") << 32 | tokens[places]
         return places[np.isin(in_document, in_document[shown])]
 
-    def _shown_by_sentence(self, places: np.ndarray, tokens: np.ndarray, shapes: np.ndarray) -> np.ndarray:
-        ends = np.flatnonzero((shapes == END) | (shapes == COLON))
-        sentences = np.searchsorted(ends, places) - 1
-
-        def has(shape: np.uint8) -> np.ndarray:
-            return np.logical_or.reduceat(shapes == shape, ends)[sentences]
-
-        before, after, is_prose = shapes[places - 1], shapes[places + 1], has(LOWER)
-        starts = places == ends[sentences] + 1
-        capitalised = np.flatnonzero(shapes == CAPITALISED)
-        in_sentence = np.searchsorted(capitalised, ends[sentences + 1]) - np.searchsorted(capitalised, ends[sentences])
-        in_title = ~is_prose & (in_sentence >= TITLE_WORDS) & (not self._marks_nouns)
-        is_listed = self._is_listed[tokens[places]] > 0
+    def _stands_as_name(
+        self, places: np.ndarray, shapes: np.ndarray, sentences: Sentences, is_listed: np.ndarray
+    ) -> np.ndarray:
+        before, after = shapes[places - 1], shapes[places + 1]
+        in_title = ~sentences.is_prose & (sentences.count(CAPITALISED) >= TITLE_WORDS)
         # A heading may run into its text: "Methods Patients were".
-        near_heading = ((places == ends[sentences] + 2) & (before != FUNCTION_WORD) & (before != LOWER)) | (
-            before == CAPITALS
-        )
+        near_heading = (before == CAPITALS) | ((before == CAPITALISED) & (sentences.position == 1))
         near_heading |= (after == CAPITALISED) | (after == COLON)
-        is_name = ((before >= LETTER) | (before == COMMA)) & ~in_title & (is_listed | ~near_heading)
+        is_inside = (before >= LETTER) | (before == COMMA)
+        return is_inside & (~in_title | self._marks_nouns) & (is_listed | ~near_heading)
 
-        words, letters = self._runs_of_capitals(places, tokens, shapes)
-        all_capitals = ~is_prose & (in_sentence == 0) & ~has(FUNCTION_WORD)
-        shouted = (words > 1) & (letters >= SHOUTED_LETTERS)
-        shouted |= all_capitals & np.isin(sentences, sentences[words > 1])
-        is_heading = starts & ((after == COLON) | (is_prose & ((after == CAPITALISED) | (after == LETTER)))) & ~is_listed
-        return np.where(shapes[places] == CAPITALISED, is_name, ~shouted & ~is_heading)
-
-    def _runs_of_capitals(self, places: np.ndarray, tokens: np.ndarray, shapes: np.ndarray) -> np.ndarray:
-        """For each place, the words and the letters of the run of words in capitals that it is in."""
+    def _is_shouted(
+        self, places: np.ndarray, tokens: np.ndarray, shapes: np.ndarray, sentences: Sentences
+    ) -> np.ndarray:
+        """In a long run of words in capitals, or in a sentence of them."""
         members = np.flatnonzero(shapes == CAPITALS)
         runs = np.cumsum(np.diff(members, prepend=-2) > 1)
-        sizes = np.array([np.bincount(runs, weights, 1) for weights in (None, self._letters[tokens[members]])])
-        return sizes[:, np.append(runs, 0)[np.searchsorted(members, places)]] * (shapes[places] == CAPITALS)
+        run = np.append(runs, 0)[np.searchsorted(members, places)]
+        has_neighbour = np.bincount(runs, minlength=1)[run] > 1
+        is_long = np.bincount(runs, self._letters[tokens[members]], 1)[run] >= SHOUTED_LETTERS
+        return (has_neighbour & is_long) | sentences.are_in_capitals()
+
+
+def _is_heading(places: np.ndarray, shapes: np.ndarray, sentences: Sentences) -> np.ndarray:
+    """As in "AIMS: We" and "AIMS We"."""
+    after = shapes[places + 1]
+    starts_text = ((after == CAPITALISED) | (after == LETTER)) & sentences.is_prose
+    return (sentences.position == 0) & ((after == COLON) | starts_text)

@@ -1,7 +1,5 @@
 """The words that decide whether a letter or number names a kind. A corpus records those of its language."""
 
-# ruff: noqa: RUF001 (Cyrillic letters are meant)
-
 ENGLISH = {
     # Nouns that a letter or number follows.
     "heads": """
@@ -11,9 +9,9 @@ ENGLISH = {
     """,
     # Nouns that follow a letter.
     "tails": """
-        cell cells lymphocyte lymphocytes helper lymphoblasts wave waves ray rays chromosome chromosomes protein proteins
-        peptide antigen antigens allele alleles channel channels phase segment terminus terminal test tests score scores
-        value values axis
+        cell cells lymphocyte lymphocytes helper lymphoblasts wave waves ray rays chromosome chromosomes protein
+        proteins peptide antigen antigens allele alleles channel channels phase segment terminus terminal test tests
+        score scores value values axis
     """,
     # What these number is a part of the document, or a time.
     "references": """
@@ -22,9 +20,10 @@ ENGLISH = {
     """,
     # A number before these is an amount.
     "units": """
-        percent per times fold years year months month weeks week days day hours hour hr minutes min mg ml kg cm mm
+        percent per times fold years year months month weeks week days day hours hour hr minutes min
+        mg mcg microg micrograms mug μg ng ml kg cm mm mmol mmhg iu
     """,
-    "conjunctions": "and or versus vs",
+    "conjunctions": "and or versus vs et",
 }
 
 GERMAN = {
@@ -42,8 +41,8 @@ GERMAN = {
 
 RUSSIAN = {
     "heads": """
-        тип типа типу типом типе типы типов стадия стадии стадию стадией степень степени фаза фазы фазе фазу класс класса
-        классе категория категории группа группы группе группу фактор фактора гепатит гепатита гепатиту гепатитом
+        тип типа типу типом типе типы типов стадия стадии стадию стадией степень степени фаза фазы фазе фазу класс
+        класса классе категория категории группа группы группе группу фактор фактора гепатит гепатита гепатиту гепатитом
         гепатите грипп гриппа витамин витамина витамину витамином витамине хромосома хромосомы
     """,
     "tails": "клетка клетки клеток клетками лимфоциты лимфоцитов",
@@ -58,7 +57,8 @@ RUSSIAN = {
 OTHERS = {
     "heads": """
         type typ tip tipo tipus tyyppi típus typu stade stadio estadio estádio stadium phase fase faza grade grado grau
-        classe clase klasse groupe grupo gruppo groep hepatitis hepatite hépatite epatite hepatit vitamin vitamina vitamine
+        classe clase klasse groupe grupo gruppo groep hepatitis hepatite hépatite epatite hepatit vitamin vitamina
+        vitamine
     """,
     "references": "figure figura figuur figur fig tableau tabla tabela tabella tabel annexe anexo",
 }

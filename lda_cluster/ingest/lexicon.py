@@ -21,15 +21,15 @@ class Lexicon:
         self.extend(list(terms))
         self._verbatim = preprocessing.tokenised
         self._in_context = bool(preprocessing.context)
-        self._terms_of = Terms(preprocessing).of
+        self._terms = Terms(preprocessing)
         self._stopwords, extra = set(preprocessing.stopwords), preprocessing.extra_stopwords
-        self._stop_terms = set(self._terms_of(extra))
+        self._stop_terms = set(self._terms.of(extra))
         self._in_any_capitals: set[str] = set()
         if self._in_context:
             # A function word that has kept its capitals is an acronym or a name.
             self._in_any_capitals = self._stopwords.difference(preprocessing.context["function_words"]).union(extra)
-            self._stop_terms.update(self._terms_of([word.capitalize() for word in extra if word.islower()]))
-        phrases = list(map(self._phrase_parts, preprocessing.stop_phrases))
+            self._stop_terms.update(self._terms.ignoring_capitals([word for word in extra if not word.isupper()]))
+        phrases = list(map(self._terms.ignoring_capitals, preprocessing.stop_phrases))
         self.stop_phrases = StopPhrases(phrases) if phrases else None
         self.forms = [""]
         self.word_of = np.full(1, -1, np.int32)  # by form, with room to spare; -1 for a form that is dropped
@@ -51,28 +51,28 @@ class Lexicon:
             found.append(id_)
         return found
 
-    def _phrase_parts(self, forms: list[str]) -> list[str]:
-        """Stop phrases are matched whatever their capitals."""
-        if not self._in_context:
-            return self._terms_of(forms)
-        return [term.lower() for term in self._terms_of([form.capitalize() for form in forms])]
+    def _kept_terms(self, forms: list[str]) -> list[str | None]:
+        """None for a form that is dropped."""
+        stopwords, stop_terms, shortest = self._stopwords, self._stop_terms, 1 if self._verbatim else 2
+        terms = [
+            None
+            if form in stopwords or term in stop_terms or (len(form) < shortest and form < FIRST_IDEOGRAPH)
+            else term
+            for form, term in zip(forms, self._terms.of(forms), strict=True)
+        ]
+        if self._in_any_capitals:
+            for index, (form, term) in enumerate(zip(forms, self._terms.ignoring_capitals(forms), strict=True)):
+                if form.lower() in self._in_any_capitals or (term in stop_terms and not form.isupper()):
+                    terms[index] = None
+        return terms
 
     def add_forms(self, forms: list[str]) -> None:
         """The next forms of the scanner, or of the context."""
         if not (self._verbatim or self._in_context):
             forms = [form if form.isascii() else normalise(form) for form in forms]
-        stopwords, stop_terms, shortest = self._stopwords, self._stop_terms, 1 if self._verbatim else 2
         if self.stop_phrases:
-            self.stop_phrases.add_forms(self._phrase_parts(forms))
-        words = self.ids(
-            None
-            if form in stopwords
-            or term in stop_terms
-            or form.lower() in self._in_any_capitals
-            or (len(form) < shortest and form < FIRST_IDEOGRAPH)
-            else term
-            for form, term in zip(forms, self._terms_of(forms), strict=True)
-        )
+            self.stop_phrases.add_forms(self._terms.ignoring_capitals(forms))
+        words = self.ids(self._kept_terms(forms))
         start, stop = len(self.forms), len(self.forms) + len(forms)
         if stop > len(self.word_of):
             self.word_of, self.uses = np.pad(self.word_of, (0, stop)), np.pad(self.uses, (0, stop))

@@ -23,7 +23,7 @@ def _code(first: np.ndarray, second: np.ndarray) -> np.ndarray:
 
 
 def learn_phrases(lexicon: Lexicon, offsets: np.ndarray, tokens: np.ndarray) -> dict[str, str]:
-    """By normalised pointwise mutual information, the commonest first. `tokens` are the lexicon's forms, with breaks."""
+    """By normalised pointwise mutual information, the commonest first. `tokens` are forms, with breaks."""
     words = lexicon.word_of[tokens]
     places, codes = _pairs(offsets, words)
     distinct, together = np.unique(codes, return_counts=True)

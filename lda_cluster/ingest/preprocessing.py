@@ -109,7 +109,10 @@ def choose_preprocessing(options: TextOptions, sample: list[str]) -> Preprocessi
 
 
 def _choose_stem(asked: str | None, language: str) -> str:
-    has_dictionary, snowball = language in dictionaries.FILE_NAMES, language if language in languages.STEMMED else "none"
+    has_dictionary, snowball = (
+        language in dictionaries.FILE_NAMES,
+        language if language in languages.STEMMED else "none",
+    )
     if asked is None:
         return LEMMA if has_dictionary else snowball
     if (asked == LEMMA and not has_dictionary) or (asked == SNOWBALL and snowball == "none"):

@@ -1,5 +1,7 @@
 """The term of a form: what all the forms of one word have in common, and text is matched against."""
 
+from collections.abc import Callable
+
 import Stemmer  # type: ignore[import-not-found]
 
 from lda_cluster.ingest.lemmas import Lemmatiser
@@ -10,7 +12,7 @@ from lda_cluster.ingest.tokens import KIND_JOINER
 class Terms:
     def __init__(self, preprocessing: Preprocessing) -> None:
         self._in_context, self._marks_nouns = bool(preprocessing.context), preprocessing.language == "german"
-        self._reduce = None
+        self._reduce: Callable[[list[str]], list[str]] | None = None
         if preprocessing.stem == LEMMA and (dictionary := preprocessing.loaded_dictionary()):
             self._reduce = Lemmatiser(dictionary, preprocessing.language).lemmas
         elif preprocessing.stem != "none":
@@ -18,12 +20,18 @@ class Terms:
         self._reads_capitals = preprocessing.stem == LEMMA
 
     def of(self, forms: list[str]) -> list[str]:
-        if not self._in_context:
-            return self._reduced(forms)
-        return [
-            term if form.islower() and KIND_JOINER not in form else self._marked(form)
-            for form, term in zip(forms, self._reduced(forms), strict=True)
-        ]
+        terms = self._reduced(forms)
+        if self._in_context:
+            for index, form in enumerate(forms):
+                if KIND_JOINER in form or form != form.lower():
+                    terms[index] = self._marked(form)
+        return terms
+
+    def ignoring_capitals(self, forms: list[str]) -> list[str]:
+        """For a user's stop entries, which may be typed in any capitals."""
+        if self._in_context:
+            forms = list(map(str.capitalize if self._marks_nouns else str.lower, forms))
+        return self.of(forms)
 
     def _marked(self, form: str) -> str:
         """Of a kind, an acronym or a name."""
@@ -36,9 +44,7 @@ class Terms:
 
     def _reduced(self, forms: list[str]) -> list[str]:
         if self._reduce is None:
-            return forms
+            return forms.copy()
         # A name such as `cd4s` has no inflections.
-        return [
-            term if term and (form.isalpha() or not any(map(str.isdigit, form))) else form
-            for form, term in zip(forms, self._reduce(forms), strict=True)
-        ]
+        words = [form if form.isalpha() or not any(map(str.isdigit, form)) else "" for form in forms]
+        return [term or form for form, term in zip(forms, self._reduce(words), strict=True)]

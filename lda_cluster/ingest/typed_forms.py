@@ -6,7 +6,7 @@ import numpy as np
 
 from lda_cluster.ingest.tokens import normalise_keeping_case
 
-# The shapes of a form. Those from LETTER on are words.
+# The shapes of a form. Those from LETTER on are words, and those after CAPITALS are not in capitals.
 (
     OTHER,  # any other mark, or a long number
     END,  # of a sentence or a line
@@ -14,22 +14,22 @@ from lda_cluster.ingest.tokens import normalise_keeping_case
     COMMA,
     NUMBER,  # a short whole one
     LETTER,  # a single one
-    CODE,  # with a digit, a hyphen or a capital inside, as `IL-6` and `mRNA`; or in a script without capitals
+    CODE,  # with a digit, a hyphen or a capital inside, as `IL-6` and `mRNA`
     CAPITALS,  # also with a plural `s`
     CAPITALISED,
     FUNCTION_WORD,  # in lower case
-    LOWER,
-) = map(np.uint8, range(11))
+    LOWER,  # or in a script without capitals
+) = range(11)
 MARKS = dict.fromkeys(".!?\n\r", END) | {":": COLON, ",": COMMA}
 
 
 class TypedForms:
     """By the number that a detailed scanner gave."""
 
-    def __init__(self, function_words: frozenset[str]) -> None:
-        self._function_words = function_words
+    def __init__(self, lists: dict[str, list[str]]) -> None:
+        self.function_words = frozenset(lists["function_words"])
         self.forms = [""]
-        self.shapes = np.full(1, OTHER)
+        self.shapes = np.full(1, OTHER, np.uint8)
 
     def add(self, forms: list[str]) -> None:
         """The scanner's next forms."""
@@ -38,13 +38,13 @@ class TypedForms:
         self.forms += forms
         self.shapes = np.append(self.shapes, np.fromiter(map(self._shape, forms), np.uint8, len(forms)))
 
-    def _shape(self, form: str) -> np.uint8:
+    def _shape(self, form: str) -> int:
         if not form.isalpha():
             return MARKS.get(form, OTHER) if _is_mark(form) else NUMBER if _is_number(form) else CODE
         if len(form) == 1:
             return LETTER
-        if form.islower():
-            return FUNCTION_WORD if form in self._function_words else LOWER
+        if form == form.lower():
+            return FUNCTION_WORD if form in self.function_words else LOWER
         return CAPITALISED if form.istitle() else CAPITALS if form.removesuffix("s").isupper() else CODE
 
 

@@ -21,6 +21,7 @@ from lda_cluster.store.corpus import Corpus
 from lda_cluster.store.documents import Documents
 from lda_cluster.store.files import atomic_folder
 from lda_cluster.store.texts import Texts
+from lda_cluster.store.trained import TrainedModel
 from lda_cluster.store.vocabulary import Vocabulary
 
 
@@ -60,6 +61,24 @@ def read_unseen(
             documents = Documents(keys, offsets[:-1], offsets[1:], words, counts, word_rows)
             yield UnseenBatch(encoded.ids, documents, unknown_tokens, encoded.excerpts, encoded.columns)
             first_key += length
+
+
+def read_queries(queries: list[str], model: TrainedModel) -> Iterator[UnseenBatch]:
+    """Words that a user has typed to be found in the model."""
+    if model.preprocessing.get("context"):
+        known = {*model.terms.tolist(), *model.spellings.tolist()}
+        queries = [_with_known_capitals(query, known) for query in queries]
+    return read_unseen(queries, model.preprocessing, model.terms)
+
+
+def _with_known_capitals(query: str, known: set[str]) -> str:
+    """A name or acronym is found in lower case too, unless the model has the common word."""
+    words = query.replace("_", " ").split()
+    for index, word in enumerate(words):
+        if word.islower() and known.isdisjoint([word, word.removesuffix("s")]):
+            words[index] = next(filter(known.__contains__, (word.capitalize(), word.upper())), word)
+    # After a comma, a capital is not put down to the start of a sentence.
+    return (", " if words and words[0] in known else "") + " ".join(words)
 
 
 def write_unseen(

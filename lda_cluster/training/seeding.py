@@ -19,9 +19,9 @@ def _rows_of(words: Sequence[str], trained: TrainedModel) -> dict[str, list[int]
     known = {word: row for texts in (trained.terms, trained.spellings) for row, word in enumerate(texts.tolist())}
     found = {word: [known[word]] if word in known else [] for word in words}
     if (missing := [word for word in found if not found[word]]) and not trained.preprocessing.get("counts", True):
-        from lda_cluster.ingest.unseen import read_unseen
+        from lda_cluster.ingest.unseen import read_queries
 
-        for batch in read_unseen(missing, trained.preprocessing, trained.terms):
+        for batch in read_queries(missing, trained):
             offsets, rows, _ = batch.documents.entries()
             for index, key in enumerate(batch.documents.keys.tolist()):
                 found[missing[key]] = rows[offsets[index] : offsets[index + 1]].tolist()

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from lda_cluster.ingest.tokens import scanner
 from lda_cluster.kernels import bisection, spans
 from lda_cluster.kernels.numbers import parse_lines
-from lda_cluster.kernels.tokens import count
+from lda_cluster.kernels.tokens import count, renumber
 from lda_cluster.store.texts import Texts
 
 
@@ -47,6 +47,30 @@ def test_scanner_follows_the_rules(batches):
 @given(st.lists(st.text("aB1-.é \t\n😀", max_size=40)))
 def test_verbatim_scanner_cuts_only_at_white_space(texts):
     assert scanned([texts], verbatim=True) == [text.split() for text in texts]
+
+
+@settings(max_examples=300)
+@given(st.lists(st.text("abZ19  .%\néЖ😀", max_size=40), max_size=4))
+def test_detailed_scanner_keeps_capitals_marks_and_short_whole_numbers(texts):
+    def slow(text):
+        for match in re.finditer(r"[^\W_]+|[^ ]", text):
+            is_long_or_decimal = len(match[0]) > 3 or re.match(r"[^\w ]\d", text[match.end() :])
+            yield "" if match[0].isdigit() and is_long_or_decimal else match[0]
+
+    packed = Texts.of(texts)
+    offsets, tokens, forms = scanner(detailed=True).scan(packed.offsets, packed.utf8, True)
+    found = [[["", *forms][token] for token in tokens[start:stop]] for start, stop in pairwise(offsets)]
+    assert found == [list(slow(f"\n{text}\n")) for text in texts]
+
+
+@given(st.lists(st.lists(st.integers(-1, 5))))
+def test_renumber(documents):
+    ids, numbers = [id_ for document in documents for id_ in document], np.array([0, -1, -1, 1, -1, -1], np.int32)
+    offsets, tokens, new = renumber(np.cumsum([0, *map(len, documents)]), np.array(ids, np.int32), numbers, 2)
+    order = list(dict.fromkeys([0, 3, *(id_ for id_ in ids if id_ >= 0)]))
+    assert new.tolist() == order[2:]
+    expected = [[order.index(id_) for id_ in document if id_ >= 0] for document in documents]
+    assert [tokens[start:stop].tolist() for start, stop in pairwise(offsets)] == expected
 
 
 def test_scanner_tells_apart_many_forms_with_one_long_prefix():

@@ -2,7 +2,9 @@
 
 import csv
 import gzip
+import json
 import re
+from itertools import islice
 
 import pytest
 
@@ -77,3 +79,11 @@ def test_languages(corpus_of, data, caplog, name, language):
     if language != "chinese":
         corpus_of(data / f"other/{name}.jsonl.gz", language="english")
         assert f"--language {language}" in caplog.text
+
+
+def test_a_pair_does_not_cut_into_a_commoner_one(data, corpus_of):
+    with gzip.open(data / "pubmed/abstracts.jsonl.gz", "rt", encoding="utf-8") as file:
+        texts = [json.loads(line)["text"] for line in islice(file, 5000)]
+    places = len(re.findall(r"myocardial infarctions?\b", "\n".join(texts), re.I))
+    found = sum(bag.get("myocardial_infarction", 0) for bag in corpus_of(texts, phrases=True).bags)
+    assert found >= 0.98 * places > 100

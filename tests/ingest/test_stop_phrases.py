@@ -44,7 +44,7 @@ def test_tokens_and_counts(corpus_of, save):
 def test_doubtful_entries_are_asked_about(refusal, save):
     own = save("stop.txt", "ion\nstudy result method patient group\n")
     assert "line 2: 'study result method patient ...' may be one phrase" in refusal(TEXTS, stopwords=own)
-    assert "'type 2' cannot be matched" in refusal(TEXTS, extra_stopwords="type 2")
+    assert "'page 2' cannot be matched" in refusal(TEXTS, extra_stopwords="page 2")
 
 
 def test_words_with_spaces_between_are_said_to_be_a_phrase(corpus_of, caplog):

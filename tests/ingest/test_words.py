@@ -35,16 +35,17 @@ def test_tokens(corpus_of, text, words):
     assert corpus_of([text], stem="none", language="en").words == words.split()
 
 
-def test_stems_are_shown_as_their_commonest_form(corpus_of):
-    found = corpus_of(["therapies therapy", "Therapy"])
-    assert found.corpus.vocabulary.terms.tolist() == ["therapi"]
+@pytest.mark.parametrize(("stem", "term"), [(None, "therapy"), ("snowball", "therapi"), ("english", "therapi")])
+def test_a_word_is_shown_as_its_commonest_form(corpus_of, stem, term):
+    found = corpus_of(["therapies therapy", "Therapy"], stem=stem)
+    assert found.corpus.vocabulary.terms.tolist() == [term]
     assert found.bags == [{"therapy": 2}, {"therapy": 1}]
 
 
 def test_language_is_told_from_the_text(corpus_of):
     found = corpus_of(GERMAN)
     assert found.account.language == "german"
-    assert found.bags[0] == {"haus": 3, "stadt": 1, "alt": 1, "wohnen": 1, "kindern": 1}
+    assert found.bags[0] == {"Haus": 3, "Stadt": 1, "alt": 1, "wohnen": 1, "Kindern": 1}
 
 
 def test_text_in_another_language_than_the_chosen_one_is_reported(corpus_of, caplog):

@@ -28,7 +28,7 @@ const PHASES = {
 
 const topicOfId = new Map(topics.map((topic) => [topic.id, topic]));
 const mapped = topics.filter((topic) => topic.place).sort((a, b) => b.share - a.share);
-const spellings = vocabulary.spellings.map((word) => word.toLowerCase());
+const spellings = vocabulary.spellings;
 const narrow = matchMedia("(max-width: 860px)");
 // `scores` has the topics that the search found, and `hits` its words. With no `key`, the best match comes first.
 const state = { topic: null, key: "share", descending: true, scores: null, hits: new Set(), map: {} };
@@ -73,19 +73,44 @@ function sortBy(key) {
   drawList();
 }
 
-/** The words that are this one, or else those that start like it or are its stem. */
-function wordsLike(part) {
-  const where = (test) => new Set([...spellings.keys()].filter(test));
-  const exact = where((word) => spellings[word] === part || vocabulary.terms[word] === part);
+const wordsWhere = (test) => new Set([...spellings.keys()].filter(test));
+
+/** The words that are this one, in these capitals or else in any. A hyphen is as good as an underscore. */
+function wordsSpelled(typed) {
+  const same = (fold) => {
+    const plain = (text) => fold(text).replaceAll("-", "_");
+    return wordsWhere((word) => [spellings[word], vocabulary.terms[word]].some((one) => plain(one) === plain(typed)));
+  };
+  const exact = same((text) => text);
+  return exact.size ? exact : same((text) => text.toLowerCase());
+}
+
+/** The words that are this one, or else those that start like it or that it may be an inflection of. */
+function wordsLike(typed) {
+  const [exact, part] = [wordsSpelled(typed), typed.toLowerCase()];
   if (exact.size) return exact;
-  const isStem = (term) => term.length > 3 && part.length <= term.length + 4 && part.startsWith(term);
-  return where((word) => `_${spellings[word]}`.includes(`_${part}`) || isStem(vocabulary.terms[word]));
+  const isStem = (term) =>
+    term.length > 3 && part.length <= term.length + 4 && part.startsWith(term.replace(/[ey]$/, ""));
+  const startsLike = (spelling) => `_${spelling.toLowerCase()}`.includes(`_${part}`);
+  return wordsWhere((word) => startsLike(spellings[word]) || isStem(vocabulary.terms[word]));
+}
+
+/** What was typed, cut at spaces and commas, but not inside a word such as `hepatitis_b`. */
+function searchedParts() {
+  const parts = [];
+  for (const part of byId("search").value.split(/[\s,]+/).filter(Boolean)) {
+    const joined = `${parts.at(-1)}_${part}`;
+    if (parts.length && wordsSpelled(joined).size) parts[parts.length - 1] = joined;
+    else parts.push(part);
+  }
+  return parts;
 }
 
 function search() {
-  const parts = byId("search").value.toLowerCase().split(/[\s,]+/).filter(Boolean);
+  const parts = searchedParts();
   const wanted = parts.map(wordsLike);
-  const isNamed = (topic, part) => String(topic.id) === part || topic.label?.toLowerCase().includes(part);
+  const isNamed = (topic, part) =>
+    String(topic.id) === part || topic.label?.toLowerCase().includes(part.toLowerCase());
   const lacking = parts.filter((part, index) => !wanted[index].size && !topics.some((topic) => isNamed(topic, part)));
   byId("lacking").textContent = `No topic has ${lacking.map((part) => `“${part}”`).join(" or ")} among its top words.`;
   byId("lacking").hidden = !lacking.length;

@@ -22,9 +22,13 @@ COUNT = click.IntRange(min=1)
 @click.option("--out", default="corpus", type=PATH, metavar="CORPUS", help="The folder to make.")
 @reading_options
 @click.option(
-    "--language", metavar="LANG|none", help="Sets the stop list and the stemmer.  [default: told from the text]"
+    "--language", metavar="LANG|none", help="Sets the stop list and the dictionary.  [default: told from the text]"
 )
-@click.option("--stem", metavar="LANG|none", help="The stemmer.  [default: the language's]")
+@click.option(
+    "--stem",
+    metavar="lemma|snowball|LANG|none",
+    help="Join only inflections, or all words with one Snowball stem.  [default: lemma, if the language has it]",
+)
 @click.option(
     "--stopwords", type=WordOrPath(), metavar="LANG|FILE|none", help="The stop list.  [default: the language's]"
 )
