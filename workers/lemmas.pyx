@@ -1,7 +1,7 @@
-"""A dictionary of simplemma's as a hash table. The library itself takes over a second to load a large one.
+"""Look-ups in a dictionary of simplemma's, which the library itself takes over a second to load if it is large.
 
-After a header, each record holds: how many bytes its form shares with the one before; the length of the rest; the
-rest; how many bytes to cut from the form; and the length and bytes of what to add, to make the lemma.
+After a header, the records are in order of form. Each holds: how many bytes its form shares with the one before; the
+length and bytes of the rest; how many bytes to cut from the form; and the length and bytes to add, to make the lemma.
 """
 
 import numpy as np
@@ -14,97 +14,140 @@ include "mix.pxi"
 cdef enum:
     SAME_LEMMA = 254  # in place of the bytes to cut: that of the record before
     WHOLE_LEMMA = 255  # nothing of the form is kept
-    LONGEST = 1024  # bytes of a form or a lemma
+    LONGEST = 512  # bytes of a form or a lemma
+    BLOCK = 16  # records, of which the first is held whole; a look-up decodes half of the others
 
 MAGIC = b"SMFC1\0"
 
+cdef struct Word:
+    int64_t length
+    uint8_t[LONGEST] text
 
-cdef int64_t read_number(bytes data, int64_t* at) except -1:
+cdef struct Reader:
+    const uint8_t* at
+    const uint8_t* end
+    Word form, lemma
+
+cdef struct Block:  # its first form and lemma stand end to end in `firsts`
+    int32_t form, lemma, end, next_record
+
+
+cdef inline int64_t read_number(Reader* reader) except -1:
     """Seven bits to a byte, the lowest first."""
     cdef int64_t number = 0, shift = 0
     cdef uint8_t byte = 128
     while byte >= 128:
-        if at[0] >= len(data) or shift > 21:
+        if reader.at >= reader.end or shift > 21:
             raise ValueError("not a dictionary")
-        byte = (<const uint8_t*>data)[at[0]]
+        byte = reader.at[0]
         number |= (byte & 127) << shift
-        at[0] += 1
+        reader.at += 1
         shift += 7
     return number
 
 
-cdef int64_t read_ending(bytes data, int64_t* at, uint8_t* word, int64_t kept) except -1:
-    """Write the next string after the first `kept` bytes of `word`. Returns the new length."""
-    cdef int64_t length = read_number(data, at)
-    if kept < 0 or kept + length > LONGEST or at[0] + length > len(data):
+cdef inline int read_ending(Reader* reader, Word* word, int64_t kept) except -1:
+    """Put the next string after the first `kept` bytes of the word."""
+    cdef int64_t i, length = read_number(reader)
+    if kept < 0 or kept + length > LONGEST or length > reader.end - reader.at:
         raise ValueError("not a dictionary")
-    memcpy(word + kept, <const uint8_t*>data + at[0], length)
-    at[0] += length
-    return kept + length
+    for i in range(length):
+        word.text[kept + i] = reader.at[i]
+    reader.at += length
+    word.length = kept + length
+    return 0
+
+
+cdef inline int read_record(Reader* reader) except -1:
+    """Returns whether the lemma has changed."""
+    read_ending(reader, &reader.form, min(reader.form.length, read_number(reader)))
+    cdef int cut = reader.at[0]  # after the last byte, that which ends a `bytes`
+    reader.at += 1
+    if cut != SAME_LEMMA:
+        set_word(&reader.lemma, reader.form.text, reader.form.length)
+        read_ending(reader, &reader.lemma, 0 if cut == WHOLE_LEMMA else reader.form.length - cut)
+    return cut != SAME_LEMMA
+
+
+cdef inline void set_word(Word* word, const uint8_t* text, int64_t length) noexcept:
+    memcpy(word.text, text, length)
+    word.length = length
+
+
+cdef inline int64_t compare(const uint8_t* one, int64_t length, const uint8_t* other, int64_t other_length) noexcept:
+    cdef int64_t i
+    for i in range(min(length, other_length)):
+        if one[i] != other[i]:
+            return one[i] - other[i]
+    return length - other_length
 
 
 cdef class Dictionary:
-    """From forms to lemmas. Forms are compared by a 64-bit hash."""
+    """From forms to lemmas."""
 
-    cdef uint64_t[::1] hashes  # by slot; 0 for an empty one
-    cdef int32_t[::1] lemma_of  # by slot
-    cdef uint8_t[::1] is_lemma  # by slot
-    cdef int32_t[::1] ends  # of the lemmas, numbered from 1, in `spelled`
-    cdef bytearray spelled
+    cdef bytes data
+    cdef bytearray firsts
+    cdef int32_t[:, ::1] blocks  # a row for each Block
+    cdef object lemma_hashes  # sorted
 
     def __init__(self, bytes data):
         if not data.startswith(MAGIC):
             raise ValueError("not a dictionary")
-        cdef int64_t at = len(MAGIC), records = read_number(data, &at), lemmas = 0, length = 0, size, cut, i
-        cdef uint8_t[LONGEST] form, lemma
-        cdef uint64_t[::1] keys = np.empty(records, np.uint64)
-        cdef int32_t[::1] values = np.empty(records, np.int32)
-        self.ends, self.spelled = np.zeros(records + 1, np.int32), bytearray()
+        cdef const uint8_t* start = data
+        cdef Reader reader
+        reader.at, reader.end = start + len(MAGIC), start + len(data)
+        reader.form.length = reader.lemma.length = 0
+        cdef int64_t i, lemmas = 0, records = read_number(&reader)
+        cdef uint64_t[::1] hashes = np.empty(records, np.uint64)
+        cdef Block* block
+        self.data, self.firsts = data, bytearray()
+        self.blocks = np.empty(((records + BLOCK - 1) // BLOCK, 4), np.int32)
         for i in range(records):
-            length = read_ending(data, &at, form, min(length, read_number(data, &at)))
-            cut = data[at] if at < len(data) else 0
-            at += 1
-            if cut != SAME_LEMMA:
-                memcpy(lemma, form, length)
-                size = read_ending(data, &at, lemma, 0 if cut == WHOLE_LEMMA else length - cut)
-                self.spelled += lemma[:size]
+            if read_record(&reader):
+                hashes[lemmas] = hash_bytes(reader.lemma.text, reader.lemma.length)
                 lemmas += 1
-                self.ends[lemmas] = len(self.spelled)
-            keys[i], values[i] = hash_bytes(form, length) | 1, lemmas
-        self.fill(keys, values, lemmas)
+            if i % BLOCK == 0:
+                block = self.block(i // BLOCK)
+                block.form, block.next_record = len(self.firsts), reader.at - start
+                self.firsts += reader.form.text[: reader.form.length] + reader.lemma.text[: reader.lemma.length]
+                block.lemma, block.end = block.form + reader.form.length, len(self.firsts)
+        self.lemma_hashes = np.sort(hashes.base[:lemmas])
 
-    cdef fill(self, uint64_t[::1] keys, int32_t[::1] values, int64_t lemmas):
-        cdef int64_t i, slot, slots = keys.shape[0] * 3 // 2 + 1
-        cdef const uint8_t* spelled = self.spelled
-        self.hashes, self.lemma_of = np.zeros(slots, np.uint64), np.zeros(slots, np.int32)
-        self.is_lemma = np.zeros(slots, np.uint8)
-        for i in range(keys.shape[0]):
-            slot = self.slot_of(keys[i])
-            self.hashes[slot], self.lemma_of[slot] = keys[i], values[i]
-        for i in range(lemmas):
-            slot = self.find(spelled + self.ends[i], self.ends[i + 1] - self.ends[i])
-            self.is_lemma[slot] = self.hashes[slot] != 0
+    cdef inline Block* block(self, int64_t number) noexcept:
+        return <Block*>&self.blocks[number, 0]
 
-    cdef inline int64_t slot_of(self, uint64_t key) noexcept:
-        cdef int64_t slot = (key >> 32) * self.hashes.shape[0] >> 32
-        while self.hashes[slot] and self.hashes[slot] != key:
-            slot = slot + 1 if slot + 1 < self.hashes.shape[0] else 0
-        return slot
-
-    cdef inline int64_t find(self, const uint8_t* form, int64_t length) noexcept:
-        return self.slot_of(hash_bytes(form, length) | 1)
-
-    cdef str lemma_in(self, int64_t slot):
-        cdef int32_t lemma = self.lemma_of[slot]
-        cdef const char* spelled = self.spelled
-        return spelled[self.ends[lemma - 1] : self.ends[lemma]].decode() if lemma else None
+    cdef Block* block_of(self, const uint8_t* form, int64_t length) noexcept:
+        """The last that does not start after the form, or else the first."""
+        cdef const uint8_t* firsts = self.firsts
+        cdef int64_t middle, low = 0, high = self.blocks.shape[0]
+        cdef Block* block
+        while high - low > 1:
+            middle = (low + high) // 2
+            block = self.block(middle)
+            if compare(firsts + block.form, block.lemma - block.form, form, length) <= 0:
+                low = middle
+            else:
+                high = middle
+        return self.block(low)
 
     def get(self, str form):
         """Its lemma, or None."""
         cdef bytes utf8 = form.encode()
-        return self.lemma_in(self.find(utf8, len(utf8)))
+        cdef const uint8_t* firsts = self.firsts
+        cdef const uint8_t* start = self.data
+        cdef Block* block = self.block_of(utf8, len(utf8))
+        cdef Reader reader
+        reader.at, reader.end = start + block.next_record, start + len(self.data)
+        set_word(&reader.form, firsts + block.form, block.lemma - block.form)
+        set_word(&reader.lemma, firsts + block.lemma, block.end - block.lemma)
+        cdef int64_t order = compare(reader.form.text, reader.form.length, utf8, len(utf8))
+        while order < 0 and reader.at < reader.end:
+            read_record(&reader)
+            order = compare(reader.form.text, reader.form.length, utf8, len(utf8))
+        return (<char*>reader.lemma.text)[: reader.lemma.length].decode() if order == 0 else None
 
     def has_lemma(self, str form):
-        """Whether it is the lemma of any form."""
+        """Whether it is the lemma of any form, by a 64-bit hash."""
         cdef bytes utf8 = form.encode()
-        return bool(self.is_lemma[self.find(utf8, len(utf8))])
+        key = np.uint64(hash_bytes(utf8, len(utf8)))
+        return bool(self.lemma_hashes[self.lemma_hashes.searchsorted(key) % len(self.lemma_hashes)] == key)

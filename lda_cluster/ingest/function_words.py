@@ -23,7 +23,7 @@ whichever while whilst who whoever whom whose why will with within without would
 yourselves
 """
 
-# Those that are also names. The others have a capital inside a sentence only in titles and where a full stop is missing.
+# Those that are also names. The others have a capital inside a sentence only in titles, or for a missing full stop.
 ENGLISH_NAMES = "beyond down least less may mine more most much still well will"
 
 GERMAN = """
