@@ -1,21 +1,26 @@
 """Look-ups in a dictionary of simplemma's, which the library itself takes over a second to load if it is large.
 
-After a header, the records are in order of form. Each holds: how many bytes its form shares with the one before; the
+After a header, each record holds: how many bytes its form shares with the one before; the
 length and bytes of the rest; how many bytes to cut from the form; and the length and bytes to add, to make the lemma.
 """
 
 import numpy as np
 
-from libc.stdint cimport int32_t, int64_t, uint8_t, uint64_t
-from libc.string cimport memcpy
+from libc.stdint cimport int32_t, int64_t, uint8_t, uint32_t, uint64_t
+from libc.string cimport memcmp, memcpy
 
 include "mix.pxi"
+
+cdef extern from *:
+    void __builtin_prefetch(const void* address)
 
 cdef enum:
     SAME_LEMMA = 254  # in place of the bytes to cut: that of the record before
     WHOLE_LEMMA = 255  # nothing of the form is kept
     LONGEST = 512  # bytes of a form or a lemma
-    BLOCK = 16  # records, of which the first is held whole; a look-up decodes half of the others
+    BLOCK = 8  # records, of which the first is held whole; a look-up decodes half of the others
+    BLOCK_BITS = (1 << 20) - 1  # of a slot
+    AHEAD = 16  # slots that are fetched early, or each would wait for memory
 
 MAGIC = b"SMFC1\0"
 
@@ -74,77 +79,81 @@ cdef inline void set_word(Word* word, const uint8_t* text, int64_t length) noexc
     word.length = length
 
 
-cdef inline int64_t compare(const uint8_t* one, int64_t length, const uint8_t* other, int64_t other_length) noexcept:
-    cdef int64_t i
-    for i in range(min(length, other_length)):
-        if one[i] != other[i]:
-            return one[i] - other[i]
-    return length - other_length
-
-
 cdef class Dictionary:
-    """From forms to lemmas."""
+    """From forms to lemmas. A hash table gives the block that holds a form."""
 
     cdef bytes data
     cdef bytearray firsts
     cdef int32_t[:, ::1] blocks  # a row for each Block
+    cdef uint32_t[::1] slots  # a block's number from 1, under the highest bits of a form's hash; 0 if empty
     cdef object lemma_hashes  # sorted
 
     def __init__(self, bytes data):
-        if not data.startswith(MAGIC):
-            raise ValueError("not a dictionary")
         cdef const uint8_t* start = data
         cdef Reader reader
         reader.at, reader.end = start + len(MAGIC), start + len(data)
         reader.form.length = reader.lemma.length = 0
-        cdef int64_t i, lemmas = 0, records = read_number(&reader)
-        cdef uint64_t[::1] hashes = np.empty(records, np.uint64)
+        cdef int64_t i, lemmas = 0, records = read_number(&reader) if data.startswith(MAGIC) else 0
+        if not 0 < records < BLOCK * BLOCK_BITS:
+            raise ValueError("not a dictionary")
+        cdef uint64_t[::1] form_hashes = np.empty(records, np.uint64), lemma_hashes = np.empty(records, np.uint64)
         cdef Block* block
-        self.data, self.firsts = data, bytearray()
+        self.data, self.firsts, self.slots = data, bytearray(), np.zeros(2 * records, np.uint32)
         self.blocks = np.empty(((records + BLOCK - 1) // BLOCK, 4), np.int32)
         for i in range(records):
             if read_record(&reader):
-                hashes[lemmas] = hash_bytes(reader.lemma.text, reader.lemma.length)
+                lemma_hashes[lemmas] = hash_bytes(reader.lemma.text, reader.lemma.length)
                 lemmas += 1
+            form_hashes[i] = hash_bytes(reader.form.text, reader.form.length)
             if i % BLOCK == 0:
-                block = self.block(i // BLOCK)
+                block = <Block*>&self.blocks[i // BLOCK, 0]
                 block.form, block.next_record = len(self.firsts), reader.at - start
                 self.firsts += reader.form.text[: reader.form.length] + reader.lemma.text[: reader.lemma.length]
                 block.lemma, block.end = block.form + reader.form.length, len(self.firsts)
-        self.lemma_hashes = np.sort(hashes.base[:lemmas])
+        for i in range(records):
+            __builtin_prefetch(&self.slots[self.first_slot(form_hashes[min(i + AHEAD, records - 1)])])
+            self.insert(form_hashes[i], i // BLOCK)
+        self.lemma_hashes = np.sort(lemma_hashes.base[:lemmas])
 
-    cdef inline Block* block(self, int64_t number) noexcept:
-        return <Block*>&self.blocks[number, 0]
+    cdef inline int64_t first_slot(self, uint64_t key) noexcept:
+        return (key >> 32) * self.slots.shape[0] >> 32
 
-    cdef Block* block_of(self, const uint8_t* form, int64_t length) noexcept:
-        """The last that does not start after the form, or else the first."""
-        cdef const uint8_t* firsts = self.firsts
-        cdef int64_t middle, low = 0, high = self.blocks.shape[0]
-        cdef Block* block
-        while high - low > 1:
-            middle = (low + high) // 2
-            block = self.block(middle)
-            if compare(firsts + block.form, block.lemma - block.form, form, length) <= 0:
-                low = middle
-            else:
-                high = middle
-        return self.block(low)
+    cdef inline int64_t next_slot(self, int64_t slot) noexcept:
+        return slot + 1 if slot + 1 < self.slots.shape[0] else 0
 
-    def get(self, str form):
-        """Its lemma, or None."""
-        cdef bytes utf8 = form.encode()
+    cdef inline void insert(self, uint64_t key, int64_t block) noexcept:
+        cdef int64_t slot = self.first_slot(key)
+        while self.slots[slot]:
+            slot = self.next_slot(slot)
+        self.slots[slot] = <uint32_t>key & ~BLOCK_BITS | block + 1
+
+    cdef str lemma_in(self, int64_t number, const uint8_t* form, int64_t length):
         cdef const uint8_t* firsts = self.firsts
         cdef const uint8_t* start = self.data
-        cdef Block* block = self.block_of(utf8, len(utf8))
+        cdef Block* block = <Block*>&self.blocks[number, 0]
         cdef Reader reader
         reader.at, reader.end = start + block.next_record, start + len(self.data)
         set_word(&reader.form, firsts + block.form, block.lemma - block.form)
         set_word(&reader.lemma, firsts + block.lemma, block.end - block.lemma)
-        cdef int64_t order = compare(reader.form.text, reader.form.length, utf8, len(utf8))
-        while order < 0 and reader.at < reader.end:
-            read_record(&reader)
-            order = compare(reader.form.text, reader.form.length, utf8, len(utf8))
-        return (<char*>reader.lemma.text)[: reader.lemma.length].decode() if order == 0 else None
+        for _ in range(BLOCK):
+            if reader.form.length == length and memcmp(reader.form.text, form, length) == 0:
+                return (<char*>reader.lemma.text)[: reader.lemma.length].decode()
+            if reader.at < reader.end:
+                read_record(&reader)
+        return None
+
+    def get(self, str form):
+        """Its lemma, or None."""
+        cdef bytes utf8 = form.encode()
+        cdef uint64_t key = hash_bytes(utf8, len(utf8))
+        cdef int64_t slot = self.first_slot(key)
+        while self.slots[slot]:
+            if not (self.slots[slot] ^ <uint32_t>key) & ~BLOCK_BITS:
+                lemma = self.lemma_in((self.slots[slot] & BLOCK_BITS) - 1, utf8, len(utf8))
+                if lemma is not None:
+                    return lemma
+            slot = self.next_slot(slot)
+        return None
 
     def has_lemma(self, str form):
         """Whether it is the lemma of any form, by a 64-bit hash."""

@@ -26,12 +26,10 @@ TITLE_WORDS = 3  # capitalised, in a sentence with only function words beside th
 class Sentences:
     """Those that hold the places. Each array has an entry for each place."""
 
-    def __init__(self, places: np.ndarray, shapes: np.ndarray) -> None:
-        ends = np.flatnonzero((shapes == END) | (shapes == COLON))
+    def __init__(self, places: np.ndarray, shapes: np.ndarray, ends: np.ndarray) -> None:
         distinct, self._number = np.unique(np.searchsorted(ends, places), return_inverse=True)
         self._offsets, self._shapes = spans.gather(shapes, ends[distinct - 1], ends[distinct])
         self.position = places - ends[distinct - 1][self._number] - 1
-        self.is_prose = self.count(LOWER) > 0
 
     def count(self, shape: int) -> np.ndarray:
         return self._count(self._shapes == shape)
@@ -49,6 +47,7 @@ class Capitals:
     def __init__(
         self, typed: TypedForms, language: str, lists: dict[str, list[str]], dictionary: Dictionary | None
     ) -> None:
+        self._typed = typed
         self._function_words, self._names = typed.function_words, frozenset(lists["names"])
         self._lemma = dictionary.get if dictionary else dict[str, str]().get
         self._english, self._marks_nouns = language == "english", language == "german"
@@ -91,44 +90,46 @@ class Capitals:
 
     def telling(self, offsets: np.ndarray, tokens: np.ndarray, shapes: np.ndarray) -> np.ndarray:
         """The places of the tokens that keep their capitals."""
-        places = np.flatnonzero((shapes == CAPITALS) | (shapes == CAPITALISED))
-        places = places[self._can_matter[tokens[places]] > 0]
-        sentences, is_listed = Sentences(places, shapes), self._is_listed[tokens[places]] > 0
-        shown = np.where(
-            shapes[places] == CAPITALISED,
-            self._stands_as_name(places, shapes, sentences, is_listed),
-            ~self._is_shouted(places, tokens, shapes, sentences)
-            & (is_listed | ~_is_heading(places, shapes, sentences)),
-        )
+        acronyms, capitalised = np.flatnonzero(shapes == CAPITALS), np.flatnonzero(shapes == CAPITALISED)
+        before = shapes[capitalised - 1]
+        inside = capitalised[(before >= LETTER) | (before == COMMA)]
+        acronyms, inside = (places[self._can_matter[tokens[places]] > 0] for places in (acronyms, inside))
+        ends = np.flatnonzero((shapes == END) | (shapes == COLON))
+        are_acronyms = self._are_acronyms(acronyms, tokens, shapes, Sentences(acronyms, shapes, ends))
+        are_names = self._are_names(inside, tokens, shapes, Sentences(inside, shapes, ends))
+        shown = np.append(acronyms[are_acronyms], inside[are_names])
         # A title or the start of a sentence shows nothing, so there the rest of the document decides.
-        in_document = np.searchsorted(offsets, places, "right") << 32 | tokens[places]
-        return places[np.isin(in_document, in_document[shown])]
+        is_shown = np.zeros(len(self._typed.forms), bool)
+        is_shown[tokens[shown]] = True
+        places = np.append(acronyms, capitalised[is_shown[tokens[capitalised]]])
+        keys, shown_keys = (np.searchsorted(offsets, at, "right") << 32 | tokens[at] for at in (places, shown))
+        return places[np.isin(keys, shown_keys)]
 
-    def _stands_as_name(
-        self, places: np.ndarray, shapes: np.ndarray, sentences: Sentences, is_listed: np.ndarray
+    def _are_names(
+        self, places: np.ndarray, tokens: np.ndarray, shapes: np.ndarray, sentences: Sentences
     ) -> np.ndarray:
+        """Of capitalised words inside a sentence."""
         before, after = shapes[places - 1], shapes[places + 1]
-        in_title = ~sentences.is_prose & (sentences.count(CAPITALISED) >= TITLE_WORDS)
+        in_title = (sentences.count(LOWER) == 0) & (sentences.count(CAPITALISED) >= TITLE_WORDS)
         # A heading may run into its text: "Methods Patients were".
         near_heading = (before == CAPITALS) | ((before == CAPITALISED) & (sentences.position == 1))
         near_heading |= (after == CAPITALISED) | (after == COLON)
-        is_inside = (before >= LETTER) | (before == COMMA)
-        return is_inside & (~in_title | self._marks_nouns) & (is_listed | ~near_heading)
+        return (~in_title | self._marks_nouns) & ((self._is_listed[tokens[places]] > 0) | ~near_heading)
 
-    def _is_shouted(
+    def _are_acronyms(
         self, places: np.ndarray, tokens: np.ndarray, shapes: np.ndarray, sentences: Sentences
     ) -> np.ndarray:
-        """In a long run of words in capitals, or in a sentence of them."""
-        members = np.flatnonzero(shapes == CAPITALS)
+        """Of words in capitals. The others are headings, as in "AIMS: We" and "AIMS We", or in text of capitals."""
+        after = shapes[places + 1]
+        starts_text = ((after == CAPITALISED) | (after == LETTER)) & (sentences.count(LOWER) > 0)
+        is_heading = (sentences.position == 0) & ((after == COLON) | starts_text)
+        is_heading &= self._is_listed[tokens[places]] == 0
+        return ~is_heading & ~sentences.are_in_capitals() & ~np.isin(places, self._in_long_runs(tokens, shapes))
+
+    def _in_long_runs(self, tokens: np.ndarray, shapes: np.ndarray) -> np.ndarray:
+        """The places in runs of several words in capitals that have many letters."""
+        in_capitals = shapes == CAPITALS
+        pairs = np.flatnonzero(in_capitals[:-1] & in_capitals[1:])
+        members = np.union1d(pairs, pairs + 1)
         runs = np.cumsum(np.diff(members, prepend=-2) > 1)
-        run = np.append(runs, 0)[np.searchsorted(members, places)]
-        has_neighbour = np.bincount(runs, minlength=1)[run] > 1
-        is_long = np.bincount(runs, self._letters[tokens[members]], 1)[run] >= SHOUTED_LETTERS
-        return (has_neighbour & is_long) | sentences.are_in_capitals()
-
-
-def _is_heading(places: np.ndarray, shapes: np.ndarray, sentences: Sentences) -> np.ndarray:
-    """As in "AIMS: We" and "AIMS We"."""
-    after = shapes[places + 1]
-    starts_text = ((after == CAPITALISED) | (after == LETTER)) & sentences.is_prose
-    return (sentences.position == 0) & ((after == COLON) | starts_text)
+        return members[np.bincount(runs, self._letters[tokens[members]])[runs] >= SHOUTED_LETTERS]

@@ -50,7 +50,8 @@ class Context:
         typed.add(new)
         forms, shapes = typed.forms[known:], typed.shapes[known:]
         for index in np.flatnonzero(shapes == CAPITALS).tolist():
-            forms[index] = self._singular(forms[index])
+            if not forms[index].isupper():
+                forms[index] = self._singular(forms[index])
         ids = np.zeros(len(forms), np.int32)
         ids[shapes >= LETTER] = self._ids_of(self._capitals.plain(list(compress(forms, (shapes >= LETTER).tolist()))))
         self._plain = np.append(self._plain, ids)

@@ -95,7 +95,10 @@ class Kinds:
 
     def find(self, offsets: np.ndarray, tokens: np.ndarray, shapes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The place of each letter or number that names a kind, and that of its word."""
-        places = np.flatnonzero((shapes == NUMBER) | (shapes == LETTER) | (shapes == CAPITALS))
+        # Most numbers have no word beside them, and need no closer look.
+        is_number = shapes == NUMBER
+        is_number[1:-1] &= (shapes[:-2] >= COMMA) | (shapes[2:] == LOWER)
+        places = np.flatnonzero(is_number | (shapes == LETTER) | (shapes == CAPITALS))
         places = places[(shapes[places] != CAPITALS) | (self._is_roman[tokens[places]] > 0)]
         labels = Candidates(places, tokens, shapes, self._roles)
         shape, has, is_label = labels.shape, labels.has, labels.are_labels()

@@ -46,5 +46,7 @@ class Terms:
         if self._reduce is None:
             return forms.copy()
         # A name such as `cd4s` has no inflections.
-        words = [form if form.isalpha() or not any(map(str.isdigit, form)) else "" for form in forms]
-        return [term or form for form, term in zip(forms, self._reduce(words), strict=True)]
+        return [
+            term if term == form or (term and (form.isalpha() or not any(map(str.isdigit, form)))) else form
+            for form, term in zip(forms, self._reduce(forms), strict=True)
+        ]

@@ -17,7 +17,7 @@ KIND, VERSION = "vocabulary", 1
 class Vocabulary:
     """Each field has one entry for every stored word id, pruned or not."""
 
-    terms: Texts  # what text is matched against: stems, where the corpus is stemmed
+    terms: Texts  # what text is matched against: lemmas or stems, where the corpus joins forms
     spellings: Texts  # what a reader is shown
     document_counts: np.ndarray  # int64
     token_counts: np.ndarray  # float64

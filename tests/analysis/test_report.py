@@ -10,7 +10,7 @@ import lda_cluster
 from lda_cluster import InputError
 from lda_cluster.analysis.layout import lay_out
 from lda_cluster.analysis.sweep import sweep
-from tests.analysis.runs import data_of, themed_records
+from tests.analysis.runs import data_of, themed_records, write_run
 
 QUIET = ["--disable-gpu", "--disable-quic", "--no-first-run", "--disable-background-networking", "--disable-sync"]
 
@@ -48,6 +48,15 @@ def point_at(page, selector):
     page.mouse.move(*place)
     page.wait_for_selector(".hovertext")
     return place
+
+
+def test_search_knows_acronyms_and_kinds(tmp_path, visit):
+    lda_cluster.split(["with AIDS, aid, hepatitis B, hepatitis C, policy"], tmp_path / "corpus")
+    write_run(tmp_path / "run", tmp_path / "corpus", np.eye(5) * 100).report(tmp_path / "report.html")
+    page = visit(tmp_path / "report.html")
+    for query, topic in [("AIDS", "0"), ("aid", "1"), ("Hepatitis B", "2"), ("hepatitis-c", "3"), ("policies", "4")]:
+        page.fill("#search", query)
+        expect(page.locator("#list td:first-child").first).to_have_text(topic)
 
 
 def test_click_sort_search_and_slide(themed, tmp_path, ldacluster, visit):
