@@ -97,7 +97,11 @@ class Capitals:
         ends = np.flatnonzero((shapes == END) | (shapes == COLON))
         are_acronyms = self._are_acronyms(acronyms, tokens, shapes, Sentences(acronyms, shapes, ends))
         are_names = self._are_names(inside, tokens, shapes, Sentences(inside, shapes, ends))
-        shown = np.append(acronyms[are_acronyms], inside[are_names])
+        names = inside[are_names]
+        # A name such as "United States" may start its sentence.
+        first = names[shapes[names - 1] == CAPITALISED] - 1
+        first = first[(self._can_matter[tokens[first]] > 0) & (self._is_listed[tokens[first]] > 0)]
+        shown = np.concatenate([acronyms[are_acronyms], names, first])
         # A title or the start of a sentence shows nothing, so there the rest of the document decides.
         is_shown = np.zeros(len(self._typed.forms), bool)
         is_shown[tokens[shown]] = True

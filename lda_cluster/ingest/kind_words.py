@@ -65,5 +65,5 @@ OTHERS = {
 
 
 def kind_words(language: str) -> dict[str, list[str]]:
-    lists = {"english": ENGLISH, "german": GERMAN, "russian": RUSSIAN, "none": {}}.get(language, OTHERS)
+    lists = {"english": ENGLISH, "german": GERMAN, "russian": RUSSIAN}.get(language, OTHERS)
     return {name: words.split() for name, words in lists.items()}

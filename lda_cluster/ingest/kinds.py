@@ -72,6 +72,7 @@ class Kinds:
         self, typed: TypedForms, language: str, lists: dict[str, list[str]], dictionary: Dictionary | None
     ) -> None:
         self._english, self._german, self._dictionary = language == "english", language == "german", dictionary
+        self._tells_nouns = bool(typed.function_words)  # or `with` would be one
         self._listed, self._roman = MARKS.copy(), frozenset(ROMAN_NUMERALS.split())
         for name, role in LISTS.items():
             for word in lists.get(name, ()):
@@ -85,7 +86,7 @@ class Kinds:
         if len(form) == 1 or form in self._roman:
             is_capital = form.isupper() or bool(GREEK_LETTER.match(form) and not role)
             return role | CAPITAL * is_capital | PRONOUN * (self._english and form == "I")
-        if len(form) < SHORTEST_NOUN or role & (FUNCTION | REFERENCE | UNIT):
+        if not self._tells_nouns or len(form) < SHORTEST_NOUN or role & (FUNCTION | REFERENCE | UNIT):
             return role
         lower = form.lower()
         if self._english and lower.endswith(NO_ENGLISH_NOUN):

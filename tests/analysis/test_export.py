@@ -21,7 +21,7 @@ def test_npy(themed, tmp_path, ldacluster):
     out = tmp_path / "out"
     assert np.load(out / "topics.npy") == pytest.approx(themed.topic_word(), rel=1e-12)
     assert (np.load(out / "topic_ids.npy").tolist(), np.load(out / "alpha.npy").tolist()) == ([4, 7, 9], [0.1] * 3)
-    assert lines(out / "terms.txt")[lines(out / "vocab.txt").index("diabetes")] == "diabet"
+    assert lines(out / "terms.txt")[lines(out / "vocab.txt").index("patients")] == "patient"
     assert json.loads((out / "labels.json").read_text()) == {"7": "Eyes"}
     with pytest.raises(InputError, match="already exists"):
         themed.export("mallet", out)

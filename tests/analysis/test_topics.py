@@ -59,7 +59,7 @@ def test_a_phrase_is_found_though_its_words_are_not(tmp_path):
     texts = [f"United States. {record['text']}" for record in themed_records()]
     lda_cluster.split(texts, tmp_path / "corpus", phrases=True)
     model = lda_cluster.train(tmp_path / "corpus", tmp_path / "run", topics=3)
-    assert "united_states" in model.vocabulary and "states" not in model.vocabulary
+    assert "United_States" in model.vocabulary and "States" not in model.vocabulary
     assert model.search("United States") == model.search("united_states")
     with pytest.raises(InputError, match=r"no word 'zzzz'\."):
         model.search("united states zzzz")

@@ -82,6 +82,7 @@ def test_every_stemmed_language_has_a_default(language):
 
 
 def test_other_languages():
+    assert words_of("hepatitis B with Q cure", language="none") == "hepatitis_b with cure"
     assert words_of("los niños y el niño con hepatitis B, diabetes tipo 2", language="es") == (
         "niños hepatitis_b diabetes tipo_2"
     )
@@ -135,6 +136,7 @@ def test_kinds(text, words):
         ("AIMS: We aim. METHODS We use a method.", "aims methods"),
         ("Down syndrome is common. We saw Down syndrome.", "Down syndrome common saw"),
         ("AIDS, ALL", "AIDS ALL"),
+        ("United States troops united", "United States troops united"),
     ],
 )
 def test_capitals(text, words):

@@ -45,7 +45,7 @@ def test_a_tar_is_read_in_order_of_name(corpus_of, save):
     [
         ("a.json", '{"review": "Battery died", "tags": ["phone", "power"]}', [{"battery": 1, "died": 1}]),
         ("a.ris", "TY  - JOUR\nAB  - \nN2  - ion\nER  - \n", [{"ion": 1}]),
-        ("a.ris", "TY  - JOUR\nAB  - ion\nHR - 1.4 gate\nbone\nER  - \n", [{"ion": 1, "hr": 1, "gate": 1, "bone": 1}]),
+        ("a.ris", "TY  - JOUR\nAB  - ion\nHR - 1.4 gate\nbone\nER  - \n", [{"ion": 1, "HR": 1, "gate": 1, "bone": 1}]),
         ("a.mallet", "1 x ion\n2 x gate\tbone\tskin\n", [{"ion": 1}, {"gate": 1, "bone": 1, "skin": 1}]),
         ("a.txt", " " * (HEAD_BYTES - 4) + "café\n", [{"café": 1}]),
     ],

@@ -66,7 +66,7 @@ def test_spellings_are_found_in_excerpts_where_no_file_is_read(empty):
     empty.call(settings=QUICK)
     (empty.input / "a.jsonl").unlink()
     empty.call(settings=QUICK, allow_deletions=True)
-    assert spellings(empty) == {"retina", "bone", "studied", "qualifi", "injuries"}
+    assert spellings(empty) == {"retina", "bone", "studied", "qualify", "injuries"}
 
 
 def test_counts_that_name_their_words_lose_them_too(empty):
