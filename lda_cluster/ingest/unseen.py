@@ -67,18 +67,24 @@ def read_queries(queries: list[str], model: TrainedModel) -> Iterator[UnseenBatc
     """Words that a user has typed to be found in the model."""
     if model.preprocessing.get("context"):
         known = {*model.terms.tolist(), *model.spellings.tolist()}
-        queries = [_with_known_capitals(query, known) for query in queries]
+        names = (word for word in model.spellings.tolist() if not word.islower())
+        pairs = {word.lower(): word.split("_") for word in names if word.count("_") == 1}
+        queries = [_with_known_capitals(query, known, pairs) for query in queries]
     return read_unseen(queries, model.preprocessing, model.terms)
 
 
-def _with_known_capitals(query: str, known: set[str]) -> str:
+def _with_known_capitals(query: str, known: set[str], pairs: dict[str, list[str]]) -> str:
     """A name or acronym is found in lower case too, unless the model has the common word."""
     words = query.replace("_", " ").split()
     for index, word in enumerate(words):
         if word.islower() and known.isdisjoint([word, word.removesuffix("s")]):
             words[index] = next(filter(known.__contains__, (word.capitalize(), word.upper())), word)
+    starts_known = not known.isdisjoint(words[:1])
+    for index in range(len(words) - 1):
+        if pair := pairs.get("_".join(words[index : index + 2]).lower()):
+            words[index : index + 2], starts_known = pair, starts_known or index == 0
     # After a comma, a capital is not put down to the start of a sentence.
-    return (", " if words and words[0] in known else "") + " ".join(words)
+    return (", " if starts_known else "") + " ".join(words)
 
 
 def write_unseen(
