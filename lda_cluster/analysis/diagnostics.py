@@ -7,14 +7,23 @@ import numpy as np
 
 from lda_cluster.analysis.align import nearest, profiles
 from lda_cluster.analysis.coherence import coherence
+from lda_cluster.analysis.links import linked_shares
 from lda_cluster.analysis.matched import model_rows
-from lda_cluster.analysis.words import TopicWords
+from lda_cluster.analysis.narrow import filled_by_one
+from lda_cluster.analysis.words import TopicWords, largest
 from lda_cluster.store.corpus import Corpus
 from lda_cluster.store.trained import TrainedModel
 
 TOP_WORDS = 10
 DUPLICATE_ABOVE = 0.75  # similarity
-INCOHERENT_BELOW = 0.0  # NPMI: its top words meet less often than by chance
+# Small topics differ in their rarer words by chance. At this similarity, so many shared top words make a duplicate.
+ALIKE_ABOVE, SHARED_WORDS = 0.5, 7
+INCOHERENT_BELOW = 0.1  # the share of its pairs of top words that are linked; four related words are enough
+NARROW_ABOVE = 0.4  # the share of its tokens that are one document's, which then supplies most top words
+# A topic reads like the whole corpus if this many of its top words are among so many of the commonest,
+GENERIC_WORDS, COMMONEST_WORDS = 7, 20
+OWN_SHARE = 0.5  # apart from those that are its own, by having this share of their tokens in it.
+BACKGROUND_ALPHA = 2.5  # times the mean α. Such a topic is in most documents, so no word is its own
 GENERIC_BELOW = 0.5  # divergence from the corpus, in nats and as a share of the median topic's
 TINY_BELOW = 0.02  # of the mean topic's tokens
 
@@ -27,11 +36,12 @@ class Diagnosis:
     share: float
     words: list[str]
     npmi: float | None
+    linked: float | None  # the share of its pairs of top words that are linked, less the share that keep apart
     exclusivity: float | None  # the mean, over its top words, of p(w|k) / Σ_j p(w|j)
     divergence: float | None  # Kullback-Leibler, from the corpus's word frequencies
     nearest: int | None  # a topic id
     similarity: float | None
-    flags: list[str]  # unused, tiny, incoherent, generic, duplicate
+    flags: list[str]  # unused, tiny, incoherent, narrow, generic, duplicate
 
 
 @dataclass(frozen=True)
@@ -52,17 +62,40 @@ def _divergence(ranked: TopicWords, topic: int) -> float:
     return float(shares @ np.log(shares / ranked.word_probabilities[words]))
 
 
+def _common_words(ranked: TopicWords, tops: list[tuple[np.ndarray, np.ndarray]]) -> np.ndarray:
+    """How many of each topic's top words are among the corpus's commonest, and not its own."""
+    totals = np.bincount(ranked.words, ranked.tokens, ranked.model.n_words)
+    common = np.zeros(len(totals), bool)
+    common[largest(totals, COMMONEST_WORDS)] = True
+    alpha = ranked.model.alpha
+    own_shares = np.where(alpha > BACKGROUND_ALPHA * alpha.mean(), np.inf, OWN_SHARE)
+    return np.array(
+        [
+            np.sum(common[words] & (tokens < share * totals[words]))
+            for (words, tokens), share in zip(tops, own_shares, strict=True)
+        ]
+    )
+
+
 def diagnose(
     trained: TrainedModel, corpus: Corpus | None, top_words: int = TOP_WORDS, threads: int | None = None
 ) -> Diagnostics:
-    """NPMI is counted in the corpus's training documents, and left out if there is no corpus."""
+    """NPMI, links and `narrow` come from the corpus's training documents, and are left out without one."""
     model, ranked, ids = trained.model, TopicWords(trained.model), trained.topic_ids.tolist()
     tops = [ranked.top(topic, top_words) for topic in range(model.n_topics)]
     rows, used, sizes = [words for words, _ in tops], ranked.used, model.topic_tokens
-    npmi, absent = np.full(model.n_topics, np.nan), np.empty(0, int)
+    # The flags' thresholds suit ten words, however many are scored.
+    tens = tops if top_words == TOP_WORDS else [ranked.top(topic, TOP_WORDS) for topic in range(model.n_topics)]
+    tiny = used & (sizes < TINY_BELOW * sizes.sum() / max(1, used.sum()))
+    npmi, linked = np.full((2, model.n_topics), np.nan)
+    absent, narrow = np.empty(0, int), np.zeros(model.n_topics, bool)
     if corpus is not None:
-        scored = coherence(rows, corpus, model_rows(trained, corpus), "training", threads)
+        word_rows = model_rows(trained, corpus)
+        scored = coherence(rows, corpus, word_rows, "training", threads)
         npmi, absent = scored.npmi, scored.absent
+        linked = linked_shares([words for words, _ in tens], corpus, word_rows, threads)
+        limits = np.where(used & ~tiny, NARROW_ABOVE * sizes, np.inf)
+        narrow = filled_by_one(trained, corpus, word_rows, limits, threads)
 
     exclusivity, divergence = np.full((2, model.n_topics), np.nan)
     everywhere = ranked.sum_over_topics(ranked.inverse_mass * used)
@@ -72,12 +105,15 @@ def diagnose(
         divergence[topic] = _divergence(ranked, topic)
     neighbours, similarities = (column.ravel() for column in nearest(profiles(ranked), 1))
     typical_divergence = np.median(divergence[used]) if used.any() else 0
+    near_corpus = divergence < GENERIC_BELOW * min(1, typical_divergence)
+    shared = np.array([len(np.intersect1d(tens[one][0], tens[other][0])) for one, other in enumerate(neighbours)])
     flags = {
         "unused": ~used,
-        "tiny": used & (sizes < TINY_BELOW * sizes.sum() / max(1, used.sum())),
-        "incoherent": npmi < INCOHERENT_BELOW,
-        "generic": divergence < GENERIC_BELOW * min(1, typical_divergence),
-        "duplicate": similarities > DUPLICATE_ABOVE,
+        "tiny": tiny,
+        "incoherent": linked < INCOHERENT_BELOW,
+        "narrow": narrow,
+        "generic": near_corpus | (_common_words(ranked, tens) >= GENERIC_WORDS),
+        "duplicate": similarities > np.where(shared >= SHARED_WORDS, ALIKE_ABOVE, DUPLICATE_ABOVE),
     }
     shares = sizes / (sizes.sum() or 1)
     topics = [
@@ -88,6 +124,7 @@ def diagnose(
             share=float(shares[topic]),
             words=trained.spellings.take(rows[topic]).tolist(),
             npmi=_number(npmi[topic]),
+            linked=_number(linked[topic]),
             exclusivity=_number(exclusivity[topic]),
             divergence=_number(divergence[topic]),
             nearest=ids[neighbours[topic]] if similarities[topic] else None,

@@ -43,6 +43,7 @@ def _describe(result: Evaluation) -> str:
             topic.id,
             f"{topic.share:.1%}",
             figure(topic.npmi, ".3f"),
+            figure(topic.linked, ".2f"),
             figure(topic.exclusivity, ".2f"),
             topic.similarity and f"{topic.nearest} ({topic.similarity:.2f})",
             ",".join(topic.flags),
@@ -52,7 +53,7 @@ def _describe(result: Evaluation) -> str:
     ]
     flagged = sum(bool(topic.flags) for topic in result.topics)
     lines = [
-        table(["Topic", "Share", "NPMI", "Exclusivity", "Nearest", "Flags", "Words"], rows),
+        table(["Topic", "Share", "NPMI", "Linked", "Exclusivity", "Nearest", "Flags", "Words"], rows),
         "",
         f"Perplexity  {figure(result.perplexity, ',.1f')}  (lower is better; {result.documents:,} {result.scored_on} "
         f"documents, passing over {result.unknown_tokens:,.0f} unknown tokens)",
