@@ -27,6 +27,7 @@ from lda_cluster.training.capacity import check_capacity
 from lda_cluster.training.loop import Loop, Trace
 from lda_cluster.training.origin import first_model, last_model
 from lda_cluster.training.seeding import seed_topics
+from lda_cluster.training.small_corpus import warn_if_too_small
 from lda_cluster.version import VERSION
 
 CHECKPOINT_SECONDS = 15.0
@@ -39,6 +40,8 @@ def train(
     placement: Placement | None = None,
     checkpoint_seconds: float = CHECKPOINT_SECONDS,
     hand_over: Callable[[], bool] = lambda: False,
+    *,
+    warn_of_size: bool = True,
 ) -> Run:
     """Train into `out`, or resume or return the run there if it has the same corpus and settings.
 
@@ -80,6 +83,8 @@ def train(
         with open_runner(corpus, placement, run.exchange, run.checkpoints, resumed_set) as runner:
             if resumed_set is None:
                 run.write_info(asdict(settings), corpus, runner.instruction_set, plan)
+                if warn_of_size:
+                    warn_if_too_small(corpus, settings, start.model.n_topics)
             sizes = f"{start.model.n_topics:,} topics, {corpus.manifest.documents:,} documents"
             log.info("Training %s and %s words (%s).", sizes, f"{corpus.manifest.words:,}", runner.instruction_set)
             with _reporting(run, planned) as report:
