@@ -3,7 +3,7 @@
 import csv
 import io
 from collections.abc import Callable, Sequence
-from dataclasses import asdict, dataclass, fields, replace
+from dataclasses import asdict, dataclass, replace
 from functools import partial
 from itertools import combinations
 from pathlib import Path
@@ -13,6 +13,7 @@ from lda_cluster.analysis.align import match
 from lda_cluster.analysis.evaluate import evaluate
 from lda_cluster.analysis.outputs import require_replaceable, starts_like
 from lda_cluster.analysis.pages import is_page, write_page
+from lda_cluster.analysis.recommend import Row, recommend
 from lda_cluster.cluster.placement import Placement
 from lda_cluster.errors import InputError
 from lda_cluster.methods.registry import method_of
@@ -23,14 +24,16 @@ from lda_cluster.store.corpus import Corpus
 from lda_cluster.store.files import atomic_file, read_json, write_json
 from lda_cluster.store.lock import locked
 from lda_cluster.store.run import Run
+from lda_cluster.training.small_corpus import suitable_topics
 from lda_cluster.training.train import train
 
-KIND, VERSION = "sweep", 1
+KIND, VERSION = "sweep", 2
 RECORD, TABLE, PAGE = "sweep.json", "sweep.csv", "sweep.html"
 MAX_SEEDS = 100
 HELD_OUT_SHARE, HELD_OUT_DOCUMENTS = 0.1, 5000
-# What counts as no worse than the best.
-FIT_MARGIN, NPMI_MARGIN, STABILITY_MARGIN = 0.02, 0.02, 0.1
+# The columns that every release's table starts with.
+HEADING = b"topics,used,perplexity,npmi,stability,diversity,best_run[,\n]"
+WEAK_FLAGGED = 0.5  # with this share of its topics flagged, a number is only the best of a poor lot
 
 
 @dataclass(frozen=True)
@@ -42,19 +45,9 @@ class Trial:
     perplexity: float
     npmi: float | None
     diversity: float
-
-
-@dataclass(frozen=True)
-class Row:
-    """One number of topics: the perplexity of its best seed, and otherwise the means over its seeds."""
-
-    topics: int
-    used: int
-    perplexity: float
-    npmi: float | None
-    stability: float | None  # the similarity of matched topics between seeds
-    diversity: float
-    best_run: str
+    linked: float
+    flagged: float
+    held_out: int  # the documents that were scored
 
 
 @dataclass(frozen=True)
@@ -63,54 +56,38 @@ class Sweep:
     reason: str
     rows: list[Row]
     trials: list[Trial]
-
-
-def recommend(rows: Sequence[Row]) -> tuple[int, str]:
-    """`rows` rise by their number of topics."""
-    if len(rows) == 1:
-        return rows[0].topics, "It is the only number that was tried."
-    best = min(rows, key=lambda row: row.perplexity)
-    enough = next(row for row in rows if row.perplexity <= best.perplexity * (1 + FIT_MARGIN))
-    if enough is not rows[-1]:
-        if enough is best:
-            reason = "Held-out perplexity is lowest here."
-        else:
-            reason = (
-                f"Held-out perplexity is within {FIT_MARGIN:.0%} of the lowest, at {best.topics}, with fewer topics."
-            )
-        return enough.topics, reason + " Fewer may do as well: try them too." * (enough is rows[0])
-
-    # On real text, fit goes on improving long after topics have stopped making sense.
-    def shortfall(row: Row) -> float:
-        margins = {"npmi": NPMI_MARGIN, "stability": STABILITY_MARGIN}
-        gaps = [
-            (max(getattr(other, name) or 0 for other in rows) - (getattr(row, name) or 0)) / margin
-            for name, margin in margins.items()
-        ]
-        return max(1.0, *gaps)
-
-    chosen = min(reversed(rows), key=shortfall)
-    quality = "coherence" if chosen.stability is None else "coherence and stability across seeds"
-    if chosen is rows[-1]:
-        return chosen.topics, f"Held-out perplexity is lowest here, at little cost in {quality}. Try more, too."
-    return chosen.topics, f"More topics lower the held-out perplexity, but at a clear cost in {quality}."
+    weak: bool  # the reason then ends with why
 
 
 def _trial(run: Run, settings: Settings, threads: int | None) -> Trial:
     result = evaluate(run, threads=threads)
     if result.perplexity is None:
         raise InputError("The held-out documents have no word that the others do. Give a larger --holdout.")
-    used = sum("unused" not in topic.flags for topic in result.topics)
-    topics = settings.topics or used
-    return Trial(run.folder.name, topics, settings.seed, used, result.perplexity, result.npmi, result.diversity)
+    used = [topic for topic in result.topics if "unused" not in topic.flags]
+    return Trial(
+        run=run.folder.name,
+        topics=settings.topics or len(used),
+        seed=settings.seed,
+        used=len(used),
+        perplexity=result.perplexity,
+        npmi=result.npmi,
+        diversity=result.diversity,
+        linked=fmean(0 if "duplicate" in topic.flags else topic.linked or 0 for topic in result.topics),
+        flagged=fmean(bool(topic.flags) for topic in used),
+        held_out=result.documents,
+    )
 
 
-def _row(trials: list[Trial], out: Path) -> Row:
+def _stability(trials: list[Trial], out: Path) -> float | None:
     models = [Run(out / trial.run).model() for trial in trials]
     stabilities = [
         float(match(*pair)[2].sum() / max(1, one.used, other.used))
         for pair, (one, other) in zip(combinations(models, 2), combinations(trials, 2), strict=True)
     ]
+    return fmean(stabilities) if stabilities else None
+
+
+def _row(trials: list[Trial], stability: float | None = None) -> Row:
     # A seed that is stuck with two topics merged says little about the number, and would favour too large a one.
     best = min(trials, key=lambda trial: trial.perplexity)
     coherences = [trial.npmi for trial in trials if trial.npmi is not None]
@@ -119,10 +96,30 @@ def _row(trials: list[Trial], out: Path) -> Row:
         used=round(fmean(trial.used for trial in trials)),
         perplexity=best.perplexity,
         npmi=fmean(coherences) if coherences else None,
-        stability=fmean(stabilities) if stabilities else None,
+        stability=stability,
         diversity=fmean(trial.diversity for trial in trials),
         best_run=best.run,
+        linked=fmean(trial.linked for trial in trials),
+        flagged=fmean(trial.flagged for trial in trials),
     )
+
+
+def _conclude(rows: list[Row], trials: list[Trial], suitable: int, settings: Settings) -> Sweep:
+    held_out, seeds = trials[0].held_out, len(trials) // len(rows)
+    recommended, reason = recommend(rows, held_out, suitable)
+    chosen = next(row for row in rows if row.topics == recommended)
+    if method_of(settings).learns_topics:
+        reason = f"That is to start from: the method itself settles on about {chosen.used:,}. {reason}"
+    by_seed = ([_row([trial]) for trial in trials[seed::seeds]] for seed in range(seeds))
+    choices = sorted({recommended, *(recommend(own, held_out, suitable)[0] for own in by_seed)})
+    doubts = []
+    if len(choices) > 1:
+        doubts.append(f"it varies from {choices[0]:,} to {choices[-1]:,} when the seeds are also judged singly")
+    if chosen.flagged >= WEAK_FLAGGED:
+        doubts.append(f"{chosen.flagged:.0%} of the topics are flagged even here")
+    if doubts:
+        reason += f" The choice is weak: {', and '.join(doubts)}."
+    return Sweep(recommended, reason, rows, trials, weak=bool(doubts))
 
 
 def _with_holdout(settings: Settings, folder: Path) -> Settings:
@@ -143,8 +140,7 @@ def _check_folder(out: Path, shared: dict[str, object]) -> None:
                 raise InputError(f"{out} holds a sweep with {what}. {advice}")
     elif exists(out) and (not is_folder(out) or any(not path.name.startswith(".") for path in out.iterdir())):
         raise InputError(f"{out} already exists and is not a sweep. {advice}")
-    heading = ",".join(field.name for field in fields(Row)).encode() + b"\n"
-    require_replaceable(out / TABLE, "a sweep's table", partial(starts_like, pattern=heading))
+    require_replaceable(out / TABLE, "a sweep's table", partial(starts_like, pattern=HEADING))
     require_replaceable(out / PAGE, "a sweep's page", partial(is_page, "sweep"))
 
 
@@ -174,14 +170,10 @@ def sweep(
         for group in plan:
             for one in group:
                 log.info("Run %d of %d: %d topics, seed %d.", len(trials) + 1, len(plan) * seeds, one.topics, one.seed)
-                run = train(corpus, out / f"k{one.topics}-seed{one.seed}", one, placement)
+                run = train(corpus, out / f"k{one.topics}-seed{one.seed}", one, placement, warn_of_size=False)
                 trials.append(_trial(run, one, placement.threads))
-            rows.append(_row(trials[-seeds:], out))
-        recommended, reason = recommend(rows)
-        if method_of(base).learns_topics:
-            used = next(row.used for row in rows if row.topics == recommended)
-            reason = f"That is to start from: the method itself settles on about {used:,}. {reason}"
-        result = Sweep(recommended, reason, rows, trials)
+            rows.append(_row(trials[-seeds:], _stability(trials[-seeds:], out)))
+        result = _conclude(rows, trials, suitable_topics(Corpus(corpus)), base)
         text = io.StringIO()
         csv.writer(text, lineterminator="\n").writerows([vars(rows[0]), *(vars(row).values() for row in rows)])
         with atomic_file(out / TABLE) as file:

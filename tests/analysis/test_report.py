@@ -145,7 +145,7 @@ def test_the_sweep_page(themed_corpus, tmp_path, visit):
     result = sweep(themed_corpus, tmp_path / "out", [1, 3], seeds=2)
     page = visit(tmp_path / "out/sweep.html")
     expect(page.locator("tr.chosen td").first).to_have_text(str(result.recommended))
-    for chart, points in {"perplexity": 4 + 2 + 1, "npmi": 4 + 2 + 1, "stability": 2 + 1}.items():
+    for chart, points in {"linked": 4 + 2 + 1, "perplexity": 4 + 2 + 1, "npmi": 4 + 2 + 1, "stability": 2 + 1}.items():
         expect(page.locator(f"#{chart} .point")).to_have_count(points)
 
 

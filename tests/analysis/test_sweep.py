@@ -3,8 +3,9 @@ import json
 
 import pytest
 
-from lda_cluster import InputError
-from lda_cluster.analysis.sweep import Row, recommend, sweep
+from lda_cluster import InputError, split
+from lda_cluster.analysis.recommend import Row, recommend
+from lda_cluster.analysis.sweep import sweep
 from lda_cluster.methods.settings import Settings
 from tests.corpora import planted, write_corpus
 
@@ -15,6 +16,22 @@ def test_the_planted_number_or_its_neighbour_is_picked(tmp_path, truth, tried):
     result = sweep(write_corpus(tmp_path / "corpus", matrix).folder, tmp_path / "out", tried, seeds=2)
     assert result.recommended in tried[1:4]
     assert result.rows[2].stability > max(result.rows[4].stability, 0.7)
+
+
+@pytest.mark.parametrize("alpha_mode", ["symmetric", "asymmetric"])
+def test_the_planted_number_is_picked_from_sixty_documents(tmp_path, alpha_mode, caplog):
+    corpus = write_corpus(tmp_path / "corpus", planted(topics=5, words=1500, documents=60, length=120)[0])
+    result = sweep(corpus.folder, tmp_path / "out", [3, 5, 8, 20], seeds=2, settings=Settings(alpha_mode=alpha_mode))
+    assert (result.recommended, result.rows[1].flagged) == (5, 0)
+    assert "too small" not in caplog.text
+
+
+def test_sixty_papers_give_one_weak_choice_whatever_the_seed(data, tmp_path):
+    split(data / "formats/biblio/scopus.csv", tmp_path / "corpus")
+    for seed in (0, 2):
+        result = sweep(tmp_path / "corpus", tmp_path / "out", [2, 5, 12], seeds=2, settings=Settings(seed=seed))
+        assert (result.recommended, result.weak) == (5, True)
+        assert f"{result.rows[1].flagged:.0%} of the topics are flagged" in result.reason
 
 
 def test_a_sweep_resumes_and_grows(themed_corpus, tmp_path, ldacluster):
@@ -46,15 +63,23 @@ def test_bad_requests_write_nothing(themed_corpus, tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("scores", "expected", "reason"),
+    ("perplexities", "links", "held_out", "suitable", "expected", "reason"),
     [
-        ([(900, 0.1, 0.9), (700, 0.2, 0.9), (695, 0.2, 0.6)], 20, "within 2%"),
-        ([(900, 0.1, 0.9), (700, 0.2, 0.9), (750, 0.2, 0.6)], 20, "lowest here"),
-        ([(900, 0.2, 0.8), (800, 0.2, 0.8), (700, 0.1, 0.8)], 20, "clear cost"),
-        ([(900, 0.2, 0.8), (800, 0.2, 0.8), (700, 0.2, 0.5)], 20, "clear cost"),
-        ([(900, 0.2, None), (800, 0.2, None), (700, 0.19, None)], 40, "Try more"),
+        ([900, 700, 695], [0.4, 0.4, 0.4], 500, 100, 20, "within 2% of the lowest here, with fewer topics than 40"),
+        ([900, 700, 750], [0.4, 0.4, 0.4], 500, 100, 20, "lowest here"),
+        ([900, 800, 700], [0.4, 0.4, 0.2], 500, 100, 20, "at 10 and 20 (0.40 to 0.40)"),
+        ([900, 800, 700], [0.2, 0.4, 0.2], 500, 100, 20, "best here: 0.40, and next 0.20"),
+        ([900, 800, 700], [0.4, 0.4, 0.35], 500, 100, 40, "Try more"),
+        ([900, 800, 700], [0.4, 0.4, 0.4], 500, 15, 20, "about 30 topics at most, which leaves 10 and 20"),
+        ([700, 800, 600], [0.1, 0.1, 0.1], 6, 25, 20, "too few documents (6)"),
+        ([700, 800, 900], [0.9, 0.9, 0.9], 6, 25, 10, "lowest here"),
+        ([900, 800, 700], [0.1, 0.1, 0.1], 6, 7, 10, "Try fewer"),
     ],
 )
-def test_the_recommendation_gives_its_reason(scores, expected, reason):
-    chosen, why = recommend([Row(k, k, *row, 1.0, "") for k, row in zip([10, 20, 40], scores, strict=True)])
+def test_the_recommendation_gives_its_reason(perplexities, links, held_out, suitable, expected, reason):
+    rows = [
+        Row(k, k, perplexity, None, None, 1.0, "", linked, 0.0)
+        for k, perplexity, linked in zip([10, 20, 40], perplexities, links, strict=True)
+    ]
+    chosen, why = recommend(rows, held_out, suitable)
     assert chosen == expected and reason in why

@@ -1,18 +1,18 @@
 "use strict";
 
 const { rows, trials, recommended } = data;
-byId("recommended").textContent = `Recommended: ${whole(recommended)} topics`;
+byId("recommended").textContent = `Recommended: ${whole(recommended)} topics${data.weak ? " (a weak choice)" : ""}`;
 byId("reason").textContent = data.reason;
 byId("stability-card").hidden = rows[0].stability == null;
 
 for (const row of rows) {
-  const cells = [whole(row.topics), whole(row.used), fixed(row.perplexity, 1), fixed(row.npmi, 3)];
-  cells.push(fixed(row.stability, 2), fixed(row.diversity, 2), row.best_run);
+  const cells = [whole(row.topics), whole(row.used), fixed(row.perplexity, 1), fixed(row.linked, 2)];
+  cells.push(percent(row.flagged, 0), fixed(row.npmi, 3), fixed(row.stability, 2), fixed(row.diversity, 2), row.best_run);
   const className = row.topics === recommended ? "chosen" : "";
   byId("rows").append(make("tr", { className }, ...cells.map((cell) => make("td", {}, cell))));
 }
 
-for (const measure of ["perplexity", "npmi", "stability"]) {
+for (const measure of ["linked", "perplexity", "npmi", "stability"]) {
   const points = (records) => ({ x: records.map((one) => one.topics), y: records.map((one) => one[measure]) });
   const chosen = rows.filter((row) => row.topics === recommended);
   const traces = [

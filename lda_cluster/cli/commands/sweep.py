@@ -50,6 +50,8 @@ def sweep(corpus: Path, counts: str, seeds: int, out: Path, settings: Settings, 
             f"{row.topics}{' *' * (row.topics == result.recommended)}",
             row.used,
             f"{row.perplexity:,.1f}",
+            f"{row.linked:.2f}",
+            f"{row.flagged:.0%}",
             figure(row.npmi, ".3f"),
             figure(row.stability, ".2f"),
             f"{row.diversity:.2f}",
@@ -57,9 +59,11 @@ def sweep(corpus: Path, counts: str, seeds: int, out: Path, settings: Settings, 
         )
         for row in result.rows
     ]
+    headings = ["Topics", "Used", "Perplexity", "Linked", "Flagged", "NPMI", "Stability", "Diversity", "Best run"]
     lines = [
-        table(["Topics", "Used", "Perplexity", "NPMI", "Stability", "Diversity", "Best run"], rows),
-        f"\nRecommended: {result.recommended} topics. {result.reason}",
+        table(headings, rows),
+        "\nLinked is how well top words go together, up to 1. Flagged is the share of topics that `evaluate` flags.",
+        f"Recommended: {result.recommended} topics. {result.reason}",
         f"The plot is {out / sweeping.PAGE}.",
     ]
     show(asdict(result), "\n".join(lines))
