@@ -45,10 +45,7 @@ def recommend(rows: Sequence[Row], held_out: int, suitable: int) -> tuple[int, s
         chosen, reasons = readable[0], [f"Top words are linked best here: {best:.2f}, and next {second:.2f}."]
     else:
         chosen, reasons = _among(readable, held_out, suitable)
-        lowest = min(row.linked for row in readable)
-        reasons.insert(
-            0, f"Top words are linked best, or nearly, at {_numbers(readable)} ({lowest:.2f} to {best:.2f})."
-        )
+        reasons.insert(0, f"Top words are linked within {margin:.2f} of the best ({best:.2f}) at {_numbers(readable)}.")
     if chosen is rows[-1] and chosen.used < suitable:
         reasons.append("Try more, too.")
     elif chosen is rows[0] and chosen.topics > 2:

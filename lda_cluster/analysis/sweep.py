@@ -116,7 +116,7 @@ def _conclude(rows: list[Row], trials: list[Trial], suitable: int, settings: Set
     if len(choices) > 1:
         doubts.append(f"it varies from {choices[0]:,} to {choices[-1]:,} when the seeds are also judged singly")
     if chosen.flagged >= WEAK_FLAGGED:
-        doubts.append(f"{chosen.flagged:.0%} of the topics are flagged even here")
+        doubts.append(f"{chosen.flagged:.0%} of the topics are flagged")
     if doubts:
         reason += f" The choice is weak: {', and '.join(doubts)}."
     return Sweep(recommended, reason, rows, trials, weak=bool(doubts))

@@ -67,7 +67,7 @@ def test_bad_requests_write_nothing(themed_corpus, tmp_path):
     [
         ([900, 700, 695], [0.4, 0.4, 0.4], 500, 100, 20, "within 2% of the lowest here, with fewer topics than 40"),
         ([900, 700, 750], [0.4, 0.4, 0.4], 500, 100, 20, "lowest here"),
-        ([900, 800, 700], [0.4, 0.4, 0.2], 500, 100, 20, "at 10 and 20 (0.40 to 0.40)"),
+        ([900, 800, 700], [0.4, 0.4, 0.2], 500, 100, 20, "within 0.10 of the best (0.40) at 10 and 20."),
         ([900, 800, 700], [0.2, 0.4, 0.2], 500, 100, 20, "best here: 0.40, and next 0.20"),
         ([900, 800, 700], [0.4, 0.4, 0.35], 500, 100, 40, "Try more"),
         ([900, 800, 700], [0.4, 0.4, 0.4], 500, 15, 20, "about 30 topics at most, which leaves 10 and 20"),

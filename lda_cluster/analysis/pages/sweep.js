@@ -22,5 +22,6 @@ for (const measure of ["linked", "perplexity", "npmi", "stability"]) {
   ];
   const tickvals = rows.map((row) => row.topics);
   const xaxis = { type: "log", tickvals, ticktext: tickvals.map(whole), title: { text: "Topics" } };
-  chart(measure, traces.map((trace) => ({ ...trace, hoverinfo: "x+y" })), { xaxis });
+  const yaxis = measure === "linked" ? { rangemode: "tozero" } : {};
+  chart(measure, traces.map((trace) => ({ ...trace, hoverinfo: "x+y" })), { xaxis, yaxis });
 }
