@@ -19,6 +19,8 @@ DUPLICATE_ABOVE = 0.75  # similarity
 # Small topics differ in their rarer words by chance. At this similarity, so many shared top words make a duplicate.
 ALIKE_ABOVE, SHARED_WORDS = 0.5, 7
 INCOHERENT_BELOW = 0.1  # the share of its pairs of top words that are linked; four related words are enough
+# Two themes in one topic each have links, but never meet. A negative NPMI shows that where the median topic has this.
+TELLING_NPMI = 0.1
 NARROW_ABOVE = 0.4  # the share of its tokens that are one document's, which then supplies most top words
 # A topic reads like the whole corpus if this many of its top words are among so many of the commonest,
 GENERIC_WORDS, COMMONEST_WORDS = 7, 20
@@ -77,6 +79,11 @@ def _common_words(ranked: TopicWords, tops: list[tuple[np.ndarray, np.ndarray]])
     )
 
 
+def _seldom_meet(npmi: np.ndarray) -> np.ndarray:
+    scored = npmi[~np.isnan(npmi)]
+    return (npmi < 0) & (len(scored) > 0 and np.median(scored) > TELLING_NPMI)
+
+
 def diagnose(
     trained: TrainedModel, corpus: Corpus | None, top_words: int = TOP_WORDS, threads: int | None = None
 ) -> Diagnostics:
@@ -88,12 +95,16 @@ def diagnose(
     tens = tops if top_words == TOP_WORDS else [ranked.top(topic, TOP_WORDS) for topic in range(model.n_topics)]
     tiny = used & (sizes < TINY_BELOW * sizes.sum() / max(1, used.sum()))
     npmi, linked = np.full((2, model.n_topics), np.nan)
-    absent, narrow = np.empty(0, int), np.zeros(model.n_topics, bool)
+    absent = np.empty(0, int)
+    incoherent, narrow = np.zeros((2, model.n_topics), bool)
     if corpus is not None:
         word_rows = model_rows(trained, corpus)
         scored = coherence(rows, corpus, word_rows, "training", threads)
         npmi, absent = scored.npmi, scored.absent
-        linked = linked_shares([words for words, _ in tens], corpus, word_rows, threads)
+        ten_rows = [words for words, _ in tens]
+        linked = linked_shares(ten_rows, corpus, word_rows, threads)
+        of_ten = scored if tens is tops else coherence(ten_rows, corpus, word_rows, "training", threads)
+        incoherent = (linked < INCOHERENT_BELOW) | _seldom_meet(of_ten.npmi)
         limits = np.where(used & ~tiny, NARROW_ABOVE * sizes, np.inf)
         narrow = filled_by_one(trained, corpus, word_rows, limits, threads)
 
@@ -110,7 +121,7 @@ def diagnose(
     flags = {
         "unused": ~used,
         "tiny": tiny,
-        "incoherent": linked < INCOHERENT_BELOW,
+        "incoherent": incoherent,
         "narrow": narrow,
         "generic": near_corpus | (_common_words(ranked, tens) >= GENERIC_WORDS),
         "duplicate": similarities > np.where(shared >= SHARED_WORDS, ALIKE_ABOVE, DUPLICATE_ABOVE),

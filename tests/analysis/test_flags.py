@@ -40,6 +40,15 @@ def test_good_words_that_seldom_meet_are_not_flagged(tmp_path):
     assert not any(topic.flags for topic in topics)
 
 
+def test_two_themes_that_never_meet_are_incoherent_together(tmp_path):
+    themes = np.kron(np.eye(5), np.full(10, 0.1))
+    matrix = np.random.default_rng(0).multinomial(20, themes[np.repeat(np.arange(5), [200, 200, 200, 10, 10])])
+    counts = np.vstack([themes[:3], np.isin(np.arange(50), range(35, 45)) / 10]) * 2000
+    *good, joined = diagnosed(tmp_path, matrix, counts)
+    assert joined.linked > 0.4
+    assert joined.flags == ["incoherent"] and not any(topic.flags for topic in good)
+
+
 @pytest.mark.parametrize("words", [2, 10])
 def test_one_documents_topic_is_narrow_however_many_words_are_scored(tmp_path, words):
     matrix, truth = planted()

@@ -8,7 +8,7 @@ const SHARE_AXIS = { type: "linear", tickformat: ".2~%", rangemode: "tozero", nt
 const FLAGS = {
   unused: "It holds no tokens.",
   tiny: "It holds very few tokens.",
-  incoherent: "Few of its top words are used together more than by chance.",
+  incoherent: "Too few of its top words are used together.",
   narrow: "Much of it comes from a single document.",
   generic: "Its words are much like those of the whole corpus.",
   duplicate: "Another topic is nearly the same.",
