@@ -27,8 +27,14 @@ OPTIONS: dict[str, dict[str, Any]] = {
     "inner_tolerance": {"type": float, "help": "Leave a document at this mean change in γ.  [default: 0.001]"},
     "inner_bound_tolerance": {"type": float, "help": "Leave it at this relative change in its bound, as lda-c does."},
     "alpha": {"type": float, "help": "The documents' prior on each topic, to start with; for hdp, the total."},
-    "alpha_mode": {"type": click.Choice(["fixed", "symmetric", "asymmetric"]), "help": "How α is learned."},
-    "eta": {"type": float, "help": "The topics' prior on each word; 0 is unsmoothed, for vem.  [default: 0.01]"},
+    "alpha_mode": {
+        "type": click.Choice(["fixed", "symmetric", "asymmetric"]),
+        "help": "How α is learned.  [default: asymmetric for auto, otherwise symmetric]",
+    },
+    "eta": {
+        "type": float,
+        "help": "The topics' prior on each word; 0 is unsmoothed, for vem.  [default: learned by auto, otherwise 0.01]",
+    },
     "gamma": {"type": float, "help": "For hdp: how readily topics are added.  [default: 1]"},
     "max_topics": {"type": int, "metavar": "K", "help": "For hdp: the most topics to allow.  [default: 1000]"},
     "holdout": {

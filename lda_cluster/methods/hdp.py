@@ -32,7 +32,12 @@ TAIL_FLOORS = 1e-14, 1e-31
 # In iterations: a round of the search, the EM that it begins with, its first merge, and its end that only samples.
 ROUND, PARTING, FIRST_MERGE, SETTLING = 24, 10, 14, 4
 # A handful of topics are all in every document, and would look better merged however many themes there are.
-FEWEST_PARTED = 32
+FEWEST_PARTED = 64
+# Far from the number that the corpus holds, a round adds over a quarter to the topics.
+SETTLED_CHANGE = 0.1
+# The sampler keeps opening topics for a few stray tokens. A new one is kept if it holds as much as the average
+# document or, where documents are longer, this many tokens.
+LEAST_NEW_TOPIC = 100
 
 
 def max_topics(settings: Settings) -> int:
@@ -79,7 +84,8 @@ def _draw_alpha(settings: Settings, alpha: np.ndarray, histogram: Histogram, tur
 @dataclass(frozen=True)
 class Search:
     """The burn-in. Topics are born and die very slowly under the sampler, so this goes in rounds: split every topic,
-    let EM part the twins, then sample, merging the topics that are better as one. It ends when a round changes little.
+    let EM part the twins, then sample, merging the topics that are better as one. It ends when a round
+    hardly changes their number.
     """
 
     settings: Settings
@@ -108,10 +114,11 @@ class Search:
             chain = keep(chain, np.argsort(-chain.model.totals, kind="stable")[: np.count_nonzero(chain.model.totals)])
         return chain, objective
 
-    def converged(self, objectives: Sequence[float]) -> bool:
+    def converged(self, objectives: Sequence[float], topics: Sequence[int]) -> bool:
         if not self.sampler.tolerance or len(objectives) < ROUND or (len(objectives) + PARTING) % ROUND:
             return False
-        return abs(objectives[-1] - objectives[-1 - ROUND]) < self.sampler.tolerance * ROUND * abs(objectives[-1])
+        # The objective is no guide: it rises and falls from round to round while the topics still multiply.
+        return abs(topics[-1] - topics[-1 - ROUND]) <= SETTLED_CHANGE * topics[-1]
 
 
 @dataclass(frozen=True)
@@ -141,10 +148,11 @@ def plan(settings: Settings, corpus: Corpus, n_topics: int) -> list[Stage]:
     return [*stages, Search(settings, corpus, burn_in, searching), replace(exact, iterations=sampling), average]
 
 
-def finish(chain: Chain, settings: Settings) -> Chain:
-    """Leave out the topics that hold less than a token."""
-    model = chain.model
-    active = np.flatnonzero(model.topic_tokens >= min(1, model.topic_tokens.max()))
+def finish(chain: Chain, settings: Settings, corpus: Corpus) -> Chain:
+    """Leave out the topics that hold less than a token and, unless this is the published chain, tiny new ones."""
+    model, mean_length = chain.model, corpus.manifest.tokens / corpus.manifest.documents
+    least = np.where((chain.origins < 0) & (settings.warmup != 0), min(LEAST_NEW_TOPIC, mean_length), 1)
+    active = np.flatnonzero(model.topic_tokens >= least.clip(max=model.topic_tokens.max()))
     if active[-1] == max_topics(settings) - 1:
         log.warning("--max-topics %d was reached, so the corpus may hold more topics. Raise it.", max_topics(settings))
     chain = keep(chain, active)

@@ -7,20 +7,21 @@ stays in a topic only where the documents pull it back. The counts that a sweep 
 
 from dataclasses import replace
 
+import numpy as np
+
 from lda_cluster.kernels.sharpening import sharpen
 from lda_cluster.methods.workspace import ModelRows
 from lda_cluster.store.corpus import Corpus
 from lda_cluster.store.model import Model
 
-# On abstracts it adds about 0.015 to NPMI, 0.07 to diversity and 0.5% to perplexity. More buys less at a higher price.
-STRENGTH = 0.22
+# The strength, by the share of the tokens that common words hold: a fifth in posts, over a quarter in abstracts, and
+# half where stop words are kept. Common words pull each other along, so more of them need less. With too much, the
+# topics lose words that are truly theirs.
+COMMON_TOKENS, STRENGTHS = (0.19, 0.28, 0.5), (0.3, 0.19, 0.07)
 # A word with this share of all tokens gets half of the strength. Such words fill the top tens of unrelated topics.
 COMMON_SHARE = 0.002
 # In a small vocabulary every word has that share, so a common word must also be this many times as frequent as the mean.
 COMMON_RATIO = 10
-# Common words are up to this share of text without its stop words. Where they are more, each pulls the others along,
-# and the full strength would strip the topics of words that are truly theirs.
-USUAL_COMMON_TOKENS = 0.35
 
 
 def _common_count(tokens: float, n_words: int) -> float:
@@ -32,7 +33,7 @@ def strength_for(corpus: Corpus) -> float:
     commonness = counts / (counts + _common_count(counts.sum(), len(counts)))
     common_tokens = float((commonness * counts).sum() / counts.sum())
     # Rounded, so that the plan does not depend on the order of a sum.
-    return round(STRENGTH * min(1, USUAL_COMMON_TOKENS / common_tokens) ** 3, 3)
+    return round(float(np.interp(common_tokens, COMMON_TOKENS, STRENGTHS)), 3)
 
 
 def sharpened(rows: ModelRows, model: Model, strength: float) -> ModelRows:

@@ -51,15 +51,15 @@ class Stage(Protocol):
         """One pass over the documents. Returns the new chain and the objective, which is higher when better."""
         ...
 
-    def converged(self, objectives: Sequence[float]) -> bool:
-        """From this stage's own objectives."""
+    def converged(self, objectives: Sequence[float], topics: Sequence[int]) -> bool:
+        """From the objective and the number of topics after each of this stage's iterations."""
         ...
 
 
 @dataclass(frozen=True)
 class Method:
     plan: Callable[[Settings, Corpus, int], list[Stage]]  # given the number of topics to start from
-    finish: Callable[[Chain, Settings], Chain] = lambda chain, settings: chain
+    finish: Callable[[Chain, Settings, Corpus], Chain] = lambda chain, settings, corpus: chain
     learns_topics: bool = False  # then --alpha is the total, and --topics only a start
 
 

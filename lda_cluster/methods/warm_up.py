@@ -35,12 +35,13 @@ PASSES, MOST_PASSES = 7, 24
 CHEAP_WORK = 10**9  # entries × topics × passes
 # Of the topics, the share that is split. Only a half reaches small topics that hold two themes, but it takes longer.
 SPARE_SHARE, CHEAP_SPARE_SHARE = 0.3, 0.5
-ROUND_STEPS = 8  # in fewer, the twins of a topic with two themes may not yet differ
+ROUND_STEPS = 12  # in fewer, the twins hardly differ yet, and are merged back
 MOST_MERGED = 64  # spare topics; the smallest of the rest are dropped, as merging would spread their stray words
 MOST_FIRST_TOPICS = 200
 FEWEST_REGROUPED_PASSES = 3  # one before the split, one with the twins, and one after the merge
 FEWEST_UNHURRIED_PASSES = 6  # with these, the first topics get a second pass
-SPLIT_SHARE = 0.55  # of the passes at most have the spare topics; merged topics need the rest to settle
+# The rounds take up to this share of the passes, or all but so many. Merged topics need the rest to settle.
+SPLIT_SHARE, SETTLING_PASSES = 0.55, 6
 RARE_SHARE = 0.02  # of all tokens
 
 
@@ -137,7 +138,7 @@ class WarmUp:
         chain = keep(replace(chain, origins=origins), np.argsort(origins))
         return replace(chain, model=replace(chain.model, alpha=alpha))
 
-    def converged(self, objectives: Sequence[float]) -> bool:
+    def converged(self, objectives: Sequence[float], topics: Sequence[int]) -> bool:
         return False
 
 
@@ -192,7 +193,8 @@ def warm_up(settings: Settings, corpus: Corpus, n_topics: int, cap: int) -> Warm
     )
     if passes < FEWEST_REGROUPED_PASSES or n_topics == 1:
         return stage
-    split_age, spare_passes = 1 if passes >= FEWEST_UNHURRIED_PASSES else 0, int(passes * SPLIT_SHARE)
+    split_age = 1 if passes >= FEWEST_UNHURRIED_PASSES else 0
+    spare_passes = max(int(passes * SPLIT_SHARE), passes - SETTLING_PASSES)
     round_passes = min(spare_passes, math.ceil(ROUND_STEPS / stage.batches))
     spare_share = CHEAP_SPARE_SHARE if affordable > PASSES else SPARE_SHARE
     return replace(

@@ -59,11 +59,13 @@ class Loop:
         last_saved = time.monotonic()
         first_stage = [stage.name for stage in self.stages].index(trace[-1]["stage"]) if trace else 0
         for stage in self.stages[first_stage:]:
-            objectives = [record["objective"] for record in trace if record["stage"] == stage.name]
-            while len(objectives) < stage.iterations and not stage.converged(objectives):
+            records = [record for record in trace if record["stage"] == stage.name]
+            objectives, topics = ([record[key] for record in records] for key in ("objective", "topics"))
+            while len(objectives) < stage.iterations and not stage.converged(objectives, topics):
                 due = time.monotonic() - last_saved >= self.checkpoint_seconds or self.runner.wants_checkpoint
                 now = self._iterate(stage, now, len(objectives), trace, save=due)
                 objectives.append(trace[-1]["objective"])
+                topics.append(trace[-1]["topics"])
                 if due:
                     self.checkpoints.save(now, trace)
                     last_saved = time.monotonic()
@@ -94,7 +96,6 @@ class Loop:
         own = {"priors_seconds": seconds - step_seconds}
         costs = {name: cost for name, cost in self.runner.costs.items() if not name.endswith("_cpu")} | own
         self.runner.costs.clear()
-        trace.append(
-            {"iteration": number, "stage": stage.name, "seconds": seconds, "objective": objective, "costs": costs}
-        )
+        outcome = {"objective": objective, "topics": chain.model.n_topics}
+        trace.append({"iteration": number, "stage": stage.name, "seconds": seconds, **outcome, "costs": costs})
         return Checkpoint(chain, number, state_files, block_files)

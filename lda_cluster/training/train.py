@@ -13,7 +13,7 @@ import numpy as np
 from lda_cluster.cluster.placement import Placement, open_runner
 from lda_cluster.errors import InputError
 from lda_cluster.methods.registry import method_of
-from lda_cluster.methods.settings import Settings
+from lda_cluster.methods.settings import DEFAULT_ETA, Settings
 from lda_cluster.methods.stage import describe
 from lda_cluster.paths import delete_file, exists, is_folder, listed
 from lda_cluster.progress import log, progress
@@ -22,7 +22,7 @@ from lda_cluster.store.corpus import Corpus
 from lda_cluster.store.exchange import read_roster
 from lda_cluster.store.lock import locked, require_locks
 from lda_cluster.store.model import Model
-from lda_cluster.store.run import Run
+from lda_cluster.store.run import Run, RunInfo
 from lda_cluster.training.capacity import check_capacity
 from lda_cluster.training.loop import Loop, Trace
 from lda_cluster.training.origin import first_model, last_model
@@ -90,7 +90,7 @@ def train(
             with _reporting(run, planned) as report:
                 loop = Loop(stages, runner, checkpoints, settings.seed, checkpoint_seconds, report, anchors)
                 chain, trace = loop.run(starting_model)
-        finished = last_model(start, method.finish(chain, settings))
+        finished = last_model(start, method.finish(chain, settings, corpus))
         manifest = corpus.manifest
         totals = {"topics": finished.model.n_topics, "documents": manifest.documents, "tokens": manifest.tokens}
         history = {"planned_iterations": planned, "workers": read_roster(run.exchange), "iterations": trace}
@@ -134,10 +134,15 @@ def _check_folder(run: Run, corpus: Corpus, settings: Settings) -> None:
     changes = [
         f"--{name.replace('_', '-')} was {_shown(info.settings.get(name))} and is now {_shown(value)}"
         for name, value in asdict(settings).items()
-        if info.settings.get(name) != value
+        if info.settings.get(name) != value and not _is_former_default(info, name, value)
     ]
     if changes:
         raise InputError(f"{run.folder} holds a run with other settings: {'; '.join(changes)}. {advice}")
+
+
+def _is_former_default(info: RunInfo, name: str, value: object) -> bool:
+    """Format 1 recorded a number for η also where none was given."""
+    return info.plan is None and (name, value, info.settings.get(name)) == ("eta", None, DEFAULT_ETA)
 
 
 def _shown(value: object) -> str:
