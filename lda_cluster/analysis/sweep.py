@@ -158,7 +158,7 @@ def sweep(
         raise InputError(f"--topics must name at least one number, and --seeds be from 1 to {MAX_SEEDS}.")
     base, placement = _with_holdout(settings or Settings(), corpus), placement or Placement()
     plan = [[replace(base, topics=k, seed=base.seed + seed) for seed in range(seeds)] for k in sorted(set(topics))]
-    shared = asdict(replace(base, topics=None, seed=0)) | {"corpus": Corpus(corpus).fingerprint}
+    shared = replace(base, topics=None, seed=0).recorded() | {"corpus": Corpus(corpus).fingerprint}
     _check_folder(out, shared)
     if hand_over():
         return None

@@ -13,7 +13,7 @@ from lda_cluster.methods.hashing import stream
 from lda_cluster.methods.histogram import Histogram
 from lda_cluster.methods.lda_samplers import first_stages
 from lda_cluster.methods.merging import MOST_COMPARED, likelihood_costs
-from lda_cluster.methods.regroup import keep, merge, split
+from lda_cluster.methods.regroup import keep, merge, move, split
 from lda_cluster.methods.sampling import Sampling, require_samplable, shared_out
 from lda_cluster.methods.settings import Settings
 from lda_cluster.methods.stage import Method, Stage, Turn, chosen
@@ -35,7 +35,7 @@ ROUND, PARTING, FIRST_MERGE, SETTLING = 24, 10, 14, 4
 FEWEST_PARTED = 64
 # Far from the number that the corpus holds, a round adds over a quarter to the topics.
 SETTLED_CHANGE = 0.1
-# The sampler keeps opening topics for a few stray tokens. A new one is kept if it holds as much as the average
+# The sampler keeps opening topics for a few stray tokens. A new one stays apart if it holds as much as the average
 # document or, where documents are longer, this many tokens.
 LEAST_NEW_TOPIC = 100
 
@@ -149,13 +149,16 @@ def plan(settings: Settings, corpus: Corpus, n_topics: int) -> list[Stage]:
 
 
 def finish(chain: Chain, settings: Settings, corpus: Corpus) -> Chain:
-    """Leave out the topics that hold less than a token and, unless this is the published chain, tiny new ones."""
-    model, mean_length = chain.model, corpus.manifest.tokens / corpus.manifest.documents
-    least = np.where((chain.origins < 0) & (settings.warmup != 0), min(LEAST_NEW_TOPIC, mean_length), 1)
-    active = np.flatnonzero(model.topic_tokens >= least.clip(max=model.topic_tokens.max()))
-    if active[-1] == max_topics(settings) - 1:
+    """Leave out the topics that hold less than a token. Unless this is the published chain, tiny new ones are merged
+    into the largest, which is the most general.
+    """
+    tokens, mean_length = chain.model.topic_tokens, corpus.manifest.tokens / corpus.manifest.documents
+    active = tokens >= min(1, tokens.max())
+    tiny = (chain.origins < 0) & (tokens < min(LEAST_NEW_TOPIC, mean_length, tokens.max())) & (settings.warmup != 0)
+    if np.flatnonzero(active)[-1] == max_topics(settings) - 1:
         log.warning("--max-topics %d was reached, so the corpus may hold more topics. Raise it.", max_topics(settings))
-    chain = keep(chain, active)
+    places = np.cumsum(active & ~tiny) - 1
+    chain = move(chain, np.where(active, np.where(tiny, places[tokens.argmax()], places), -1))
     return replace(chain, model=replace(chain.model, alpha=np.maximum(chain.model.alpha, 1e-9)))
 
 

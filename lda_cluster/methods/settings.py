@@ -1,7 +1,8 @@
 """All that decides a model, apart from its corpus and instruction set."""
 
 import math
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
+from typing import Any
 
 from lda_cluster.errors import InputError
 from lda_cluster.store.rows import MAX_TOPICS
@@ -52,6 +53,10 @@ class Settings:
     def fixed_eta(self) -> float:
         """For the stages that do not learn η."""
         return DEFAULT_ETA if self.eta is None else self.eta
+
+    def recorded(self) -> dict[str, Any]:
+        """For a sweep or a rerun home. Format 1 has a number for the default η, and an upgrade must not change it."""
+        return asdict(self) | {"eta": self.fixed_eta}
 
     def __post_init__(self) -> None:
         for name, (lowest, highest) in LIMITS.items():

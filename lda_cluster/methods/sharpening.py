@@ -20,7 +20,7 @@ from lda_cluster.store.model import Model
 COMMON_TOKENS, STRENGTHS = (0.19, 0.28, 0.5), (0.3, 0.19, 0.07)
 # A word with this share of all tokens gets half of the strength. Such words fill the top tens of unrelated topics.
 COMMON_SHARE = 0.002
-# In a small vocabulary every word has that share, so a common word must also be this many times as frequent as the mean.
+# In a small vocabulary every word has that share, so a common word must also have this many times the mean count.
 COMMON_RATIO = 10
 
 

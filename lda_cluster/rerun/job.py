@@ -2,7 +2,7 @@
 
 import json
 import os
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -43,9 +43,7 @@ class Job:
             if isinstance(words.get(name), str | os.PathLike) and is_file(words[name]):
                 words[name] = xxh3_64_hexdigest(Path(words[name]).read_bytes())
         selection = {name: value for name, value in self.split.items() if name in KEEPS_DOCUMENTS}
-        train = {name: value for name, value in asdict(self.settings).items() if name != "init"}
-        # Homes of format 1 recorded the default as a number, and an upgrade must not start them over.
-        train["eta"] = self.settings.fixed_eta
+        train = {name: value for name, value in self.settings.recorded().items() if name != "init"}
         return json.loads(json.dumps({"words": words, "selection": selection, "train": train}, default=os.fspath))
 
     def check(self, home: Path) -> None:

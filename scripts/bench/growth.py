@@ -2,7 +2,8 @@
 
 python -m scripts.bench.growth [--work FOLDER]
 
-The larger corpora are the PubMed set repeated, or with its documents dealt over ten copies of its words.
+The larger corpora are sampled from a model of the PubMed set, or are that set with its documents dealt over ten copies
+of its words, or repeated.
 """
 
 import argparse
@@ -16,8 +17,9 @@ from scipy import sparse
 from lda_cluster.ingest.split import split
 from lda_cluster.store.corpus import Corpus
 from lda_cluster.store.run import Run
-from scripts.bench.data import load_task
+from scripts.bench.data import Task, load_task
 from scripts.bench.timing import ldacluster
+from scripts.sampling import sample_like
 
 
 def repeated(source: Path, times: int, folder: Path) -> Path:
@@ -51,6 +53,18 @@ def report(name: str, corpus: Path, work: Path, *options: object) -> None:
     )
 
 
+def ten_times_the_documents(real: Task, work: Path) -> None:
+    """Both corpora come from one model, and are scored on the same test documents."""
+    documents, tested = real.train.shape[0], real.test.shape[0]
+    counts = sample_like(real.corpus, 10 * documents + tested, work).astype(np.int32)
+    for times in (1, 10):
+        task = Task("sampled", counts[tested : tested + times * documents], counts[:tested], work / f"sampled-{times}")
+        task.work.mkdir()
+        for seed in range(3):
+            seconds, _, run = task.run_ours("--seed", seed)
+            print(f"sampled × {times}: {seconds:.1f} s, {task.score(run.model().model.probabilities())}", flush=True)
+
+
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--work", type=Path, default=Path("build/bench"))
@@ -58,8 +72,7 @@ if __name__ == "__main__":
     with tempfile.TemporaryDirectory(dir=task.work) as scratch:
         work = Path(scratch)
         report("as it is", task.corpus, work)
-        split(sparse.vstack([task.train] * 10), work / "documents")
-        report("documents × 10", work / "documents", work)
+        ten_times_the_documents(task, work)
         report("words × 10", widened(task.train, 10, work / "words"), work)
         report("topics × 10", task.corpus, work, "--topics", 500)
         huge = repeated(task.corpus, 2**31 // task.tokens + 1, work / "huge")

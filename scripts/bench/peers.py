@@ -146,6 +146,11 @@ def warplda_once(task: Task, n_topics: int, iterations: int) -> tuple[int, float
     )
 
 
+def warplda(task: Task, n_topics: int) -> Curve:
+    """It needs several hundred iterations, so fewer are not tried."""
+    return (warplda_once(task, n_topics, iterations) for iterations in (400, 500, 650, 800, USUAL_ITERATIONS))
+
+
 def scikit_learn(task: Task, n_topics: int) -> Curve:
     """Online, which gets to a good model sooner than its batch form does."""
     from sklearn.decomposition import LatentDirichletAllocation

@@ -1,16 +1,18 @@
-"""Time to a good model, beside the peers, with a plot of quality against time.
+"""How readable the default model is, and how soon it comes, beside the peers.
 
-python -m scripts.bench.quality [pubmed:50 nips:50 ...] [--peers tomotopy,mallet] [--work FOLDER] [--plot FILE]
+python -m scripts.bench.quality [pubmed:50 nips:50 FILE:20 ...] [--peers tomotopy,mallet] [--work FOLDER] [--plot FILE]
 
 Our time is the whole command with only --topics and --seed given. A peer's is its training time when it first meets
-the marks or, without marks, first comes within 1% of its best perplexity. A peer is stopped once another has met the
-marks sooner. Each result is kept in the work folder, so an interrupted benchmark carries on.
+the marks or, without marks, first comes within 1% of its best perplexity. Its last model, after the usual 1,000
+iterations or at the time limit, is shown too. Each result is kept in the work folder, so an interrupted benchmark
+carries on.
 """
 
 import argparse
 import json
 import os
 import statistics
+import sys
 from pathlib import Path
 
 from scripts.bench import peers
@@ -25,31 +27,20 @@ def meets(point: dict, marks: tuple[float, float]) -> bool:
     return point["perplexity"] <= marks[0] and point["npmi"] >= marks[1]
 
 
-def our_points(task: Task, n_topics: int, seeds: int = 3, *options: object) -> list[dict]:
-    runs = [task.run_ours("--topics", n_topics, "--seed", seed, *options) for seed in range(seeds)]
+def our_points(task: Task, n_topics: int) -> list[dict]:
+    runs = [task.run_ours("--topics", n_topics, "--seed", seed) for seed in range(3)]
     return [
         {"iterations": len(result["iterations"]), "seconds": seconds} | task.score(run.model().model.probabilities())
         for seconds, result, run in runs
     ]
 
 
-def peer_points(name: str, task: Task, n_topics: int, marks: tuple[float, float] | None, limit: float) -> list[dict]:
-    def scored(iterations, seconds, topics):
-        return {"iterations": iterations, "seconds": seconds} | task.score(topics)
-
-    if name == "warplda":  # all of its time first, then less for as long as the result is as good
-        most = int(limit / peers.warplda_once(task, n_topics, 10)[1] * 10)
-        points = [scored(*peers.warplda_once(task, n_topics, most))]
-        while most > 20 and (
-            meets(points[0], marks) if marks else points[0]["perplexity"] <= 1.01 * points[-1]["perplexity"]
-        ):
-            most = most * 2 // 3
-            points.insert(0, scored(*peers.warplda_once(task, n_topics, most)))
-        return points
+def peer_points(name: str, task: Task, n_topics: int, enough: tuple[float, float] | None, limit: float) -> list[dict]:
+    """Until it meets the marks that are `enough`, has done its usual iterations, or has passed the limit."""
     points = []
-    for step in getattr(peers, name)(task, n_topics):
-        points.append(scored(*step))
-        if step[1] > limit or (marks and meets(points[-1], marks)):
+    for iterations, seconds, topics in getattr(peers, name)(task, n_topics):
+        points.append({"iterations": iterations, "seconds": seconds} | task.score(topics))
+        if seconds > limit or iterations >= peers.USUAL_ITERATIONS or (enough and meets(points[-1], enough)):
             break
     return points
 
@@ -66,37 +57,30 @@ def recall(path: Path, measure, *arguments) -> list[dict]:
 
 
 def line(name: str, point: dict, note: str) -> str:
-    quality = f"perplexity {point['perplexity']:7.1f}  NPMI {point['npmi']:.3f} (median {point['median_npmi']:.3f})"
+    quality = (
+        f"perplexity {point['perplexity']:7.1f}  NPMI {point['npmi']:.3f} (median {point['median_npmi']:.3f})  "
+        f"diversity {point['diversity']:.2f}"
+    )
     return f"  {name:13}{point['seconds']:7.2f} s  {point['iterations']:5.0f} iterations  {quality}  {note}"
 
 
-def race(case: str, names: list[str], work: Path, limit: float) -> dict[str, list[dict]]:
-    corpus, n_topics = case.split(":")
+def race(case: str, names: list[str], work: Path, limit: float, to_marks: bool) -> dict[str, list[dict]]:
+    corpus, _, n_topics = case.rpartition(":")
     task, marks = load_task(corpus, work), MARKS.get(case)
-    curves = {"ldacluster": recall(task.work / f"ldacluster-{n_topics}.json", our_points, task, int(n_topics))}
-    ours = {key: statistics.median(point[key] for point in curves["ldacluster"]) for key in curves["ldacluster"][0]}
-    print(
-        case,
-        line("ldacluster", ours, "misses the marks" if marks and not meets(ours, marks) else ""),
-        sep="\n",
-        flush=True,
-    )
-    if marks:
-        first = curves["ldacluster"][0]
-        options = (1, "--iterations", 10 * first["iterations"], "--tolerance", 0)
-        (longer,) = recall(task.work / f"longer-{n_topics}.json", our_points, task, int(n_topics), *options)
-        print(
-            line("10 × as long", longer, f"seed 0 stops {first['perplexity'] / longer['perplexity'] - 1:+.1%} from it")
-        )
+    seeds = recall(task.work / f"ldacluster-{n_topics}.json", our_points, task, int(n_topics))
+    ours = {key: statistics.median(point[key] for point in seeds) for key in seeds[0]}
+    lowest, highest = min(point["npmi"] for point in seeds), max(point["npmi"] for point in seeds)
+    note = f"NPMI {lowest:.3f} to {highest:.3f} by seed" + "; misses the marks" * bool(marks and not meets(ours, marks))
+    print(case, line("ldacluster", ours, note), sep="\n", flush=True)
+    curves = {"ldacluster": seeds}
     for name in names:
-        curves[name] = recall(
-            task.work / f"{name}-{n_topics}.json", peer_points, name, task, int(n_topics), marks, limit
-        )
-        if point := arrival(curves[name], marks):
-            limit = min(limit, point["seconds"]) if marks else limit
-            print(line(name, point, f"{point['seconds'] / ours['seconds']:.1f} times our time"), flush=True)
-        else:
-            print(line(name, curves[name][-1], "stopped short of the marks"), flush=True)
+        arguments = name, task, int(n_topics), marks if to_marks else None, limit
+        points = curves[name] = recall(task.work / f"{name}-{n_topics}.json", peer_points, *arguments)
+        if point := arrival(points, marks):
+            print(line(name, point, f"{point['seconds'] / ours['seconds']:.1f} times our time"))
+        if point is not points[-1]:
+            print(line(name, points[-1], "its last model" if point else "stopped short of the marks"))
+        sys.stdout.flush()
     return curves
 
 
@@ -129,10 +113,11 @@ if __name__ == "__main__":
     parser.add_argument(
         "--peers", default=",".join(name for name in PEERS if name not in NEEDS or NEEDS[name] in os.environ)
     )
-    parser.add_argument("--limit", type=float, default=300, help="seconds of training for each peer")
+    parser.add_argument("--limit", type=float, default=600, help="seconds of training for each peer")
+    parser.add_argument("--to-marks", action="store_true", help="stop a peer once it meets the marks")
     parser.add_argument("--work", type=Path, default=Path("build/bench"))
     parser.add_argument("--plot", type=Path)
     arguments = parser.parse_args()
     names = [name for name in arguments.peers.split(",") if name]
-    results = {case: race(case, names, arguments.work, arguments.limit) for case in arguments.cases}
+    results = {case: race(case, names, arguments.work, arguments.limit, arguments.to_marks) for case in arguments.cases}
     plot(results, arguments.plot or arguments.work / "quality.png")

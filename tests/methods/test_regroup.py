@@ -9,10 +9,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy import special
+from scipy.cluster import hierarchy
 
 from lda_cluster.kernels import choose_instruction_set, likelihood
 from lda_cluster.mapping.engine import Engine
-from lda_cluster.methods.merging import likelihood_costs, report_pair_gains, report_rows, ward_costs
+from lda_cluster.methods.merging import likelihood_costs, report_pair_gains, report_rows, ward_costs, ward_places
 from lda_cluster.methods.regroup import SPLIT_NOISE, keep, merge, move, scale, split
 from lda_cluster.methods.step import Step
 from lda_cluster.store.assignments import read_assignments
@@ -106,6 +107,19 @@ def test_pair_gains_and_wards_costs_equal_their_formulas(seed, pieces):
         assert gains[a, b] == pytest.approx((both - first - second + special.gammaln(0.3)).sum(), abs=1e-4)
         distance = ((roots[:, a] - roots[:, b]) ** 2).sum() / 2
         assert ward[a, b] == pytest.approx(distance * sizes[a] * sizes[b] / (sizes[a] + sizes[b]), rel=1e-4, abs=0.1)
+
+
+@given(SEEDS, st.integers(1, 11))
+def test_merging_again_and_again_is_wards_clustering(seed, merges):
+    random = np.random.default_rng(seed)
+    points, sizes = random.normal(size=(12, 3)), random.integers(1, 5, 12)
+    costs = ((points[:, None] - points) ** 2).sum(axis=2) / np.add.outer(1 / sizes, 1 / sizes)
+    tree = hierarchy.linkage(np.repeat(points, sizes, axis=0), "ward")
+    expected = hierarchy.fcluster(tree, 12 - merges, "maxclust")[np.cumsum(sizes) - 1]
+    places = ward_places(costs, sizes, np.empty(0, int), merges)
+    assert ((places[:, None] == places) == (expected[:, None] == expected)).all()
+    pinned = np.arange(12 - merges)
+    assert sorted(ward_places(costs, sizes, pinned, merges)[pinned]) == pinned.tolist()
 
 
 def test_likelihood_costs_equal_the_fall_in_the_collapsed_joint(tmp_path):
