@@ -343,6 +343,7 @@ cdef inline void sweep_any_width(Settings* settings, Job* job, Document* docs, b
     elif settings.vectors == 2: sweep(settings, job, docs, 2, leave_out)
     elif settings.vectors == 3: sweep(settings, job, docs, 3, leave_out)
     elif settings.vectors == 4: sweep(settings, job, docs, 4, leave_out)
+    elif settings.vectors == 7: sweep(settings, job, docs, 7, leave_out)  # the default 50 topics, on AVX2
     else: sweep(settings, job, docs, max(settings.vectors, 5), leave_out)
 
 
