@@ -3,12 +3,15 @@
 import math
 from dataclasses import replace
 
+import numpy as np
+
 from lda_cluster.methods import vem
+from lda_cluster.methods.histogram import Histogram
 from lda_cluster.methods.lda_samplers import burn_in_stage, first_stages
 from lda_cluster.methods.sampling import shared_out, why_not_sampled
 from lda_cluster.methods.settings import Settings
 from lda_cluster.methods.sharpening import strength_for
-from lda_cluster.methods.stage import Method, Stage, chosen
+from lda_cluster.methods.stage import Method, Stage, Turn, chosen
 from lda_cluster.methods.warm_up import loose_eta
 from lda_cluster.store.corpus import Corpus
 
@@ -16,6 +19,9 @@ from lda_cluster.store.corpus import Corpus
 # once. A document of this many tokens, and this share of the corpus, would take longer than all the others together.
 ENORMOUS_TOKENS, ENORMOUS_SHARE = 500_000, 0.1
 
+# Each topic's α is moved this share of the way to their mean. Otherwise large topics keep growing in short texts,
+# which costs 2% of perplexity on tweets.
+ALPHA_SHRINKAGE = 0.1
 # The sweeps of each stage, and the burn-in's tolerance, at an effort of 1. They were tuned on 54,000 abstracts.
 LOOSENING, LEAST_BURN_IN, AVERAGED, TOLERANCE = 8, 4, 5, 2e-3
 MOST_LOOSENING = 24  # more changes nothing
@@ -32,6 +38,11 @@ DOCUMENTS_PER_SHORT_TEXT_SWEEP, SHORT_TEXT_TOKENS = 12, 200_000_000
 
 def _has_enormous_document(corpus: Corpus) -> bool:
     return corpus.longest_document > max(ENORMOUS_TOKENS, ENORMOUS_SHARE * corpus.manifest.tokens)
+
+
+def _learn_shrunk_alpha(alpha: np.ndarray, histogram: Histogram, turn: Turn) -> np.ndarray:
+    learned = histogram.learn_alpha(alpha, "asymmetric")
+    return learned + ALPHA_SHRINKAGE * (learned.mean() - learned)
 
 
 def _effort(corpus: Corpus, n_topics: int) -> float:
@@ -58,7 +69,7 @@ def plan(settings: Settings, corpus: Corpus, n_topics: int) -> list[Stage]:
     cap, effort = chosen(settings.iterations, 500), _effort(corpus, n_topics)
     stages = first_stages(settings, corpus, n_topics, cap)
     sampler = replace(
-        burn_in_stage(settings, cap, TOLERANCE / effort, "asymmetric"),
+        burn_in_stage(settings, cap, TOLERANCE / effort, _learn_shrunk_alpha),
         learns_eta=settings.eta is None,
         sharpening=strength_for(corpus),
     )

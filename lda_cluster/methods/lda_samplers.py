@@ -4,19 +4,21 @@ from dataclasses import replace
 from functools import partial
 
 from lda_cluster.methods.draws import draw_dirichlet, draw_polya_urn
-from lda_cluster.methods.sampling import Draw, Sampling, require_samplable, shared_out
+from lda_cluster.methods.sampling import Draw, LearnAlpha, Sampling, require_samplable, shared_out
 from lda_cluster.methods.settings import Settings
 from lda_cluster.methods.stage import Method, Stage, chosen
 from lda_cluster.methods.warm_up import fits_warm_up, warm_up
 from lda_cluster.store.corpus import Corpus
 
 
-def burn_in_stage(settings: Settings, cap: int, tolerance: float, alpha_mode: str = "symmetric") -> Sampling:
-    mode = chosen(settings.alpha_mode, alpha_mode)
-    tolerance = chosen(settings.tolerance, tolerance)
-    return Sampling(
-        "burn-in", "polya-urn", cap, tolerance, settings.fixed_eta, lambda alpha, h, _: h.learn_alpha(alpha, mode)
-    )
+def _learning(mode: str) -> LearnAlpha:
+    return lambda alpha, histogram, turn: histogram.learn_alpha(alpha, mode)
+
+
+def burn_in_stage(settings: Settings, cap: int, tolerance: float, learn_alpha: LearnAlpha) -> Sampling:
+    """The tolerance and the learning of α are those to use where the settings leave them open."""
+    learn_alpha = _learning(settings.alpha_mode) if settings.alpha_mode else learn_alpha
+    return Sampling("burn-in", "polya-urn", cap, chosen(settings.tolerance, tolerance), settings.fixed_eta, learn_alpha)
 
 
 def first_stages(settings: Settings, corpus: Corpus, n_topics: int, cap: int) -> list[Stage]:
@@ -26,7 +28,7 @@ def first_stages(settings: Settings, corpus: Corpus, n_topics: int, cap: int) ->
 def _plan(draw: Draw, settings: Settings, corpus: Corpus, n_topics: int) -> list[Stage]:
     require_samplable(settings, corpus)
     cap = chosen(settings.iterations, 1000)
-    burn_in = burn_in_stage(settings, cap, 1e-4)
+    burn_in = burn_in_stage(settings, cap, 1e-4, _learning("symmetric"))
     exact = replace(burn_in, name=settings.method, method=settings.method, draw=draw)
     if settings.warmup == 0:
         return [exact if settings.init else replace(exact, start={"scatter_over": n_topics, "sweeps": 0})]

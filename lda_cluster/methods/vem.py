@@ -20,8 +20,8 @@ from lda_cluster.store.corpus import Corpus
 # Among thousands of topics, γ's mean change is small while most of a short document's tokens are still moving. So by
 # default a document has settled only when less than this share of them moves.
 TOKEN_TOLERANCE = 0.01
-# A topic whose γ in a document is under this has a weight of about 0.01 and will not recover, so by default it is dropped
-# from the document. On abstracts that saves a tenth of the time, and changes the bound by under a millionth.
+# A topic whose γ in a document is under this has a weight of about 0.01 and will not recover, so by default it is
+# dropped from it. On abstracts that saves a tenth of the time, and changes the bound by under a millionth.
 DEAD_GAMMA = 0.25
 # The mean weight of a word in a topic, as a share of η. On TF-IDF, topics were distinct at 0.21 and not at 0.09.
 LEAST_WEIGHT_BESIDE_ETA = 0.2
