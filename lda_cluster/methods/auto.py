@@ -66,8 +66,10 @@ def plan(settings: Settings, corpus: Corpus, n_topics: int) -> list[Stage]:
     tunes_em = settings.inner_iterations or settings.inner_tolerance is not None or settings.inner_bound_tolerance
     if tunes_em or settings.warmup == 0 or why_not_sampled(settings, corpus) or _has_enormous_document(corpus):
         return vem.plan(settings, corpus, n_topics)
-    cap, effort = chosen(settings.iterations, 500), _effort(corpus, n_topics)
+    cap = chosen(settings.iterations, 500)
     stages = first_stages(settings, corpus, n_topics, cap)
+    # With too many topics for a warm-up, the sampler must find them itself.
+    effort = _effort(corpus, n_topics) if stages or settings.init else MOST_EFFORT
     sampler = replace(
         burn_in_stage(settings, cap, TOLERANCE / effort, _learn_shrunk_alpha),
         learns_eta=settings.eta is None,

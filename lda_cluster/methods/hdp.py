@@ -84,8 +84,8 @@ def _draw_alpha(settings: Settings, alpha: np.ndarray, histogram: Histogram, tur
 @dataclass(frozen=True)
 class Search:
     """The burn-in. Topics are born and die very slowly under the sampler, so this goes in rounds: split every topic,
-    let EM part the twins, then sample, merging the topics that are better as one. It ends when a round
-    hardly changes their number.
+    let EM part the twins, then sample, merging the topics that are better as one. It ends when a round hardly changes
+    their number.
     """
 
     settings: Settings
