@@ -94,8 +94,9 @@ class WarmUp:
         chain = Chain(model, chain.origins)
         if turn.age in range(self.split_age, self.merge_age + 1, self.round_passes):
             if turn.age > self.split_age:
-                chain = self._merge_back(chain, sizes, turn)
-                sizes = chain.model.totals + 1.0
+                chain, merged = self._merge_back(chain, sizes, turn)
+                # A topic that has just been merged holds one theme, so the others get their turn.
+                sizes = np.where(merged, 0.0, chain.model.totals)
             if turn.age < self.merge_age:
                 chain = self._split(chain, sizes, turn)
         elif turn.age == self.last_age:
@@ -123,20 +124,27 @@ class WarmUp:
             sizes = np.append(sizes, sizes[largest])
         return chain
 
-    def _merge_back(self, chain: Chain, sizes: np.ndarray, turn: Turn) -> Chain:
+    def _merge_back(self, chain: Chain, sizes: np.ndarray, turn: Turn) -> tuple[Chain, np.ndarray]:
+        """The chain with its wanted number of topics, and whether each of them was merged from several."""
         chain, alpha = scale(chain, sizes), chain.model.alpha[: self.topics]
         ranked = np.lexsort((-sizes, ~np.isin(np.arange(len(sizes)), turn.pinned)))
         kept = np.sort(ranked[: self.topics + MOST_MERGED * (self.topics <= MOST_COMPARED)])
         chain, pinned = keep(chain, kept), np.searchsorted(kept, turn.pinned)
+        places = np.arange(len(kept))
         if len(kept) > self.topics:
             chain, reported = turn.apply(chain, partial(report_rows, words=self.compared_words))
-            costs = ward_costs(reported.tables["rows"], sizes[kept])
-            chain = move(chain, ward_places(costs, sizes[kept], pinned, len(kept) - self.topics), pinned)
+            # Full sizes fit real text best, but can merge two small themes before the twins of a large one. Later
+            # rounds mend that.
+            weights = sizes[kept] if turn.age == self.split_age + self.round_passes else np.sqrt(sizes[kept])
+            costs = ward_costs(reported.tables["rows"], weights)
+            places = ward_places(costs, weights, pinned, len(kept) - self.topics)
+            chain = move(chain, places, pinned)
         # A twin that stays takes the place of a topic that was merged away.
         origins = chain.origins.copy()
         origins[origins < 0] = np.setdiff1d(np.arange(self.topics), origins)
-        chain = keep(replace(chain, origins=origins), np.argsort(origins))
-        return replace(chain, model=replace(chain.model, alpha=alpha))
+        order = np.argsort(origins)
+        chain = keep(replace(chain, origins=origins), order)
+        return replace(chain, model=replace(chain.model, alpha=alpha)), np.bincount(places)[order] > 1
 
     def converged(self, objectives: Sequence[float], topics: Sequence[int]) -> bool:
         return False
