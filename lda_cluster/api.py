@@ -4,7 +4,7 @@ Each function imports what it needs when it is called: on a small job, imports a
 """
 
 import os
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import fields
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -14,10 +14,13 @@ import numpy as np
 from lda_cluster.cluster.placement import Placement
 from lda_cluster.errors import InputError
 from lda_cluster.store.run import Run
+from lda_cluster.store.themes import ThemedModel, Themes, completed, themed, ungrouped
 
 if TYPE_CHECKING:
     from lda_cluster.analysis.best import BestDocument
+    from lda_cluster.analysis.effects.table import Effect
     from lda_cluster.analysis.evaluate import Evaluation
+    from lda_cluster.analysis.group_words import GroupWords
     from lda_cluster.analysis.infer import Inference
     from lda_cluster.analysis.tables import TableAccount
     from lda_cluster.analysis.topics import Topic
@@ -25,7 +28,6 @@ if TYPE_CHECKING:
     from lda_cluster.ingest.split import Account
 
 PathLike = str | os.PathLike[str]
-MAX_LABEL = 200
 
 
 def _grouped(options: dict[str, Any], *kinds: type) -> list[Any]:
@@ -34,7 +36,7 @@ def _grouped(options: dict[str, Any], *kinds: type) -> list[Any]:
     if unknown := set(options).difference(*names):
         raise InputError(f"There is no option {min(unknown)!r}. They are: {', '.join(sorted(set().union(*names)))}.")
     plain = {name: value.item() if isinstance(value, np.generic) else value for name, value in options.items()}
-    for name in ("text_column", "slurm_options"):
+    for name in ("text_column", "slurm_options", "control", "where"):
         if isinstance(plain.get(name), str):
             plain[name] = (plain[name],)
     for name in ("ssh_key", "known_hosts"):
@@ -43,6 +45,10 @@ def _grouped(options: dict[str, Any], *kinds: type) -> list[Any]:
     if hosts := plain.get("hosts"):
         plain["hosts"] = str(hosts) if isinstance(hosts, str | os.PathLike) else ",".join(hosts)
     return [kind(**{name: plain[name] for name in own & set(plain)}) for kind, own in zip(kinds, names, strict=True)]
+
+
+def _path(given: PathLike | None) -> Path | None:
+    return None if given is None else Path(given)
 
 
 def split(inputs: Any, out: PathLike, **options: Any) -> Account:
@@ -69,17 +75,18 @@ def train(corpus: PathLike, out: PathLike, **options: Any) -> TopicModel:
     return TopicModel(training.train(Path(corpus), Path(out), settings, placement.on_the_master()))
 
 
-def load(run: PathLike) -> TopicModel:
-    """The model of a finished run."""
-    return TopicModel(Run(Path(run)))
+def load(run: PathLike, *, themes: bool = False) -> TopicModel:
+    """The model of a finished run. With `themes`, the run's themes take the place of its topics."""
+    return TopicModel(Run(Path(run)), themes=themes)
 
 
 class TopicModel:
     """A trained model. Wherever a method takes `documents`, it takes whatever `split` does, or a corpus folder."""
 
-    def __init__(self, run: Run) -> None:
+    def __init__(self, run: Run, *, themes: bool = False) -> None:
         self.run = run
-        self.trained = run.model()
+        self.trained = themed(run.model(), run.themes()) if themes else run.model()
+        self._first_labels = self.trained.labels
 
     def __repr__(self) -> str:
         model = self.trained.model
@@ -117,16 +124,82 @@ class TopicModel:
 
         return best_documents(self.trained, self.run.corpus(), count, threads)
 
-    def label(self, labels: Mapping[int, str | None]) -> None:
-        """Name topics by id, in the run folder. None or an empty string removes a label."""
-        from lda_cluster.analysis.topics import require_topics
+    def documents(self, *, out: PathLike | None = None, **options: Any) -> list[dict[str, Any]]:
+        """Those that are about a `topic`, `like` a document or like a `text`, the best first, with their columns."""
+        from lda_cluster.analysis.documents import Search, find_documents
 
+        (search,) = _grouped(options, Search)
+        return find_documents(self.trained, self.run.corpus(), search, _path(out))
+
+    def label(self, labels: Mapping[int, str | None] | PathLike) -> None:
+        """Name topics by id, or from a table that `write_topics` wrote. None or an empty string removes a label."""
+        from lda_cluster.analysis.topics import require_topics, valid_label
+
+        if isinstance(self.trained, ThemedModel):
+            raise InputError("Themes are named in their own file: ldacluster themes RUN --file themes.yaml")
+        if not isinstance(labels, Mapping):
+            from lda_cluster.analysis.topic_sheet import read_labels
+
+            labels = read_labels(Path(labels), self.trained)
         require_topics(self.trained, labels)
-        changes = {int(topic_id): " ".join((label or "").split()) for topic_id, label in labels.items()}
-        if any(len(label) > MAX_LABEL or label.encode(errors="ignore").decode() != label for label in changes.values()):
-            raise InputError(f"A label must be valid text of at most {MAX_LABEL} characters.")
-        self.run.change_labels(changes)
+        self.run.change_labels({int(topic_id): valid_label(label or "") for topic_id, label in labels.items()})
         self.trained = self.run.model()
+
+    def write_topics(self, out: PathLike, topics: Sequence[Topic] | None = None) -> None:
+        """Write a CSV file of ids, labels, shares and words: of `topics()`, or of the ones given."""
+        from lda_cluster.analysis.topic_sheet import write_sheet
+
+        write_sheet(Path(out), self.topics() if topics is None else topics, self.trained, self._first_labels)
+
+    def group_words(self, by: str, words: int = 10, *, threads: int | None = None) -> dict[int, list[GroupWords]]:
+        """By topic id: the words that each group of the column uses more than the others do, within that topic."""
+        from lda_cluster.analysis.group_words import group_words
+
+        return group_words(self.trained, self.run.corpus(), by, words, threads)
+
+    def correlations(self, out: PathLike | None = None, *, threads: int | None = None) -> np.ndarray:
+        """Topics × topics: how their proportions go together over the documents. `out` is a CSV file of the pairs."""
+        from lda_cluster.analysis.correlations import correlations
+
+        return correlations(self.trained, self.run.corpus(), _path(out), threads)
+
+    def themes(self, groups: int | None = None, named: Mapping[str, Any] | None = None) -> Themes:
+        """The ids of each theme's topics. With an argument, themes are first made and stored in the run."""
+        from lda_cluster.analysis.themes import by_names, by_similarity
+
+        trained = ungrouped(self.trained)
+        if groups is not None and named is not None:
+            raise InputError("Give either --groups or --file.")
+        if groups is not None or named is not None:
+            self.run.write_themes(by_names(trained, named) if groups is None else by_similarity(trained, groups))
+        return completed(self.run.themes(), trained)
+
+    def effects(
+        self,
+        *,
+        out: PathLike | None = None,
+        plot: PathLike | None = None,
+        topic: int | Sequence[int] = (),
+        threads: int | None = None,
+        **options: Any,
+    ) -> list[Effect]:
+        """How shares differ `by` a column's groups or move `over` its dates, as the rows of the table."""
+        from lda_cluster.analysis.effects import figure, table
+        from lda_cluster.analysis.effects.design import Question
+
+        (question,) = _grouped(options, Question)
+        if out:
+            table.check_effects_path(Path(out))
+        if plot:
+            figure.check_figure_path(Path(plot))
+        topics, scratch = np.atleast_1d(topic).tolist(), Path(out).parent if out else None
+        found = table.find_effects(self.trained, self.run.corpus(), question, topics, threads, scratch)
+        rows = found.rows()
+        if out:
+            table.write_effects(Path(out), rows)
+        if plot:
+            figure.write_figure(Path(plot), found)
+        return rows
 
     def transform(self, documents: Any = None, **options: Any) -> np.ndarray:
         """Topic proportions, documents × topics, in input order. Without documents, those of the run's corpus."""
@@ -137,12 +210,22 @@ class TopicModel:
         inference.warn_if_mostly_unknown(tokens)
         return np.concatenate(parts) if parts else np.empty((0, len(self.topic_ids)), np.float32)
 
-    def infer(self, documents: Any = None, *, out: PathLike, **options: Any) -> TableAccount:
-        """Stream the same proportions, with ids, to a .csv, .jsonl or .parquet file."""
-        from lda_cluster.analysis.tables import check_table_path, write_table
+    def infer(
+        self,
+        documents: Any = None,
+        *,
+        out: PathLike,
+        keep: str | Sequence[str] = (),
+        top: int | None = None,
+        labels: bool = False,
+        **options: Any,
+    ) -> TableAccount:
+        """Stream the same proportions, with ids and the columns to `keep`, to a .csv, .jsonl or .parquet file."""
+        from lda_cluster.analysis.tables import Layout, check_table_path, write_table
 
-        check_table_path(Path(out), documents)
-        return write_table(self._inference(documents, Path(out), **options), Path(out))
+        layout = Layout(self.trained, [keep] if isinstance(keep, str) else keep, top, labels)
+        check_table_path(Path(out), documents, layout)
+        return write_table(self._inference(documents, Path(out), keep=layout.keep, **options), Path(out), layout)
 
     def evaluate(
         self, documents: Any = None, *, words: int = 10, threads: int | None = None, **options: Any
@@ -159,7 +242,7 @@ class TopicModel:
         from lda_cluster.analysis.report import ReportOptions, check_report_path, write_report
 
         check_report_path(Path(out))
-        write_report(self.run, Path(out), *_grouped(options, ReportOptions))
+        write_report(self.run, Path(out), _grouped(options, ReportOptions)[0], self.trained)
 
     def export(self, format: str, out: PathLike) -> list[str]:
         """Write a new folder of npy, lda-c, mallet or ldavis files. Returns their names."""
@@ -180,6 +263,8 @@ class TopicModel:
         out: Path | None,
         inner_iterations: int | None = None,
         inner_tolerance: float | None = None,
+        keep: Sequence[str] = (),
+        passages: bool = False,
         **options: Any,
     ) -> Inference:
         from lda_cluster.analysis.fitting import infer_step
@@ -188,9 +273,8 @@ class TopicModel:
 
         reading, placement = _grouped(options, ReadOptions, Placement)
         placement = placement.on_the_master()
-        step = infer_step(len(self.topic_ids), inner_iterations, inner_tolerance)
+        step = infer_step(ungrouped(self.trained).model.n_topics, inner_iterations, inner_tolerance)
         inputs = self.run.corpus() if documents is None else documents
         reading = self._reading(documents, reading)
-        if out is None:
-            return Inference(self.trained, inputs, reading, placement, step)
-        return Inference(self.trained, inputs, reading, placement, step, out.parent, out.name)
+        scratch, name = (out.parent, out.name) if out else (None, "infer")
+        return Inference(self.trained, inputs, reading, placement, step, scratch, name, keep=keep, passages=passages)

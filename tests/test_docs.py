@@ -28,7 +28,11 @@ def files(tmp_path_factory):
     """All that the examples name."""
     folder = tmp_path_factory.mktemp("examples")
     texts = {id_: f"{text} {text.split()[0].rstrip('0123456789')}" for id_, text in TEXTS.items()}
-    lines = "".join(json.dumps({"id": id_, "text": text}) + "\n" for id_, text in texts.items())
+    records = [
+        {"id": id_, "text": text, "year": 2000 + number % 20, "journal": "ABC"[number % 3]}
+        for number, (id_, text) in enumerate(texts.items())
+    ]
+    lines = "".join(json.dumps(record) + "\n" for record in records)
     contents = dict.fromkeys(["abstracts.jsonl", "new.jsonl", "test.jsonl"], lines) | {
         "scopus.csv": "EID,Abstract\n" + "".join(f"{id_},{text}\n" for id_, text in texts.items()),
         "baseline/1.xml": pubmed(texts),

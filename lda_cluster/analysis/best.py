@@ -9,6 +9,7 @@ from lda_cluster.analysis.fitting import Fitter, ordered_map
 from lda_cluster.analysis.matched import Piece, model_rows, pieces
 from lda_cluster.progress import progress
 from lda_cluster.store.corpus import Corpus
+from lda_cluster.store.themes import added_up, ungrouped
 from lda_cluster.store.trained import TrainedModel
 
 # A stub can be all of one topic by chance. To be ranked, a document needs this share of the mean length or,
@@ -24,13 +25,22 @@ class BestDocument:
     excerpt: str
 
 
+def shortest_ranked(corpus: Corpus) -> float:
+    return min(SHORTEST_TOKENS, SHORTEST_SHARE * corpus.manifest.tokens / corpus.manifest.documents)
+
+
 def fit_pieces(
     trained: TrainedModel, work: Iterable[Piece], threads: int | None = None
 ) -> Iterator[tuple[Piece, np.ndarray, np.ndarray]]:
     """Each piece with its documents' tokens and proportions."""
-    fitter = Fitter(trained.model)
+    fitter = Fitter(ungrouped(trained).model)
+
+    def fit(piece: Piece) -> tuple[Piece, np.ndarray, np.ndarray]:
+        tokens, proportions = fitter(piece.documents)
+        return piece, tokens, added_up(trained, proportions)
+
     with progress("Inferring", "documents") as advance:
-        for result in ordered_map(lambda piece: (piece, *fitter(piece.documents)), work, threads):
+        for result in ordered_map(fit, work, threads):
             advance(len(result[1]))
             yield result
 
@@ -40,7 +50,7 @@ class Ranking:
 
     def __init__(self, trained: TrainedModel, corpus: Corpus, count: int) -> None:
         self.corpus, self.count = corpus, count
-        self.shortest = min(SHORTEST_TOKENS, SHORTEST_SHARE * corpus.manifest.tokens / corpus.manifest.documents)
+        self.shortest = shortest_ranked(corpus)
         alpha = trained.model.alpha
         # To start with, the prior's share: what a document without any of the topic's words stays below.
         self.bars = (alpha / alpha.sum()).astype(np.float32)

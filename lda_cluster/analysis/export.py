@@ -11,7 +11,8 @@ from lda_cluster.analysis import ldavis
 from lda_cluster.analysis.infer import Inference
 from lda_cluster.analysis.matched import corpus_if_present
 from lda_cluster.analysis.outputs import require_lasting_place
-from lda_cluster.analysis.tables import inert, number_lines
+from lda_cluster.analysis.spreadsheet import inert
+from lda_cluster.analysis.tables import number_lines
 from lda_cluster.analysis.words import TopicWords
 from lda_cluster.errors import InputError
 from lda_cluster.progress import log

@@ -1,8 +1,8 @@
 """Topic proportions for a corpus or new documents, as a stream of rows in input order."""
 
-from collections.abc import Generator, Iterable, Iterator
+from collections.abc import Generator, Iterable, Iterator, Sequence
 from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import replace
 from functools import lru_cache
 from itertools import pairwise
 from pathlib import Path
@@ -11,9 +11,13 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from lda_cluster.analysis.columns import cells_in, column_names, in_any_case
 from lda_cluster.analysis.fitting import Fitter, chunks, infer_step, ordered_map
+from lda_cluster.analysis.inferred import Inferred, whole_documents
 from lda_cluster.analysis.matched import Piece, as_corpus, model_rows, pieces, preprocessing_of_new, write_view
 from lda_cluster.cluster.placement import Placement, open_runner
+from lda_cluster.errors import InputError
+from lda_cluster.ingest.conditions import no_such_column
 from lda_cluster.mapping.runner import Runner, StateLostError
 from lda_cluster.methods.step import Step
 from lda_cluster.progress import log
@@ -22,8 +26,10 @@ from lda_cluster.store.corpus import Corpus
 from lda_cluster.store.documents import Documents
 from lda_cluster.store.files import private_scratch_folder
 from lda_cluster.store.model import Model
+from lda_cluster.store.passages import is_chunked
 from lda_cluster.store.statistics import Statistics
 from lda_cluster.store.texts import Texts
+from lda_cluster.store.themes import added_up, ungrouped
 from lda_cluster.store.trained import TrainedModel
 
 if TYPE_CHECKING:
@@ -32,15 +38,7 @@ if TYPE_CHECKING:
 # Documents × topics that the workers return at once.
 WINDOW_CELLS = 1 << 26
 
-
-@dataclass(frozen=True, eq=False)
-class Inferred:
-    """Some rows of the document-topic table."""
-
-    keys: np.ndarray
-    ids: Texts
-    tokens: np.ndarray  # those that the model knows
-    proportions: np.ndarray  # float32, documents × topics
+type Work = tuple[Documents, Texts, list[Texts]]  # with their ids and kept columns
 
 
 class Inference:
@@ -49,6 +47,8 @@ class Inference:
     `inputs` is a corpus, or whatever `split` reads. A corpus's rows follow its keys, so those that a rerun added or
     revised come last. Scratch files go in `scratch`, which workers must be able to reach. They bear the `name` of
     the result, so that writing it again removes what a killed command left, even on another machine.
+
+    The rows carry the columns `keep`. Those of a chunked corpus are whole documents, unless `passages` is set.
     """
 
     def __init__(
@@ -60,14 +60,34 @@ class Inference:
         step: Step | None = None,
         scratch: Path | None = None,
         name: str = "infer",
+        *,
+        keep: Sequence[str] = (),
+        passages: bool = False,
     ) -> None:
         self.trained, self.inputs, self.reading, self.scratch, self.name = trained, inputs, reading, scratch, name
         self.placement = placement or Placement()
-        self.step = step or infer_step(trained.model.n_topics)
+        self.fitted, self.keep = ungrouped(trained), keep
+        self.step = step or infer_step(self.fitted.model.n_topics)
         self.corpus = as_corpus(inputs)
         self.unknown_tokens = 0.0
+        chunked = self.corpus is not None and is_chunked(self.corpus)
+        if passages and not chunked:
+            raise InputError("--passages needs a corpus that was split with --chunk.")
+        self.joins_passages = chunked and not passages
+        if self.corpus and keep:
+            self._require_columns(column_names(self.corpus), "corpus")
 
     def __iter__(self) -> Generator[Inferred]:
+        with closing(self._stored_rows()) as batches:
+            rows = (replace(batch, proportions=added_up(self.trained, batch.proportions)) for batch in batches)
+            yield from whole_documents(rows) if self.joins_passages else rows
+
+    def _require_columns(self, names: Sequence[str], holder: str) -> None:
+        for name in self.keep:
+            if not in_any_case(name, names):
+                raise no_such_column(name, names, holder)
+
+    def _stored_rows(self) -> Generator[Inferred]:
         if self.placement.resolved().launcher is not None:
             yield from self._on_workers()
         else:
@@ -78,29 +98,39 @@ class Inference:
             log.warning("Most of the input's words are unknown to the model. Is it the same kind of text?")
 
     def _match(self, corpus: Corpus) -> np.ndarray:
-        rows = model_rows(self.trained, corpus)
+        rows = model_rows(self.fitted, corpus)
         self.unknown_tokens = float(corpus.vocabulary.token_counts[rows < 0].sum())
         return rows
 
-    def _fit(self, work: Iterable[tuple[Texts, Documents]]) -> Iterator[Inferred]:
-        fitter = Fitter(self.trained.model, self.step)
-        return ordered_map(lambda item: Inferred(item[1].keys, item[0], *fitter(item[1])), work, self.placement.threads)
+    def _fit(self, work: Iterable[Work]) -> Iterator[Inferred]:
+        fitter = Fitter(self.fitted.model, self.step)
+
+        def fit(item: Work) -> Inferred:
+            documents, ids, kept = item
+            return Inferred(documents.keys, ids, *fitter(documents), kept)
+
+        return ordered_map(fit, work, self.placement.threads)
 
     def _of_stream(self) -> Iterator[Inferred]:
         from lda_cluster.ingest.spreading import Readers
         from lda_cluster.ingest.unseen import read_unseen
 
-        def work() -> Iterator[tuple[Texts, Documents]]:
+        def work() -> Iterator[Work]:
+            names: dict[str, Any] = {}
             words, readers = (preprocessing_of_new(self.trained), self.trained.terms), Readers(self.placement.threads)
             for batch in read_unseen(self.inputs, *words, self.reading, readers):
                 self.unknown_tokens += float(batch.unknown_tokens.sum())
-                for chunk in chunks(len(batch.ids), self.trained.model.n_topics):
-                    yield batch.ids.take(np.arange(len(batch.ids))[chunk]), batch.documents.select(chunk)
+                names |= dict.fromkeys(batch.columns)
+                for chunk in chunks(len(batch.ids), self.fitted.model.n_topics):
+                    rows = np.arange(len(batch.ids))[chunk]
+                    kept = [cells_in(batch.columns, name, rows) for name in self.keep]
+                    yield batch.documents.select(chunk), batch.ids.take(rows), kept
+            self._require_columns(list(names), "input")  # only now, since the last file may be the first to have one
 
         return self._fit(work())
 
     def _of_corpus(self, corpus: Corpus) -> Iterator[Inferred]:
-        work = _with_ids(corpus, pieces(corpus, self._match(corpus), self.trained.model.n_topics))
+        work = _described(corpus, pieces(corpus, self._match(corpus), self.fitted.model.n_topics), self.keep)
         return self._in_input_order(corpus, self._fit(work))
 
     def _on_workers(self) -> Iterator[Inferred]:
@@ -113,13 +143,14 @@ class Inference:
             corpus = self.corpus or write_unseen(
                 self.inputs, folder / "corpus", preprocessing_of_new(trained), trained.terms, self.reading, readers
             )
+            self._require_columns(column_names(corpus), "input")
             rows = self._match(corpus)
             view = write_view(corpus, rows >= 0, folder / "view")
             with closing(self._map_windows(view, rows, folder)) as batches:
                 yield from self._in_input_order(view, batches)
 
     def _map_windows(self, corpus: Corpus, rows: np.ndarray, folder: Path) -> Generator[Inferred]:
-        model = self.trained.model.restricted_to(rows[rows >= 0])
+        model = self.fitted.model.restricted_to(rows[rows >= 0])
         size = max(1, WINDOW_CELLS // model.n_topics)
         with open_runner(corpus, self.placement, folder / "exchange", folder) as runner:
             runner.load(blocks_of(model.rows))
@@ -127,28 +158,26 @@ class Inference:
                 results = _map_until_whole(runner, self.step, model, span).per_document
                 by_key = np.argsort(results["keys"])
                 sorted_keys = results["keys"][by_key]
-                for ids, documents in _with_ids(corpus, pieces(corpus, rows, model.n_topics, span=span)):
+                work = pieces(corpus, rows, model.n_topics, span=span)
+                for documents, ids, kept in _described(corpus, work, self.keep):
                     found = by_key[np.searchsorted(sorted_keys, documents.keys)]
-                    yield Inferred(documents.keys, ids, results["tokens"][found], results["proportions"][found])
+                    yield Inferred(documents.keys, ids, results["tokens"][found], results["proportions"][found], kept)
 
     def _in_input_order(self, corpus: Corpus, batches: Iterator[Inferred]) -> Iterator[Inferred]:
         """A corpus that is partitioned by similarity is not stored in that order, so its rows wait on disk."""
         if _stored_in_order(corpus):
             yield from batches
             return
-        n_topics, keys, ids, tokens = self.trained.model.n_topics, [], [], []
+        n_topics, parts = self.fitted.model.n_topics, []
         with TemporaryFile(dir=self.scratch) as file:
             for batch in batches:
                 file.write(batch.proportions.data)
-                keys.append(batch.keys)
-                ids.append(batch.ids)
-                tokens.append(batch.tokens)
+                parts.append(replace(batch, proportions=np.empty((0, n_topics), np.float32)))
             file.flush()
-            all_keys, all_ids, all_tokens = np.concatenate(keys), joined(ids), np.concatenate(tokens)
-            proportions = np.asarray(np.memmap(file, np.float32, "r", shape=(len(all_keys), n_topics)))
-            order = np.argsort(all_keys)
-            for rows in (order[chunk] for chunk in chunks(len(order), n_topics)):
-                yield Inferred(all_keys[rows], all_ids.take(rows), all_tokens[rows], proportions[rows])
+            whole = Inferred.stacked(parts)
+            proportions = np.asarray(np.memmap(file, np.float32, "r", shape=(len(whole.keys), n_topics)))
+            whole, order = replace(whole, proportions=proportions), np.argsort(whole.keys)
+            yield from (whole.take(order[chunk]) for chunk in chunks(len(order), n_topics))
 
 
 def _map_until_whole(runner: Runner, step: Step, model: Model, span: tuple[int, int]) -> Statistics:
@@ -170,11 +199,8 @@ def _stored_in_order(corpus: Corpus) -> bool:
     return True
 
 
-def _with_ids(corpus: Corpus, work: Iterable[Piece]) -> Iterator[tuple[Texts, Documents]]:
-    ids_of = lru_cache(1)(lambda index: corpus.shard(index).ids())
-    return ((ids_of(piece.shard).take(piece.rows), piece.documents) for piece in work)
-
-
-def joined(parts: list[Texts]) -> Texts:
-    lengths = np.concatenate([[0], *(np.diff(part.offsets) for part in parts)])
-    return Texts(np.cumsum(lengths), np.concatenate([part.utf8 for part in parts]))
+def _described(corpus: Corpus, work: Iterable[Piece], keep: Sequence[str]) -> Iterator[Work]:
+    texts_of = lru_cache(1)(lambda index: (corpus.shard(index).ids(), corpus.shard(index).columns() if keep else {}))
+    for piece in work:
+        ids, columns = texts_of(piece.shard)
+        yield piece.documents, ids.take(piece.rows), [cells_in(columns, name, piece.rows) for name in keep]

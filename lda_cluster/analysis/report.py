@@ -24,6 +24,7 @@ from lda_cluster.errors import InputError
 from lda_cluster.ingest.scanning import EXCERPT_CHARACTERS
 from lda_cluster.store.corpus import Corpus
 from lda_cluster.store.run import Run
+from lda_cluster.store.themes import ungrouped
 from lda_cluster.store.trained import TrainedModel
 from lda_cluster.training.status import run_status
 
@@ -101,7 +102,9 @@ def _add_documents(data: dict[str, Any], trained: TrainedModel, corpus: Corpus, 
     data["sampled"] = first if 0 < first < corpus.manifest.documents else None
     if corpus.holdout:
         at_most = round(options.sample / 10 / corpus.holdout)
-        data["perplexity"] = complete_corpus([trained], corpus, "held_out", options.threads, at_most)[0].perplexity
+        data["perplexity"] = complete_corpus([ungrouped(trained)], corpus, "held_out", options.threads, at_most)[
+            0
+        ].perplexity
 
 
 def _training(run: Run) -> dict[str, Any]:
@@ -129,11 +132,14 @@ def check_report_path(out: Path) -> None:
     require_replaceable(out, "a report", partial(is_page, "report"))
 
 
-def write_report(run: Run, out: Path, options: ReportOptions | None = None) -> None:
+def write_report(
+    run: Run, out: Path, options: ReportOptions | None = None, trained: TrainedModel | None = None
+) -> None:
+    """Of `trained`, which is the run's model unless that is grouped into themes."""
     options = options or ReportOptions()
     if not 0 <= options.documents <= MAX_DOCUMENTS or options.sample < 1:
         raise InputError(f"--documents must be from 0 to {MAX_DOCUMENTS}, and --sample at least 1.")
-    trained, progress = run.model(), run.progress()
+    trained, progress = trained or run.model(), run.progress()
     corpus = corpus_if_present(run, "The report leaves out documents and coherence.")
     data: dict[str, Any] = _topics(trained, corpus, options.threads) | {
         "shownWords": SHOWN_WORDS,

@@ -1,35 +1,42 @@
 """The document-topic table as CSV, JSON Lines or Parquet."""
 
+import json
 import re
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import closing
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import closing, suppress
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
+from functools import cached_property, partial
+from itertools import chain
 from pathlib import Path
 from typing import Any, BinaryIO
 
 import numpy as np
 
-from lda_cluster.analysis.infer import Inference, Inferred, joined
+from lda_cluster.analysis.infer import Inference
+from lda_cluster.analysis.inferred import Inferred
 from lda_cluster.analysis.matched import as_corpus, paths_in
-from lda_cluster.analysis.outputs import require_replaceable, starts_like
+from lda_cluster.analysis.outputs import HEAD_BYTES, require_replaceable, starts_like
+from lda_cluster.analysis.spreadsheet import inert
+from lda_cluster.analysis.topics import names_of, plain_name_of
 from lda_cluster.errors import InputError
 from lda_cluster.paths import exists
 from lda_cluster.progress import log, progress
 from lda_cluster.store.files import atomic_file
+from lda_cluster.store.texts import Texts
 from lda_cluster.store.trained import TrainedModel
 
-FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
-NUMBER = re.compile(r"[+-](\d+\.?\d*|\.\d+)([eE][+-]?\d+)?", re.ASCII)
 NEEDS_QUOTES = re.compile(r"[^\w.:/+-]")
 # A Parquet row group closes at whichever comes first.
 GROUP_ROWS, GROUP_CELLS = 1 << 14, 1 << 25
-# An earlier table is known by its columns and its first row.
-HEADING = rb"id,tokens(,topic_\d+)+"
+# An earlier table without options is known by its columns and its first row.
+HEADING = rb"id,tokens(,(topic|theme)_\d+)+"
 TABLE_STARTS = {
     ".csv": HEADING + rb'\n([^",]*|("[^"]*")+),[\d.e+,-]+\n',
     ".jsonl": rb'\{"id":"([^"\\]|\\.)*","tokens":[\d.e+-]+,"topics":\[[\d.e+,-]+\]\}\n',
 }
+
+type Values = Texts | np.ndarray  # of one column
 
 
 @dataclass
@@ -38,12 +45,50 @@ class TableAccount:
     empty: int = 0  # documents without a word that the model knows
     tokens: float = 0
     unknown_tokens: float = 0
-    escaped_ids: int = 0
+    escaped_ids: int = 0  # and other cells
 
 
-def inert(text: str) -> str:
-    """With an apostrophe in front, if a spreadsheet would take it for a formula."""
-    return f"'{text}" if text.startswith(FORMULA_STARTS) and not NUMBER.fullmatch(text) else text
+@dataclass(frozen=True)
+class Layout:
+    """The table's columns: `id`, `tokens`, the kept ones, and then either every topic or the top ones."""
+
+    trained: TrainedModel
+    keep: Sequence[str] = ()
+    top: int | None = None
+    labels: bool = False
+
+    def __post_init__(self) -> None:
+        if self.top is not None and not 1 <= self.top <= len(self.trained.topic_ids):
+            raise InputError(f"--top must be from 1 to {len(self.trained.topic_ids)}, not {self.top}.")
+        names = [*self.names, *["topics"] * (not self.top)]
+        if len(set(names)) < len(names):
+            twice = next(name for name in names if names.count(name) > 1)
+            raise InputError(f"The table would have two columns named {twice!r}. Leave one out of --keep.")
+
+    @cached_property
+    def topic_names(self) -> list[str]:
+        ids = self.trained.topic_ids.tolist()
+        return names_of(self.trained) if self.labels else [plain_name_of(self.trained, id_) for id_ in ids]
+
+    @property
+    def leading_names(self) -> list[str]:
+        """Of all columns but those of every topic."""
+        ranks = range(1, (self.top or 0) + 1)
+        return ["id", "tokens", *self.keep, *(name for rank in ranks for name in (f"top_{rank}", f"top_{rank}_share"))]
+
+    @property
+    def names(self) -> list[str]:
+        return self.leading_names + ([] if self.top else self.topic_names)
+
+    def leading(self, batch: Inferred) -> list[Values]:
+        columns: list[Values] = [batch.ids, batch.tokens, *batch.kept]
+        shown = Texts.of(self.topic_names) if self.labels else self.trained.topic_ids
+        left, rows = batch.proportions.copy() if self.top else batch.proportions, np.arange(len(batch.keys))
+        for _ in range(self.top or 0):
+            topics = left.argmax(axis=1)
+            columns += [shown.take(topics), left[rows, topics]]
+            left[rows, topics] = -1
+        return columns
 
 
 def number_lines(matrix: np.ndarray, separator: bytes = b",") -> list[bytes]:
@@ -54,80 +99,110 @@ def number_lines(matrix: np.ndarray, separator: bytes = b",") -> list[bytes]:
     return lines if separator == b"," else [line.replace(b",", separator) for line in lines]
 
 
-def _columns(trained: TrainedModel) -> list[str]:
-    return ["id", "tokens", *(f"topic_{topic_id}" for topic_id in trained.topic_ids)]
+def _text_rows(batch: Inferred, layout: Layout, text_cell: Callable[[str], bytes]) -> Iterator[tuple[bytes, ...]]:
+    """The proportions of every topic count as one cell."""
+
+    def cells(values: Values) -> list[bytes]:
+        if isinstance(values, Texts):
+            return list(map(text_cell, values.tolist()))
+        return (
+            [b"%.10g" % value for value in values.tolist()] if values is batch.tokens else number_lines(values[:, None])
+        )
+
+    every_topic = [] if layout.top else [number_lines(batch.proportions)]
+    return zip(*map(cells, layout.leading(batch)), *every_topic, strict=True)
 
 
-def _write_csv(file: BinaryIO, batches: Iterable[Inferred], trained: TrainedModel, account: TableAccount) -> None:
-    def cell(id_: str) -> bytes:
-        safe = inert(id_)
-        account.escaped_ids += safe != id_
-        return ('"' + safe.replace('"', '""') + '"' if NEEDS_QUOTES.search(safe) else safe).encode()
+def _csv_cell(text: str) -> bytes:
+    return ('"' + text.replace('"', '""') + '"' if NEEDS_QUOTES.search(text) else text).encode()
 
-    file.write(",".join(_columns(trained)).encode() + b"\n")
+
+def _csv_heading(layout: Layout) -> bytes:
+    return b",".join(_csv_cell(inert(name)) for name in layout.names) + b"\n"
+
+
+def _write_csv(file: BinaryIO, batches: Iterable[Inferred], layout: Layout, account: TableAccount) -> None:
+    def cell(text: str) -> bytes:
+        safe = inert(text)
+        account.escaped_ids += safe != text
+        return _csv_cell(safe)
+
+    file.write(_csv_heading(layout))
     for batch in batches:
-        rows = zip(map(cell, batch.ids.tolist()), batch.tokens.tolist(), number_lines(batch.proportions), strict=True)
-        file.write(b"".join([b"%s,%.10g,%s\n" % row for row in rows]))
+        file.write(b"\n".join(map(b",".join, _text_rows(batch, layout, cell))) + b"\n")
 
 
-def _write_jsonl(file: BinaryIO, batches: Iterable[Inferred], trained: TrainedModel, account: TableAccount) -> None:
+def _write_jsonl(file: BinaryIO, batches: Iterable[Inferred], layout: Layout, account: TableAccount) -> None:
     import orjson
 
+    fields = [orjson.dumps(name).replace(b"%", b"%%") + b":%s" for name in layout.leading_names]
+    line = b"{" + b",".join(fields + [b'"topics":[%s]'] * (not layout.top)) + b"}\n"
     for batch in batches:
-        ids = map(orjson.dumps, batch.ids.tolist())
-        rows = zip(ids, batch.tokens.tolist(), number_lines(batch.proportions), strict=True)
-        file.write(b"".join([b'{"id":%s,"tokens":%.10g,"topics":[%s]}\n' % row for row in rows]))
+        file.write(b"".join(map(line.__mod__, _text_rows(batch, layout, orjson.dumps))))
 
 
-def _row_groups(batches: Iterable[Inferred]) -> Iterator[list[Inferred]]:
+def _row_groups(batches: Iterable[Inferred]) -> Iterator[Inferred]:
     group: list[Inferred] = []
     rows = cells = 0
     for batch in batches:
         group.append(batch)
         rows, cells = rows + len(batch.ids), cells + batch.proportions.size
         if rows >= GROUP_ROWS or cells >= GROUP_CELLS:
-            yield group
+            yield Inferred.stacked(group)
             group, rows, cells = [], 0, 0
     if group:
-        yield group
+        yield Inferred.stacked(group)
 
 
-def _write_parquet(file: BinaryIO, batches: Iterable[Inferred], trained: TrainedModel, account: TableAccount) -> None:
+def _write_parquet(file: BinaryIO, batches: Iterable[Inferred], layout: Layout, account: TableAccount) -> None:
     import pyarrow as pa
     from pyarrow.parquet import ParquetWriter
 
-    kinds = [pa.large_string(), pa.float64(), *[pa.float32()] * len(trained.topic_ids)]
-    labels = [None, None, *map(trained.labels.get, trained.topic_ids.tolist())]
-    schema = pa.schema(
-        pa.field(name, kind, nullable=False, metadata={"label": label} if label else None)
-        for name, kind, label in zip(_columns(trained), kinds, labels, strict=True)
-    )
-
-    def array(kind: Any, length: int, *buffers: np.ndarray) -> Any:
+    def array(values: Values) -> Any:
         # pa.array would import pandas, which takes longer than the rest of a small job.
-        return pa.Array.from_buffers(kind, length, [None, *map(pa.py_buffer, buffers)])
+        if isinstance(values, Texts):
+            kind, buffers = pa.large_string(), [values.offsets, values.utf8]
+        else:
+            kind, buffers = pa.from_numpy_dtype(values.dtype), [values]
+        return pa.Array.from_buffers(kind, len(values), [None, *map(pa.py_buffer, buffers)])
 
+    def arrays(group: Inferred) -> list[Any]:
+        every_topic = [] if layout.top else np.ascontiguousarray(group.proportions.T)
+        return list(map(array, [*layout.leading(group), *every_topic]))
+
+    tables = map(arrays, _row_groups(batches))
+    if (first := next(tables, None)) is None:
+        return
+    labels = dict(
+        zip(layout.topic_names, map(layout.trained.labels.get, layout.trained.topic_ids.tolist()), strict=True)
+    )
+    schema = pa.schema(
+        pa.field(name, values.type, nullable=False, metadata={"label": labels[name]} if labels.get(name) else None)
+        for name, values in zip(layout.names, first, strict=True)
+    )
     with ParquetWriter(file, schema, compression="none", use_dictionary=False, write_statistics=False) as writer:
-        for group in _row_groups(batches):
-            ids, tokens = joined([batch.ids for batch in group]), np.concatenate([batch.tokens for batch in group])
-            by_topic = np.empty((len(trained.topic_ids), len(ids)), np.float32)
-            np.concatenate([batch.proportions.T for batch in group], axis=1, out=by_topic)
-            buffers = [(ids.offsets, ids.utf8), (tokens,), *zip(by_topic)]
-            arrays = [array(kind, len(ids), *parts) for kind, parts in zip(kinds, buffers, strict=True)]
-            writer.write_table(pa.Table.from_arrays(arrays, schema=schema))
+        for columns in chain([first], tables):
+            writer.write_table(pa.Table.from_arrays(columns, schema=schema))
 
 
-WRITERS: dict[str, Callable[[BinaryIO, Iterable[Inferred], TrainedModel, TableAccount], None]] = {
+WRITERS: dict[str, Callable[[BinaryIO, Iterable[Inferred], Layout, TableAccount], None]] = {
     ".csv": _write_csv,
     ".jsonl": _write_jsonl,
     ".parquet": _write_parquet,
 }
 
 
-def _is_table(path: Path) -> bool:
-    """Whether the file has exactly the columns that the writers here give it."""
-    if (suffix := path.suffix.lower()) != ".parquet":
-        return starts_like(path, TABLE_STARTS[suffix])
+def _is_table(layout: Layout, path: Path) -> bool:
+    """Whether the file has exactly this layout's columns, or those of a table without options."""
+    suffix, is_plain = path.suffix.lower(), not (layout.keep or layout.top or layout.labels)
+    if suffix != ".parquet" and (plain := starts_like(path, TABLE_STARTS[suffix])) | is_plain:
+        return plain
+    if suffix == ".csv":
+        return starts_like(path, re.escape(_csv_heading(layout)))
+    if suffix == ".jsonl":
+        with path.open("rb") as file, suppress(ValueError, TypeError):
+            return list(json.loads(file.readline(HEAD_BYTES))) == layout.leading_names + ["topics"] * (not layout.top)
+        return False
     import pyarrow as pa
     from pyarrow.parquet import read_schema
 
@@ -136,23 +211,24 @@ def _is_table(path: Path) -> bool:
             schema = read_schema(file)
     except pa.ArrowInvalid:
         return False
-    return re.fullmatch(HEADING, ",".join(schema.names).encode()) is not None and schema.types[1] == pa.float64()
+    is_named = schema.names == layout.names or re.fullmatch(HEADING, ",".join(schema.names).encode()) is not None
+    return is_named and schema.types[1] == pa.float64()
 
 
-def check_table_path(out: Path, inputs: Any) -> None:
+def check_table_path(out: Path, inputs: Any, layout: Layout) -> None:
     """For a path that the user gave."""
     if out.suffix.lower() not in WRITERS:
         raise InputError(f"--out must end in one of {', '.join(WRITERS)}, and is {out}.")
     for path in paths_in(inputs) if exists(out) and not as_corpus(inputs) else ():
         if out.resolve().is_relative_to(path.resolve()) or fnmatchcase(str(out.resolve()), str(path.resolve())):
             raise InputError(f"{out} is part of the input, and would be lost. Choose another --out.")
-    require_replaceable(out, "a table of proportions", _is_table)
+    require_replaceable(out, "a table of proportions", partial(_is_table, layout))
 
 
-def write_table(inference: Inference, out: Path) -> TableAccount:
+def write_table(inference: Inference, out: Path, layout: Layout | None = None) -> TableAccount:
     """Write `out`, whole or not at all, in the format that its name ends with."""
     account = TableAccount()
-    total = inference.corpus.manifest.documents if inference.corpus else None
+    total = inference.corpus.manifest.documents if inference.corpus and not inference.joins_passages else None
     # Closed here, so that a failure in the writer also ends the workers and removes their folder.
     with (
         atomic_file(out) as file,
@@ -168,14 +244,14 @@ def write_table(inference: Inference, out: Path) -> TableAccount:
                 advance(len(batch.ids))
                 yield batch
 
-        WRITERS[out.suffix.lower()](file, counted(), inference.trained, account)
+        WRITERS[out.suffix.lower()](file, counted(), layout or Layout(inference.trained), account)
         if not account.documents:
             raise InputError("The input holds no documents.")
     account.unknown_tokens = inference.unknown_tokens
     inference.warn_if_mostly_unknown(account.tokens)
     if account.escaped_ids:
         log.warning(
-            "%s ids start like a spreadsheet formula, and were given a leading apostrophe. "
+            "%s ids or other cells start like a spreadsheet formula, and were given a leading apostrophe. "
             "JSON Lines and Parquet keep them exactly.",
             f"{account.escaped_ids:,}",
         )

@@ -2,6 +2,7 @@
 
 import difflib
 import re
+from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import pairwise
@@ -10,9 +11,13 @@ import numpy as np
 
 from lda_cluster.analysis.words import TopicWords, largest
 from lda_cluster.errors import InputError
+from lda_cluster.store.themes import ThemedModel
 from lda_cluster.store.trained import TrainedModel
 
 OVERVIEW_TOPICS = 5
+NAMING_WORDS = 3
+MAX_LABEL = 200
+MOST_PAIRED_TOPICS = 2000
 # A search leaves out topics that hold less of the word than this, beside the one that holds most.
 SMALLEST_MATCH = 0.05
 # The work grows with the square of this.
@@ -53,6 +58,20 @@ def describe(trained: TrainedModel, words: int = 10, relevance: float = 1.0) -> 
     return topics
 
 
+def plain_name_of(trained: TrainedModel, topic_id: int) -> str:
+    return f"{'theme' if isinstance(trained, ThemedModel) else 'topic'}_{topic_id}"
+
+
+def names_of(trained: TrainedModel) -> list[str]:
+    """What a table or figure calls each topic: its label or else its id and first words. No two are the same."""
+    topics = describe(trained, NAMING_WORDS)
+    uses = Counter(topic.label for topic in topics)
+    return [
+        topic.label if topic.label and uses[topic.label] == 1 else f"{topic.id} {topic.label or ', '.join(topic.words)}"
+        for topic in topics
+    ]
+
+
 def by_size(topics: list[Topic]) -> list[Topic]:
     return sorted(topics, key=lambda topic: -topic.tokens)
 
@@ -69,6 +88,19 @@ def require_topics(trained: TrainedModel, ids: Iterable[int]) -> None:
     known = trained.topic_ids.tolist()
     if missing := set(ids).difference(known):
         raise InputError(f"There is no topic {min(missing)}. The ids lie between {min(known)} and {max(known)}.")
+
+
+def require_few_topics(trained: TrainedModel, work: str) -> None:
+    """For work that grows with the square of the topics."""
+    if trained.model.n_topics > MOST_PAIRED_TOPICS:
+        raise InputError(f"{work} take up to {MOST_PAIRED_TOPICS:,} topics. Group them with: ldacluster themes --file")
+
+
+def valid_label(label: str) -> str:
+    label = " ".join(label.split())
+    if len(label) > MAX_LABEL or label.encode(errors="ignore").decode() != label:
+        raise InputError(f"A label must be valid text of at most {MAX_LABEL} characters.")
+    return label
 
 
 def _no_such_words(trained: TrainedModel, words: list[str]) -> InputError:

@@ -15,6 +15,8 @@ from lda_cluster.interrupts import finish_once
 from lda_cluster.paths import listed
 
 PATH = click.Path(path_type=Path)
+THREADS_OPTION = click.option("--threads", type=click.IntRange(1, 4096), metavar="T", help="[default: all]")
+THEMES_OPTION = click.option("--themes", is_flag=True, help="Use the run's themes in place of its topics.")
 
 
 def command(function: Callable[..., None]) -> click.Command:

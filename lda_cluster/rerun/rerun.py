@@ -74,9 +74,11 @@ def _write_outputs(version: Version, job: Job) -> None:
 
 
 def _copy_labels(source: Version, target: Version) -> None:
-    """For the topics that both have."""
+    """For the topics that both have, and with the themes."""
     theirs, ours = source.model(), target.model()
     shared = set(theirs.topic_ids.tolist()) & set(ours.topic_ids.tolist())
+    if exists(source.themes_path):
+        target.write_themes(source.themes())
     if exists(source.labels_path):
         seeded = set(ours.seeded.values()) - set(theirs.seeded.values())
         own = {id_: label for id_, label in ours.labels.items() if id_ not in shared or id_ in seeded}

@@ -12,10 +12,11 @@ from lda_cluster.paths import is_file, listed
 from lda_cluster.store.corpus import MANIFEST, Corpus
 from lda_cluster.store.files import read_json, write_json
 from lda_cluster.store.lock import locked
+from lda_cluster.store.themes import Themes
 from lda_cluster.store.trained import TrainedModel
 from lda_cluster.version import VERSION as RELEASE
 
-RUN_VERSION, VERSION = 2, 1  # of run.json, and of the labels and the progress
+RUN_VERSION, VERSION = 2, 1  # of run.json, and of the labels, the themes and the progress
 # A change of labels takes milliseconds, so this is enough for hundreds at once, or to outlast a dead one's lock.
 LABELS_WAIT_SECONDS = 60.0
 
@@ -40,6 +41,7 @@ class Run:
         self.info_path = self.folder / "run.json"
         self.model_path = self.folder / "model.bin"
         self.labels_path = self.folder / "labels.json"
+        self.themes_path = self.folder / "themes.json"
         self.progress_path = self.folder / "progress.json"
         self.checkpoints = self.folder / "checkpoints"  # token assignments live here too
         self.exchange = self.folder / "exchange"  # the master's and workers' scratch files
@@ -100,6 +102,14 @@ class Run:
         with locked(self.folder, ".labels-lock-", LABELS_WAIT_SECONDS):
             merged = self.model().labels | changes
             self.write_labels({topic_id: label for topic_id, label in sorted(merged.items()) if label})
+
+    def themes(self) -> Themes:
+        if not is_file(self.themes_path):
+            raise InputError(f"{self.folder} has no themes. Make some with: ldacluster themes RUN --groups 5")
+        return dict(read_json(self.themes_path, "themes", VERSION)["themes"])
+
+    def write_themes(self, themes: Themes) -> None:
+        write_json(self.themes_path, "themes", VERSION, {"themes": themes})
 
     def write_progress(self, progress: dict[str, Any]) -> None:
         write_json(self.progress_path, "progress", VERSION, progress, durable=progress["finished"])

@@ -97,8 +97,15 @@ class Shard:
     def excerpts(self) -> Texts:
         return self.bundle.texts("excerpts")
 
+    @property
+    def column_names(self) -> list[str]:
+        return list(self.bundle.meta["columns"])
+
+    def column(self, name: str) -> Texts | None:
+        return self.bundle.texts(f"column/{name}") if name in self.column_names else None
+
     def columns(self) -> dict[str, Texts]:
-        return {name: self.bundle.texts(f"column/{name}") for name in self.bundle.meta["columns"]}
+        return {name: self.bundle.texts(f"column/{name}") for name in self.column_names}
 
     def content_hashes(self) -> np.ndarray:
         """A document's hash changes with its text or counts, and with its other columns."""

@@ -5,7 +5,9 @@ import numpy as np
 import pytest
 
 import lda_cluster
-from lda_cluster.analysis.facets import make_facet, parse_date
+from lda_cluster.analysis.columns import Column
+from lda_cluster.analysis.facets import make_facet
+from lda_cluster.ingest.dates import parse_date
 from lda_cluster.store.shard import write_shard
 from lda_cluster.store.texts import Texts
 from tests.analysis.runs import data_of
@@ -45,12 +47,12 @@ def test_dates_are_read_as_far_as_they_are_certain(text, expected):
     ],
 )
 def test_columns_become_dates_or_categories(name, cells, labels):
-    facet = make_facet(name, cells)
+    facet = make_facet(Column.of(name, cells))
     assert (facet and facet.labels) == labels
 
 
 def test_a_document_counts_in_each_of_its_categories():
-    facet = make_facet("keywords", ["ion; gate", "", "ion"])
+    facet = make_facet(Column.of("keywords", ["ion; gate", "", "ion"]))
     assert (facet.labels, facet.members.toarray().tolist()) == (["ion", "gate"], [[1, 0, 1], [1, 0, 0]])
     assert facet.without_value == 1
 

@@ -9,6 +9,7 @@ import pytest
 import lda_cluster
 from lda_cluster import InputError
 from lda_cluster.analysis import fitting, infer, tables
+from lda_cluster.analysis.spreadsheet import inert
 from lda_cluster.ingest import split as splitting
 from lda_cluster.store.corpus import Corpus
 from lda_cluster.store.ldac import read_ldac_model
@@ -80,7 +81,7 @@ def test_formulas_are_escaped_in_csv_alone(themed, tmp_path, caplog):
     assert read_table(tmp_path / "out.csv")[0] == [f"'{id_}" for id_ in formulas] + harmless
     assert '"a;=1+1"' in (tmp_path / "out.csv").read_text()
     assert "6 ids start like a spreadsheet formula" in caplog.text
-    assert [tables.inert(text) for text in ("\t=1", "\r=1")] == ["'\t=1", "'\r=1"]
+    assert [inert(text) for text in ("\t=1", "\r=1")] == ["'\t=1", "'\r=1"]
 
 
 def test_a_result_does_not_depend_on_neighbours_threads_or_table_size(tmp_path, monkeypatch):

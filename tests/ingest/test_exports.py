@@ -10,9 +10,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import io, sparse
 
-from lda_cluster.analysis.facets import OWN_DATE, parse_date
+from lda_cluster.analysis.facets import OWN_DATE
 from lda_cluster.ingest.cells import without_notice
 from lda_cluster.ingest.columns import plain_name
+from lda_cluster.ingest.dates import parse_date
 from lda_cluster.ingest.formats import json_document
 from tests.ingest.test_bibliographies import article, pubmed
 from tests.ingest.test_counts import written

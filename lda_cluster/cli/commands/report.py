@@ -3,7 +3,7 @@ from typing import Any
 
 import click
 
-from lda_cluster.cli.common import PATH, command, show
+from lda_cluster.cli.common import PATH, THEMES_OPTION, THREADS_OPTION, command, show
 
 
 @command
@@ -18,8 +18,9 @@ from lda_cluster.cli.common import PATH, command, show
 )
 @click.option("--documents", type=int, default=5, metavar="N", help="Best documents a topic; 0 leaves out their text.")
 @click.option("--sample", type=int, default=100_000, metavar="N", help="Read about this many documents at most.")
-@click.option("--threads", type=click.IntRange(1, 4096), metavar="T", help="[default: all]")
-def report(run: Path, out: Path, **options: Any) -> None:
+@THEMES_OPTION
+@THREADS_OPTION
+def report(run: Path, out: Path, themes: bool, **options: Any) -> None:
     """Write a page for exploring a model: one file that works offline.
 
     \b
@@ -28,5 +29,5 @@ def report(run: Path, out: Path, **options: Any) -> None:
     """
     from lda_cluster import api
 
-    api.load(run).report(out, **options)
+    api.load(run, themes=themes).report(out, **options)
     show({"out": str(out)}, f"Wrote {out}. Open it in a browser.", summary=True)

@@ -1,0 +1,204 @@
+"""Finding the documents that are about a topic, like another document, or like a sentence."""
+
+import re
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from itertools import pairwise
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from lda_cluster.analysis.best import shortest_ranked
+from lda_cluster.analysis.columns import column_names
+from lda_cluster.analysis.fitting import Fitter
+from lda_cluster.analysis.infer import Inference
+from lda_cluster.analysis.inferred import Inferred, whole_documents
+from lda_cluster.analysis.matched import model_rows
+from lda_cluster.analysis.spreadsheet import check_csv_path, write_csv
+from lda_cluster.analysis.topics import require_topics
+from lda_cluster.cluster.placement import Placement
+from lda_cluster.errors import InputError
+from lda_cluster.store.corpus import Corpus
+from lda_cluster.store.documents import Documents
+from lda_cluster.store.passages import is_chunked
+from lda_cluster.store.shard import hash_ids
+from lda_cluster.store.texts import Texts
+from lda_cluster.store.themes import added_up, ungrouped
+from lda_cluster.store.trained import TrainedModel
+
+USUAL_COUNT = 10
+OWN_FIELDS = ("id", "score", "excerpt")
+QUOTED_WORDS = 60  # at least, in whole sentences: enough to stand alone
+SENTENCE_END = re.compile(r"(?<=[.!?。])[\"'\u201d\u2019)]*\s+|\n\s*\n")
+
+type Scorer = Callable[[np.ndarray], np.ndarray]  # of each row of proportions
+
+
+@dataclass(frozen=True)
+class Search:
+    topic: int | None = None
+    like: str | None = None
+    text: str | None = None
+    min: float | None = None
+    count: int | None = None
+    full: bool = False
+    threads: int | None = None
+
+
+def _fit(trained: TrainedModel, documents: Documents) -> tuple[np.ndarray, np.ndarray]:
+    tokens, proportions = Fitter(ungrouped(trained).model)(documents)
+    return tokens, added_up(trained, proportions)
+
+
+def _fit_texts(trained: TrainedModel, texts: list[str], *, typed: bool) -> tuple[np.ndarray, np.ndarray]:
+    from lda_cluster.ingest.unseen import read_queries, read_unseen
+
+    batches = read_queries(texts, trained) if typed else read_unseen(texts, trained.preprocessing, trained.terms)
+    tokens, proportions = zip(*(_fit(trained, batch.documents) for batch in batches), strict=True)
+    return np.concatenate(tokens), np.concatenate(proportions)
+
+
+def _fit_stored(trained: TrainedModel, corpus: Corpus, id_: str) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The keys, tokens and proportions of the document's rows."""
+    wanted, word_rows, found = hash_ids(Texts.of([id_]))[0], model_rows(trained, corpus), []
+    for index, span in corpus.locate():
+        shard = corpus.shard(index)
+        if len(rows := np.flatnonzero(corpus.members(shard, span, "all") & (shard.id_hashes == wanted))):
+            bags = shard.offsets[rows], shard.offsets[rows + 1], shard.words, shard.counts
+            found.append((shard.keys[rows], *_fit(trained, Documents(shard.keys[rows], *bags, word_rows))))
+    if not found:
+        example = next(iter(Inference(trained, corpus))).ids[0]
+        raise InputError(f"The corpus has no document {id_!r}. Its ids are such as {example!r}.")
+    keys, tokens, proportions = map(np.concatenate, zip(*found, strict=True))
+    return keys, tokens, proportions
+
+
+def _scorer(trained: TrainedModel, corpus: Corpus, search: Search) -> tuple[Scorer, np.ndarray]:
+    """Also the keys to leave out. Likeness is the Bhattacharyya coefficient of the proportions."""
+    keys = np.empty(0, np.uint64)
+    if search.topic is not None:
+        require_topics(trained, [search.topic])
+        index = trained.topic_ids.tolist().index(search.topic)
+        return lambda proportions: proportions[:, index], keys
+    if search.like is not None:
+        keys, tokens, proportions = _fit_stored(trained, corpus, search.like)
+    elif trained.preprocessing.get("counts") and not trained.preprocessing.get("named_words"):
+        raise InputError("--text needs a model that has words, and this one's counts came without a vocabulary.")
+    else:
+        tokens, proportions = _fit_texts(trained, [search.text or ""], typed=True)
+    if not tokens.any():
+        raise InputError(f"The model knows no word of {'the text' if search.like is None else search.like}.")
+    roots = np.sqrt(tokens @ proportions / tokens.sum()).astype(np.float32)
+    return lambda proportions: (np.sqrt(proportions) @ roots).clip(max=1), keys
+
+
+def _ranked(trained: TrainedModel, corpus: Corpus, search: Search, score: Scorer, left_out: np.ndarray) -> Inferred:
+    """The best documents, with their scores for proportions. Each has the key of its best passage."""
+    chunked, shortest = is_chunked(corpus), shortest_ranked(corpus)
+    count = search.count or (None if search.min is not None else USUAL_COUNT)
+    passage_keys, passage_scores = [], []
+
+    def rows() -> Iterator[Inferred]:
+        for batch in Inference(trained, corpus, placement=Placement(threads=search.threads), passages=chunked):
+            if chunked:
+                passage_keys.append(batch.keys)
+                passage_scores.append(score(batch.proportions) - (batch.tokens < shortest))
+            yield batch
+
+    parts, first_keys, least = [], [], search.min or 0.0
+    for batch in whole_documents(rows()) if chunked else rows():
+        scores = score(batch.proportions)
+        # A threshold asks for all that pass it, where a ranking must not be led by stubs.
+        long_enough = batch.tokens >= shortest if search.min is None else batch.tokens > 0
+        passing = np.flatnonzero((scores >= least) & long_enough & ~np.isin(batch.keys, left_out))
+        parts.append(replace(batch, proportions=scores).take(passing))
+        first_keys.append(batch.keys)
+        if count and len(passing):
+            parts = [_best(parts, count)]
+            least = float(parts[0].proportions[-1]) if len(parts[0].keys) == count else least
+    best = _best(parts, count)
+    if not chunked:
+        return best
+    keys, scores = np.concatenate(passage_keys), np.concatenate(passage_scores)
+    edges = np.append(keys.searchsorted(np.concatenate(first_keys)), len(keys))
+    starts = keys.searchsorted(best.keys)
+    stops = edges[edges.searchsorted(starts, "right")]
+    return replace(
+        best, keys=keys[[start + scores[start:stop].argmax() for start, stop in zip(starts, stops, strict=True)]]
+    )
+
+
+def _best(parts: list[Inferred], count: int | None) -> Inferred:
+    """The earliest comes first among equals."""
+    found = Inferred.stacked(parts)
+    return found.take(np.lexsort((found.keys, -found.proportions))[:count])
+
+
+def _field_names(corpus: Corpus) -> dict[str, str]:
+    """By column. One that has the name of a field of ours gets a prefix."""
+    return {name: f"column_{name}" if name in (*OWN_FIELDS, "text") else name for name in column_names(corpus)}
+
+
+def _records(corpus: Corpus, found: Inferred) -> list[dict[str, Any]]:
+    names = _field_names(corpus)
+    blank = {"excerpt": "", **dict.fromkeys(names.values(), "")}
+    scored = zip(found.ids.tolist(), found.proportions.tolist(), strict=True)
+    records = [{"id": id_, "score": round(score, 6)} | blank for id_, score in scored]
+    order = np.argsort(found.keys)
+    for index, _ in corpus.locate():
+        shard = corpus.shard(index)
+        if len(rows := np.flatnonzero(np.isin(shard.keys, found.keys))):
+            places = order[found.keys[order].searchsorted(shard.keys[rows])].tolist()
+            columns = {names[name]: cells for name, cells in shard.columns().items()}
+            for field, cells in ({"excerpt": shard.excerpts()} | columns).items():
+                for place, cell in zip(places, cells.take(rows).tolist(), strict=True):
+                    records[place][field] = cell
+    return records
+
+
+def _quotations(text: str) -> list[str]:
+    """Runs of whole sentences. A last one that is short joins the one before."""
+    runs: list[list[str]] = [[]]
+    for start, stop in pairwise([0, *(end.end() for end in SENTENCE_END.finditer(text)), len(text)]):
+        words = text[start:stop].split()
+        for first in range(0, len(words), 2 * QUOTED_WORDS):  # some text has no full stops
+            if len(runs[-1]) >= QUOTED_WORDS:
+                runs.append([])
+            runs[-1] += words[first : first + 2 * QUOTED_WORDS]
+    if len(runs) > 1 and len(runs[-1]) < QUOTED_WORDS // 2:
+        runs[-2:] = [runs[-2] + runs[-1]]
+    return list(map(" ".join, runs))
+
+
+def _add_full_texts(trained: TrainedModel, corpus: Corpus, records: list[dict[str, Any]], score: Scorer) -> None:
+    """Each gets its `text`, and the passage that scores best for its `excerpt`."""
+    from lda_cluster.ingest.originals import original_texts
+
+    texts = original_texts(corpus, [record["id"] for record in records])
+    quotations = [_quotations(texts[record["id"]]) for record in records]
+    tokens, proportions = _fit_texts(trained, [each for own in quotations for each in own], typed=False)
+    # The square root of the tokens keeps a passage of two known words from winning.
+    scores = np.split(score(proportions) * np.sqrt(tokens), np.cumsum(list(map(len, quotations))))
+    for record, own, own_scores in zip(records, quotations, scores, strict=False):
+        record |= {"excerpt": own[int(own_scores.argmax())], "text": texts[record["id"]]}
+
+
+def find_documents(
+    trained: TrainedModel, corpus: Corpus, search: Search, out: Path | None = None
+) -> list[dict[str, Any]]:
+    """The best first, each with its `id`, `score`, `excerpt` and columns. `out` is a CSV file to write them to."""
+    if sum(wanted is not None for wanted in (search.topic, search.like, search.text)) != 1:
+        raise InputError("Give one of --topic, --like and --text.")
+    if not 0 <= (search.min or 0) <= 1 or (search.count is not None and search.count < 1):
+        raise InputError("--min must be from 0 to 1, such as 0.3, and --count at least 1.")
+    heading = [*OWN_FIELDS, *_field_names(corpus).values(), *["text"] * search.full]
+    if out:
+        check_csv_path(out, "a list of documents", heading)
+    score, left_out = _scorer(trained, corpus, search)
+    records = _records(corpus, _ranked(trained, corpus, search, score, left_out))
+    if search.full and records:
+        _add_full_texts(trained, corpus, records, score)
+    if out:
+        write_csv(out, heading, [[record[field] for field in heading] for record in records])
+    return records

@@ -1,0 +1,1 @@
+"""How topics' shares differ between groups of documents, and over time."""

@@ -1,0 +1,174 @@
+"""From a user's question to a regression: a mean for each group and period, beside the controls."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import sparse
+
+from lda_cluster.analysis.columns import Column
+from lda_cluster.analysis.effects.regression import Regression
+from lda_cluster.analysis.facets import group_sizes, membership
+from lda_cluster.analysis.periods import Period, numbers_of, periods_of
+from lda_cluster.errors import InputError
+from lda_cluster.ingest.conditions import values_in
+from lda_cluster.ingest.dates import parse_number
+
+# The work grows with the square of these.
+MOST_GROUPS, MOST_MEANS, MOST_CONTROL_VALUES = 200, 1000, 1000
+# On average, where --period is not given. With fewer, the intervals are too wide to read.
+PERIOD_DOCUMENTS = 10
+# A cubic spline with two inner knots follows a rise and a fall. A number with no more values than it has
+# coefficients is a category.
+SPLINE_DEGREE, SPLINE_QUANTILES, SPLINE_COEFFICIENTS = 3, (1 / 3, 2 / 3), 6
+
+
+@dataclass(frozen=True)
+class Question:
+    by: str | None = None
+    reference: str | None = None
+    over: str | None = None
+    period: str | None = None
+    control: Sequence[str] = ()
+    cluster: str | None = None
+    weight: str = "documents"
+    where: Sequence[str] = ()
+
+    def __post_init__(self) -> None:
+        if not (self.by or self.over):
+            raise InputError("Name a column of groups with --by, or one of dates with --over, or both.")
+        if (self.reference is not None and (self.over or not self.by)) or (self.period is not None and not self.over):
+            raise InputError("--reference goes with --by alone, and --period with --over.")
+        if self.weight not in ("documents", "tokens"):
+            raise InputError(f"--weight must be documents or tokens, not {self.weight!r}.")
+
+    @property
+    def columns(self) -> list[str]:
+        return [name for name in (self.by, self.over, *self.control, self.cluster) if name]
+
+
+@dataclass(frozen=True)
+class Term:
+    name: str
+    documents: int
+    group: str | None = None
+    period: Period | None = None
+    reference: str | None = None  # the group that it is a difference from
+
+
+def _categories(column: Column, most: int) -> tuple[list[str], sparse.csc_matrix]:
+    """The values in order, and values × documents. Those that differ only in case are one."""
+    groups = list(map(values_in, column.cells))
+    spellings: dict[str, str] = {}
+    for value, _ in group_sizes(column, groups).most_common():
+        spellings.setdefault(value.casefold(), value)
+    if len(spellings) > most:
+        raise InputError(
+            f"The column {column.name!r} has {len(spellings):,} values, and at most {most:,} can be used so. "
+            "Choose fewer documents with --where, or give it as --cluster."
+        )
+    labels = sorted(spellings.values())
+    if all(parse_number(label) is not None for label in labels):
+        labels.sort(key=float)
+    groups = [list(dict.fromkeys(spellings[value.casefold()] for value in group)) for group in groups]
+    return labels, membership(column, groups, labels)
+
+
+def _control(column: Column) -> sparse.csr_matrix:
+    """Documents × coefficients. A document without a value has an empty row."""
+    numbers = np.array(numbers_of(column), float)
+    known = np.flatnonzero(~np.isnan(numbers))
+    if len(np.unique(numbers[known])) <= SPLINE_COEFFICIENTS:
+        return _categories(column, MOST_CONTROL_VALUES)[1].T.tocsr()
+    from scipy.interpolate import BSpline
+
+    values, ends = numbers[known], [np.nanmin(numbers), np.nanmax(numbers)]
+    inner = np.setdiff1d(np.quantile(values, SPLINE_QUANTILES, weights=column.uses[known], method="inverted_cdf"), ends)
+    knots = np.sort([*ends * (SPLINE_DEGREE + 1), *inner])
+    by_cell = np.zeros((len(numbers), len(knots) - SPLINE_DEGREE - 1))
+    by_cell[known] = BSpline.design_matrix(values, knots, SPLINE_DEGREE).toarray()
+    return sparse.csr_matrix(by_cell)[column.codes]
+
+
+def _clusters(column: Column) -> np.ndarray:
+    """A document without a value is a cluster of its own."""
+    same = Column.of(column.name, [" ".join(values_in(cell)).casefold() for cell in column.cells])
+    is_blank = np.array([not cell for cell in same.cells])[same.codes][column.codes]
+    return np.where(is_blank, len(same.cells) + np.arange(len(is_blank)), same.codes[column.codes])
+
+
+class Design:
+    """For the documents of these columns. It is made before their words are read, so that a mistake shows at once."""
+
+    def __init__(self, question: Question, columns: dict[str, Column]) -> None:
+        self.question, self.names = question, {given: column.name for given, column in columns.items()}
+        length = len(next(iter(columns.values())).codes)
+        self.groups: Sequence[str | None] = [None]
+        self.periods: Sequence[Period | None] = [None]
+        self._members, self._period_of = sparse.csc_matrix(np.ones((1, length))), np.zeros(length, int)
+        filled: dict[str, np.ndarray] = {}
+        if question.by:
+            self.groups, self._members = _categories(columns[question.by], MOST_GROUPS)
+            filled[question.by] = self._members.getnnz(axis=0) > 0
+        if question.over:
+            by_cell = periods_of(columns[question.over], question.period, PERIOD_DOCUMENTS)
+            self.periods = sorted(set(filter(None, by_cell)))
+            place_of = {period: place for place, period in enumerate(self.periods)}
+            self._period_of = np.array([place_of.get(period, -1) for period in by_cell])[columns[question.over].codes]
+            filled[question.over] = self._period_of >= 0
+        self._controls = [_control(columns[name]) for name in question.control]
+        filled |= {name: each.getnnz(axis=1) > 0 for name, each in zip(question.control, self._controls, strict=True)}
+        self.without_value = {self.names[name]: int((~has).sum()) for name, has in filled.items() if not has.all()}
+        self._complete = np.logical_and.reduce(list(filled.values()))
+        self._clusters = _clusters(columns[question.cluster]) if question.cluster else None
+        if not self._complete.any():
+            raise InputError(f"No document has a value in {' and '.join(map(repr, filled))}.")
+
+    def regression(self, tokens: np.ndarray) -> tuple[Regression, list[Term]]:
+        """A document with several groups has a row in each, and is a cluster. One without tokens has none."""
+        documents, groups = self._members.T.nonzero()
+        rows = np.flatnonzero((self._complete & (tokens > 0))[documents])
+        clusters = self._clusters
+        if clusters is None and (np.diff(documents) == 0).any():
+            clusters = np.arange(len(tokens))
+        if clusters is not None:
+            rows = rows[np.argsort(clusters[documents[rows]], kind="stable")]
+        documents, groups = documents[rows], groups[rows]
+        cells, cell_of, sizes = np.unique(
+            groups * len(self.periods) + self._period_of[documents], return_inverse=True, return_counts=True
+        )
+        if not 0 < len(cells) <= MOST_MEANS:
+            raise InputError(
+                f"That asks for {len(cells):,} means of documents that have words. It must be from 1 to "
+                f"{MOST_MEANS:,}: give a wider --period, or other documents with --where."
+            )
+        weights = tokens[documents] if self.question.weight == "tokens" else np.ones(len(documents))
+        means = sparse.csr_matrix((np.ones(len(rows)), cell_of, np.arange(len(rows) + 1)))
+        predictors = sparse.hstack([means, *(control[documents] for control in self._controls)], "csr", float)
+        # Each mean is taken at the controls' average.
+        contrasts = np.tile(weights @ predictors / weights.sum(), (len(cells), 1))
+        contrasts[:, : len(cells)] = np.eye(len(cells))
+        terms = [self._mean(cell, size) for cell, size in zip(cells.tolist(), sizes.tolist(), strict=True)]
+        if not self.question.over:
+            contrasts, terms = self._with_differences(contrasts, terms)
+        own_clusters = None if clusters is None else clusters[documents]
+        return Regression(predictors, contrasts, documents, weights, own_clusters), terms
+
+    def _mean(self, cell: int, documents: int) -> Term:
+        group, period = self.groups[cell // len(self.periods)], self.periods[cell % len(self.periods)]
+        parts = [(self.question.by, group), (self.question.over, period and period.label)]
+        name = " & ".join(f"{self.names[column]}={value}" for column, value in parts if column)
+        return Term(name if period else f"mean({name})", documents, group, period)
+
+    def _with_differences(self, contrasts: np.ndarray, means: list[Term]) -> tuple[np.ndarray, list[Term]]:
+        column, groups = self.names[str(self.question.by)], [str(mean.group) for mean in means]
+        wanted = groups[0] if self.question.reference is None else str(self.question.reference).strip()
+        if len(groups) < 2:
+            raise InputError(f"All the documents have {column}={groups[0]}, so there are no groups to compare.")
+        if wanted.casefold() not in (folded := [group.casefold() for group in groups]):
+            raise InputError(f"No document has {column}={wanted}. The values are: {', '.join(groups)}.")
+        first = folded.index(wanted.casefold())
+        others = [index for index in range(len(means)) if index != first]
+        sizes = [mean.documents + means[first].documents for mean in means]
+        differences = [Term(f"{column}={groups[i]}", sizes[i], groups[i], reference=groups[first]) for i in others]
+        return np.vstack([contrasts[others] - contrasts[first], contrasts]), differences + means

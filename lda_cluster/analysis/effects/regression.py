@@ -1,0 +1,118 @@
+"""Least squares for all topics at once, with errors that allow for unequal variances and for clusters.
+
+The errors are the sandwich estimator's. Each cluster's score is scaled up by what its own fit has taken from it, which
+is HC2 for single documents and CR2 (Bell and McCaffrey 2002) for clusters that lie within one group. The degrees of
+freedom are Satterthwaite's, so intervals from few or unequal clusters are wider.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import pairwise
+
+import numpy as np
+from scipy.sparse import csr_matrix
+from scipy.special import stdtrit
+
+from lda_cluster.errors import InputError
+
+CONFIDENCE = 0.95
+CHUNK_CELLS = 1 << 21  # rows × the wider of the topics and the terms
+ROUNDING = 1e-8  # as a share of the largest value beside it
+
+
+@dataclass(frozen=True, eq=False)
+class Regression:
+    predictors: csr_matrix  # rows × coefficients
+    contrasts: np.ndarray  # terms × coefficients
+    documents: np.ndarray  # by row
+    weights: np.ndarray  # by row
+    clusters: np.ndarray | None  # by row, rising; None where each row is its own
+
+
+@dataclass(frozen=True, eq=False)
+class Estimates:
+    """Terms × topics. The errors of a term that rests on a single cluster are NaN."""
+
+    values: np.ndarray
+    errors: np.ndarray
+    margins: np.ndarray  # half of each interval
+    degrees_of_freedom: np.ndarray  # by term
+
+
+def _chunks(regression: Regression, width: int) -> Iterator[slice]:
+    """Of whole clusters."""
+    length, clusters = len(regression.documents), regression.clusters
+    starts = np.arange(0, length, max(1, CHUNK_CELLS // width))
+    starts = starts if clusters is None else np.unique(clusters.searchsorted(clusters[starts]))
+    return (slice(start, stop) for start, stop in pairwise([*starts.tolist(), length]))
+
+
+def _without_rounding(matrix: np.ndarray) -> csr_matrix:
+    return csr_matrix(np.where(np.abs(matrix) > ROUNDING**1.5 * np.abs(matrix).max(axis=0), matrix, 0))
+
+
+def _scale(kept_share: np.ndarray) -> np.ndarray:
+    return np.divide(1, kept_share, out=np.full(kept_share.shape, np.inf), where=kept_share > ROUNDING)
+
+
+@dataclass
+class _Sums:
+    """Over clusters, for each term."""
+
+    variances: np.ndarray  # terms × topics
+    sizes: np.ndarray  # a cluster's size is its part of the term's variance, if all errors were alike
+    squared_sizes: np.ndarray
+
+    def add_documents(self, x: csr_matrix, inverse: np.ndarray, influence: np.ndarray, residuals: np.ndarray) -> None:
+        sizes, scales = (x @ influence) ** 2, _scale(1 - np.asarray(x.multiply(x @ inverse).sum(axis=1)).ravel())
+        alone = np.isinf(scales)
+        scaled = sizes * np.where(alone, 0, scales)[:, None]
+        self.variances += scaled.T @ residuals**2
+        self.sizes += sizes.sum(axis=0)
+        self.squared_sizes += np.where(sizes[alone].any(axis=0), np.inf, np.einsum("ij,ij->j", sizes, scaled))
+
+    def add_clusters(
+        self, x: csr_matrix, inverse: np.ndarray, influence: np.ndarray, residuals: np.ndarray, clusters: np.ndarray
+    ) -> None:
+        n_terms, parts = len(self.sizes), (x @ csr_matrix(influence)).tocsc()
+        terms = np.repeat(np.arange(n_terms), np.diff(parts.indptr))
+        # A row for each term and each cluster that has a part in it.
+        pairs = terms * (clusters[-1] + 1) + clusters[parts.indices]
+        starts = np.flatnonzero(np.diff(pairs, prepend=-1))
+        by_pair = csr_matrix((parts.data, parts.indices, np.append(starts, len(pairs))), (len(starts), x.shape[0]))
+        terms, sizes, moved = terms[starts], np.add.reduceat(parts.data**2, starts), by_pair @ x
+        scales = _scale(1 - np.asarray(moved.multiply(moved @ _without_rounding(inverse)).sum(axis=1)).ravel() / sizes)
+        entries = np.where(np.isinf(scales), 0, scales), (terms, np.arange(len(terms)))
+        self.variances += csr_matrix(entries, (n_terms, len(terms))) @ (by_pair @ residuals) ** 2
+        self.sizes += np.bincount(terms, sizes, n_terms)
+        self.squared_sizes += np.bincount(terms, sizes**2 * scales, n_terms)
+
+
+def estimate(regression: Regression, sums: np.ndarray, tokens: np.ndarray) -> Estimates:
+    """A document's shares are its row of `sums` divided by its `tokens`."""
+    roots, contrasts = np.sqrt(regression.weights), regression.contrasts
+    x = csr_matrix(regression.predictors.multiply(roots[:, None]))
+    squares = (x.T @ x).toarray()
+    norms = np.outer(*[np.sqrt(squares.diagonal()).clip(min=ROUNDING)] * 2)
+    inverse = np.linalg.pinv(squares / norms, hermitian=True, rtol=ROUNDING**1.25) / norms
+    if not np.allclose(contrasts @ inverse @ squares, contrasts, atol=1e-4):
+        raise InputError("A --control settles a document's group or period, so their effects cannot be told apart.")
+
+    def shares(rows: slice) -> np.ndarray:
+        documents = regression.documents[rows]
+        return sums[documents] * (roots[rows] / tokens[documents])[:, None]
+
+    chunks = list(_chunks(regression, max(sums.shape[1], *contrasts.shape)))
+    coefficients = inverse @ sum(x[rows].T @ shares(rows) for rows in chunks)
+    influence = _without_rounding(inverse @ contrasts.T).toarray()
+    total = _Sums(np.zeros((len(contrasts), sums.shape[1])), *np.zeros((2, len(contrasts))))
+    for rows in chunks:
+        residuals = shares(rows) - x[rows] @ coefficients
+        if regression.clusters is None:
+            total.add_documents(x[rows], inverse, influence, residuals)
+        else:
+            total.add_clusters(x[rows], inverse, influence, residuals, regression.clusters[rows])
+    freedom = np.where(np.isinf(total.squared_sizes), np.nan, (total.sizes**2 / total.squared_sizes).clip(min=1))
+    errors = np.where(np.isnan(freedom)[:, None], np.nan, np.sqrt(total.variances))
+    margins = errors * stdtrit(freedom, (1 + CONFIDENCE) / 2)[:, None]
+    return Estimates(contrasts @ coefficients, errors, margins, freedom)

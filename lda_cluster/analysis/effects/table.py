@@ -1,0 +1,119 @@
+"""`effects`: from a run and a question to a table of estimates."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, fields, replace
+from pathlib import Path
+from tempfile import TemporaryFile
+
+import numpy as np
+
+from lda_cluster.analysis.columns import Columns, rows_of
+from lda_cluster.analysis.effects.design import Design, Question, Term
+from lda_cluster.analysis.effects.regression import Estimates, estimate
+from lda_cluster.analysis.effects.shares import add_tokens, token_shares
+from lda_cluster.analysis.matched import model_rows, pieces
+from lda_cluster.analysis.spreadsheet import check_csv_path, write_csv
+from lda_cluster.analysis.topics import names_of, require_topics
+from lda_cluster.progress import log
+from lda_cluster.store.corpus import Corpus
+from lda_cluster.store.passages import is_chunked
+from lda_cluster.store.trained import TrainedModel
+
+# With fewer degrees of freedom, the skew of topic shares makes intervals cover less often than they say.
+FEW_DEGREES = 10
+NAMED_TERMS = 5
+
+
+@dataclass(frozen=True)
+class Effect:
+    topic: int
+    label: str
+    term: str
+    estimate: float
+    std_error: float | None  # None where the term rests on one document or cluster
+    low: float | None
+    high: float | None
+    n: int  # documents
+
+
+HEADING = [field.name for field in fields(Effect)]
+
+
+@dataclass(frozen=True, eq=False)
+class Effects:
+    question: Question
+    terms: list[Term]
+    estimates: Estimates
+    topics: list[int]  # indices: those that were asked for, or else all
+    ids: list[int]
+    names: list[str]
+
+    def rows(self) -> list[Effect]:
+        rows = []
+        for topic in self.topics:
+            figures = (
+                table[:, topic].tolist()
+                for table in (self.estimates.values, self.estimates.errors, self.estimates.margins)
+            )
+            for term, value, error, margin in zip(self.terms, *figures, strict=True):
+                interval = (None, None, None) if math.isnan(error) else (error, value - margin, value + margin)
+                rows.append(Effect(self.ids[topic], self.names[topic], term.name, value, *interval, term.documents))
+        return rows
+
+
+def _some(terms: list[Term], chosen: np.ndarray) -> str:
+    names = [terms[index].name for index in np.flatnonzero(chosen)]
+    return "; ".join(names[:NAMED_TERMS]) + f"; and {len(names) - NAMED_TERMS} more" * (len(names) > NAMED_TERMS)
+
+
+def _warn_of_few(question: Question, terms: list[Term], freedom: np.ndarray) -> None:
+    unit = f"value of {question.cluster!r}" if question.cluster else "document"
+    if np.isnan(freedom).any():
+        log.warning("These have no interval, as they rest on a single %s: %s.", unit, _some(terms, np.isnan(freedom)))
+    if (few := freedom < FEW_DEGREES).any():
+        units = unit.replace("value", "values").replace("document", "documents", not question.cluster)
+        log.warning("These rest on few %s, so their intervals are rough: %s.", units, _some(terms, few))
+
+
+def find_effects(
+    trained: TrainedModel,
+    corpus: Corpus,
+    question: Question,
+    topic_ids: Sequence[int] = (),
+    threads: int | None = None,
+    scratch: Path | None = None,
+) -> Effects:
+    """The documents' shares wait in a file in `scratch`. Passages are first added up into their documents."""
+    require_topics(trained, topic_ids)
+    work = list(pieces(corpus, model_rows(trained, corpus), trained.model.n_topics))
+    rows = rows_of(work)
+    firsts = documents = np.arange(corpus.manifest.documents)
+    if is_chunked(corpus):
+        hashes = np.concatenate([corpus.shard(index).id_hashes[own] for index, own in rows])
+        _, firsts, documents = np.unique(hashes, return_index=True, return_inverse=True)
+    columns = Columns(corpus, rows)
+    chosen = np.flatnonzero(columns.meeting(question.where)[firsts])
+    design = Design(question, {name: columns[name].select(firsts[chosen]) for name in question.columns})
+    for name, count in design.without_value.items():
+        log.warning("Left out: %s of the documents, which have no value in %r.", f"{count:,}", name)
+
+    table = token_shares(trained)
+    with TemporaryFile(dir=scratch) as file:
+        sums = np.asarray(np.memmap(file, np.float32, "w+", shape=(len(firsts), table.shape[1])))
+        add_tokens(table, corpus, work, documents, sums, threads)
+        tokens = sums.sum(axis=1, dtype=float)
+        regression, terms = design.regression(tokens[chosen])
+        estimates = estimate(replace(regression, documents=chosen[regression.documents]), sums, tokens)
+    _warn_of_few(question, terms, estimates.degrees_of_freedom)
+    ids = trained.topic_ids.tolist()
+    topics = list(map(ids.index, dict.fromkeys(topic_ids))) or list(range(len(ids)))
+    return Effects(question, terms, estimates, topics, ids, names_of(trained))
+
+
+def check_effects_path(out: Path) -> None:
+    check_csv_path(out, "a table of effects", HEADING)
+
+
+def write_effects(out: Path, rows: list[Effect]) -> None:
+    write_csv(out, HEADING, (list(vars(row).values()) for row in rows))

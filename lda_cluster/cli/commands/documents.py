@@ -1,0 +1,47 @@
+import textwrap
+from pathlib import Path
+from typing import Any
+
+import click
+
+from lda_cluster.cli.common import PATH, THEMES_OPTION, THREADS_OPTION, command, show
+from lda_cluster.cli.topic_table import printable
+
+WIDTH, INDENT = 110, " " * 7
+SHOWN_COLUMNS, SHOWN_CHARACTERS = 6, 60  # in a terminal; a file or --json has them all
+
+
+@command
+@click.argument("run", type=PATH, default="run")
+@click.option("--topic", type=int, metavar="ID", help="Find those with the largest share of this topic.")
+@click.option("--like", metavar="DOCUMENT_ID", help="Find those whose topics are most like this document's.")
+@click.option("--text", help="Find those whose topics are most like this text's.")
+@click.option("--min", type=float, metavar="SHARE", help="Only those that score at least this, such as 0.3.")
+@click.option("--count", type=int, metavar="N", help="So many at most.  [default: 10, or with --min all of them]")
+@click.option("--full", is_flag=True, help="Read each whole text from the input, and quote the passage that fits best.")
+@THEMES_OPTION
+@click.option("--out", type=PATH, metavar="FILE.csv", help="Write them to this file, with all of their columns.")
+@THREADS_OPTION
+def documents(run: Path, themes: bool, out: Path | None, **options: Any) -> None:
+    """Find the documents that are about a topic, like another document, or like a sentence.
+
+    \b
+    Examples:
+      ldacluster documents run --topic 7 --full
+      ldacluster documents run --topic 7 --min 0.3 --out about-7.csv
+      ldacluster documents run --text 'insulin lowered fasting glucose'
+    """
+    from lda_cluster import api
+
+    found = api.load(run, themes=themes).documents(out=out, **options)
+    listed = "\n\n".join(map(_entry, found)) or "No document scores so high."
+    show({"documents": found}, f"Wrote {len(found):,} documents to {out}." if out else listed, summary=bool(out))
+
+
+def _entry(record: dict[str, Any]) -> str:
+    from lda_cluster.analysis.documents import OWN_FIELDS
+
+    columns = [(name, cell) for name, cell in record.items() if cell and name not in (*OWN_FIELDS, "text")]
+    about = "; ".join(f"{name}: {cell[:SHOWN_CHARACTERS]}" for name, cell in columns[:SHOWN_COLUMNS])
+    lines = [line for text in (about, record["excerpt"]) for line in textwrap.wrap(printable(text), WIDTH)]
+    return "\n".join([f"{record['score']:>5.0%}  {printable(record['id'])}", *(INDENT + line for line in lines)])
