@@ -12,7 +12,10 @@ from lda_cluster.paths import is_file
 
 DEFAULT_NAME = "ldacluster.yaml"
 # Keys that may also stand at the top, and the parameters that they fill.
-SHARED_KEYS = {"inputs": [("split", "inputs")], "corpus": [("split", "out"), ("train", "corpus"), ("sweep", "corpus")]}
+SHARED_KEYS = {
+    "inputs": [("split", "inputs")],
+    "corpus": [("split", "out"), ("vocab", "corpus"), ("train", "corpus"), ("sweep", "corpus")],
+}
 
 
 class WordOrPath(click.ParamType):

@@ -51,8 +51,10 @@ def traits_of(ids: Texts, bags: Bags, columns: dict[str, Texts]) -> list[Traits]
     ]
 
 
-def spooled_traits(spool: Spool, rows: np.ndarray) -> list[Traits]:
-    return traits_of(spool.ids(rows), spool.bags(rows), spool.columns(rows))
+def spooled_traits(spool: Spool, records: np.ndarray) -> list[Traits]:
+    starts, rows = spool.rows_of(records)
+    bags = spool.bags(rows)
+    return traits_of(spool.ids(records), bags._replace(offsets=bags.offsets[starts]), spool.columns(records))
 
 
 @dataclass(frozen=True, eq=False)

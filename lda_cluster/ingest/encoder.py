@@ -8,6 +8,7 @@ import numpy as np
 
 from lda_cluster.errors import InputError
 from lda_cluster.ingest.batch import Bags, Batch
+from lda_cluster.ingest.cleaning import cleaned
 from lda_cluster.ingest.column_names import ColumnMerger
 from lda_cluster.ingest.findings import Findings
 from lda_cluster.ingest.lexicon import Lexicon
@@ -15,7 +16,10 @@ from lda_cluster.ingest.numbering import Numbering
 from lda_cluster.ingest.options import TextOptions
 from lda_cluster.ingest.phrases import PhraseJoiner, learn_phrases
 from lda_cluster.ingest.preprocessing import Preprocessing, choose_preprocessing, counts_preprocessing
-from lda_cluster.ingest.scanning import Scanned, ScanRules, pack, prepare, scan_batches
+from lda_cluster.ingest.replacing import Replacer
+from lda_cluster.ingest.scanning import Scanned, pack, prepare, scan_batches
+from lda_cluster.ingest.selection import Selection
+from lda_cluster.ingest.terms import Terms
 from lda_cluster.kernels import spans
 from lda_cluster.kernels.tokens import count
 from lda_cluster.progress import log
@@ -27,6 +31,8 @@ PHRASE_SAMPLE = 50_000_000
 
 @dataclass(frozen=True, eq=False)
 class Encoded:
+    """`bags` and `excerpts` have a row for each passage, and the others for each record."""
+
     ids: Texts
     excerpts: Texts
     columns: dict[str, Texts]
@@ -36,19 +42,29 @@ class Encoded:
     inputs: list[int]  # as in `Place`
     revises: bool
     deleted: list[str]
+    refusals: np.ndarray | int = 0  # as `Selection` numbers them
+    passages: np.ndarray | None = None  # as in `Scanned`
+    id_hashes: np.ndarray | None = None  # where they are not those of `ids`
 
 
 class Encoder:
-    def __init__(self, preprocessing: Preprocessing, terms: Iterable[str] = (), columns: Iterable[str] = ()) -> None:
+    def __init__(
+        self,
+        preprocessing: Preprocessing,
+        terms: Iterable[str] = (),
+        columns: Iterable[str] = (),
+        selection: Selection | None = None,
+    ) -> None:
         """`terms` and `columns` are those of the corpus or model that the documents will join."""
-        self.preprocessing = preprocessing
+        self.preprocessing, self._selection = preprocessing, selection or Selection()
         self.lexicon = Lexicon(preprocessing, terms)
         self._context = preprocessing.new_context()
-        detailed = self._context is not None
-        breaks = detailed or bool(preprocessing.phrases or preprocessing.stop_phrases)
-        self.rules = ScanRules(preprocessing.tokenised, preprocessing.language == "chinese", breaks, detailed)
+        self.rules = preprocessing.scan_rules(self._selection.chunk)
         self._numbering = Numbering()
         self._scanner = self.rules.scanner()
+        self._replacer = None
+        if preprocessing.replacements:
+            self._replacer = Replacer(preprocessing.replacements, self.rules, Terms(preprocessing), self._scanner)
         self._phrases = PhraseJoiner(self.lexicon, preprocessing) if preprocessing.phrases else None
         self._merger = ColumnMerger(columns)
         self._given_words = len(self.lexicon.terms)
@@ -78,14 +94,41 @@ class Encoder:
             bags = self._count_words(*batch.counts.bags, self._columns(batch.counts))
             pairs = np.column_stack([bags.words, bags.counts.view(np.int32)]).view(np.uint8).ravel()
             hashes = hashes + spans.hashes(bags.offsets * 8, pairs)
+            refusals = self._refusals(batch, bags)
         else:
-            bags = self._count_text(batch.offsets, batch.tokens, batch.new_forms.tolist())
+            offsets, tokens = self._take_in(batch.offsets, batch.tokens, batch.new_forms.tolist())
+            bags = self._count_text(offsets, tokens)
+            if (refusals := self._refusals(batch, bags)).any():  # their forms must not count
+                lengths = np.diff(offsets if batch.passages is None else offsets[batch.passages])
+                self.lexicon.uses -= np.bincount(tokens[np.repeat(refusals > 0, lengths)], None, len(self.lexicon.uses))
         # Columns are merged after hashing, so that a record's hash does not depend on the files before it.
         columns, file, inputs = self._merger.merged(batch.columns), self._numbering.file, batch.place.inputs
-        return Encoded(ids, batch.excerpts, columns, bags, hashes, file, inputs, batch.revises, batch.deleted)
+        return Encoded(
+            ids,
+            batch.excerpts,
+            columns,
+            bags,
+            hashes,
+            file,
+            inputs,
+            batch.revises,
+            batch.deleted,
+            refusals,
+            batch.passages,
+        )
+
+    def _refusals(self, batch: Scanned, bags: Bags) -> np.ndarray:
+        tokens = None
+        if self._selection.min_tokens:
+            offsets = bags.offsets if batch.passages is None else bags.offsets[batch.passages]
+            owners = np.repeat(np.arange(len(batch.ids)), np.diff(offsets))
+            tokens = np.bincount(owners, bags.counts, len(batch.ids))
+        return self._selection.refusals(batch.columns, len(batch.ids), tokens)
 
     def _take_in(self, offsets: np.ndarray, tokens: np.ndarray, forms: list[str]) -> tuple[np.ndarray, np.ndarray]:
         """From the scanner's tokens to the lexicon's, without the stop phrases. The lexicon learns the new forms."""
+        if self._replacer:
+            offsets, tokens, forms = self._replacer.replace(offsets, tokens, forms)
         if self._context:
             offsets, tokens, forms = self._context.resolve(offsets, tokens, forms)
         self.lexicon.add_forms(forms)
@@ -93,9 +136,8 @@ class Encoder:
             self.lexicon.stop_phrases.drop(offsets, tokens)
         return offsets, tokens
 
-    def _count_text(self, offsets: np.ndarray, tokens: np.ndarray, forms: list[str]) -> Bags:
+    def _count_text(self, offsets: np.ndarray, tokens: np.ndarray) -> Bags:
         lexicon = self.lexicon
-        offsets, tokens = self._take_in(offsets, tokens, forms)
         if self._phrases is None:
             return Bags(*count(offsets, tokens, None, lexicon.word_of, lexicon.uses, len(lexicon.terms)))
         lexicon.uses += np.bincount(tokens, minlength=len(lexicon.uses))
@@ -135,22 +177,25 @@ class Encoder:
         return self._word_of_column
 
 
-def _sample(batches: Iterator[Batch], characters: int) -> tuple[list[str], Iterator[Batch]]:
-    """The first texts, however they are batched, and all of the batches again."""
-    seen, texts = [], []
+def _sample(batches: Iterator[Batch], characters: int, selection: Selection) -> tuple[list[str], Iterator[Batch]]:
+    """The first texts that meet the conditions, however they are batched, and all of the batches again."""
+    seen, texts, wanted, held = [], [], characters, 0
     for batch in batches:
         seen.append(batch)
-        for text in batch.texts:
-            if characters > 0:
-                texts.append(text[:characters])
-                characters -= len(text) + 1
-        if characters <= 0 or batch.bags is not None:
+        for text, refusal in zip(batch.texts, selection.refusals(batch.columns, len(batch.ids)).tolist(), strict=False):
+            if wanted > 0 and held < PHRASE_SAMPLE and not refusal:
+                texts.append(text[:wanted])
+                wanted -= len(text) + 1
+            held += len(text) + 1
+        if wanted <= 0 or held >= PHRASE_SAMPLE or batch.bags is not None:
             break
+    if not texts and selection.where:  # the input's start must do, since no more can be held
+        texts, _ = _sample(iter(seen), characters, Selection())
     return texts, chain(iter(seen), batches)
 
 
 def start_encoder(
-    batches: Iterator[Batch], options: TextOptions, findings: Findings
+    batches: Iterator[Batch], options: TextOptions, findings: Findings, selection: Selection
 ) -> tuple[Encoder, Iterator[Batch]]:
     """An encoder that suits the start of a new corpus's input, and all of the batches again."""
     first = next((batch for batch in batches if batch.ids), None)
@@ -158,19 +203,21 @@ def start_encoder(
         raise InputError(f"The input holds no documents.{findings.sentences_on_left_out()}")
     batches = chain([first], batches)
     if first.bags is not None:
-        return Encoder(counts_preprocessing(options, len(first.vocabulary or ()))), batches
-    sample, batches = _sample(batches, LANGUAGE_SAMPLE)
+        if selection.chunk:
+            raise InputError("--chunk applies to text, and the input is counts.")
+        return Encoder(counts_preprocessing(options, len(first.vocabulary or ())), selection=selection), batches
+    sample, batches = _sample(batches, LANGUAGE_SAMPLE, selection)
     options = replace(options, tokenised=options.tokenised or first.tokenised)
     preprocessing = choose_preprocessing(options, pack(sample).tolist())
     if options.phrases:
-        sample, batches = _sample(batches, PHRASE_SAMPLE)
+        sample, batches = _sample(batches, PHRASE_SAMPLE, selection)
         learner = Encoder(preprocessing)
-        texts = prepare(sample, learner.rules)
+        texts = prepare(cleaned(sample, preprocessing.strip, preprocessing.drop_patterns), learner.rules)
         offsets, tokens = learner._take_in(*learner._scanner.scan(texts.offsets, texts.utf8, True))
         phrases = learn_phrases(learner.lexicon, offsets, tokens)
         preprocessing = replace(preprocessing, phrases=phrases, commonest_phrase_wins=True)
         log.info("Learned %s phrases from %s documents.", f"{len(preprocessing.phrases):,}", f"{len(sample):,}")
-    return Encoder(preprocessing), batches
+    return Encoder(preprocessing, selection=selection), batches
 
 
 def of_one_kind(batches: Iterable[Batch], *, counts: bool) -> Iterator[Batch]:

@@ -100,6 +100,15 @@ def _expand(given: Path, alone: bool, findings: Findings) -> list[InputFile]:
     return list(_match(given, findings))
 
 
+def without(files: list[InputFile], replaced: Collection[Path], findings: Findings) -> list[InputFile]:
+    """Leaves out those of a corpus that is being overwritten. Only a file of the same name is looked up on disk."""
+    names, real = {path.name for path in replaced}, {path.resolve() for path in replaced}
+    own = [file for file in files if file.path.name in names and file.path.resolve() in real] if names else []
+    for file in own:
+        findings.leave_out(str(file.path), "the corpus that is overwritten")
+    return list(filterfalse(set(own).__contains__, files)) if own else files
+
+
 def find_files(
     inputs: Iterable[str | os.PathLike[str]], findings: Findings | None = None, *, allow_empty: bool = False
 ) -> list[InputFile]:

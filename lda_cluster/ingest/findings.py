@@ -27,12 +27,14 @@ class Findings:
     files_read: int = 0
     left_out: dict[str, list[str]] = field(default_factory=dict)  # files, by the reason
     helper: Helper = field(default_factory=Helper)  # for libraries that need a limit
+    least_level: int = logging.INFO  # of the notes that are shown
 
     def note(self, message: str, file: str, level: int = logging.INFO) -> None:
         """Tell the user, once however many files it holds for."""
         if message not in self.notes:
             self.notes[message] = file, level
-            log.log(level, "%s: %s.", file, message)
+            if level >= self.least_level:
+                log.log(level, "%s: %s.", file, message)
 
     def leave_out(self, file: str, reason: str) -> None:
         self.left_out.setdefault(reason, []).append(file.encode(errors="replace").decode())

@@ -7,7 +7,9 @@ import numpy as np
 from lda_cluster.ingest.preprocessing import Preprocessing
 from lda_cluster.ingest.stop_phrases import StopPhrases
 from lda_cluster.ingest.terms import Terms
-from lda_cluster.ingest.tokens import normalise
+from lda_cluster.ingest.tokens import KIND_JOINER, normalise
+from lda_cluster.store.texts import Texts
+from lda_cluster.store.vocabulary import Forms
 
 FIRST_IDEOGRAPH = "\u3400"  # from here on, one character can be a word
 
@@ -30,6 +32,9 @@ class Lexicon:
             self._in_any_capitals = self._stopwords.difference(preprocessing.context["function_words"]).union(extra)
             self._stop_terms.update(self._terms.ignoring_capitals([word for word in extra if not word.isupper()]))
         phrases = list(map(self._terms.ignoring_capitals, preprocessing.stop_phrases))
+        if preprocessing.replacements:  # a stop phrase may have become one word
+            self._stop_terms.update(self._terms.of(list(map(KIND_JOINER.join, preprocessing.stop_phrases))))
+        self._keep_words = set(preprocessing.keep_words)
         self.stop_phrases = StopPhrases(phrases) if phrases else None
         self.forms = [""]
         self.word_of = np.full(1, -1, np.int32)  # by form, with room to spare; -1 for a form that is dropped
@@ -54,17 +59,27 @@ class Lexicon:
     def _kept_terms(self, forms: list[str]) -> list[str | None]:
         """None for a form that is dropped."""
         stopwords, stop_terms, shortest = self._stopwords, self._stop_terms, 1 if self._verbatim else 2
+        all_terms = self._terms.of(forms)
         terms = [
             None
             if form in stopwords or term in stop_terms or (len(form) < shortest and form < FIRST_IDEOGRAPH)
             else term
-            for form, term in zip(forms, self._terms.of(forms), strict=True)
+            for form, term in zip(forms, all_terms, strict=True)
         ]
         if self._in_any_capitals:
             for index, (form, term) in enumerate(zip(forms, self._terms.ignoring_capitals(forms), strict=True)):
                 if form.lower() in self._in_any_capitals or (term in stop_terms and not form.isupper()):
                     terms[index] = None
+        for index, form in enumerate(forms) if self._keep_words else ():
+            if form in self._keep_words or (self._in_context and form.lower() in self._keep_words):
+                terms[index] = all_terms[index]
         return terms
+
+    def protected(self) -> list[int]:
+        """The ids of the user's words to keep."""
+        words = sorted(self._keep_words)
+        terms = {*self._terms.of(words), *self._terms.ignoring_capitals(words)}
+        return sorted(self._ids[term] for term in terms if term in self._ids)
 
     def add_forms(self, forms: list[str]) -> None:
         """The next forms of the scanner, or of the context."""
@@ -78,6 +93,13 @@ class Lexicon:
             self.word_of, self.uses = np.pad(self.word_of, (0, stop)), np.pad(self.uses, (0, stop))
         self.word_of[start:stop] = words
         self.forms += forms
+
+    def counted_forms(self) -> Forms:
+        """Those that were dropped, and those of words that have several."""
+        forms = 1 + np.flatnonzero(self.uses[1 : len(self.forms)])
+        words = self.word_of[forms]
+        forms = forms[(words < 0) | (np.bincount(words + 1)[words + 1] > 1)]
+        return Forms(Texts.of([self.forms[form] for form in forms.tolist()]), self.word_of[forms], self.uses[forms])
 
     def spellings(self) -> list[str]:
         """Each word's commonest form; the earliest of equals; the term itself where no text held it."""

@@ -1,10 +1,11 @@
 """The user's choices, each named as its command-line option. None leaves the choice to the input."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 Words = str | Path | Sequence[str]  # a file with a word on each line, or the words themselves
+Table = str | Path | Mapping[str, str]  # a file of two columns, or its rows
 
 
 @dataclass(frozen=True)
@@ -30,3 +31,7 @@ class TextOptions:
     extra_stopwords: Words | None = None
     phrases: bool = False
     tokenised: bool = False
+    strip: str | None = None
+    drop_pattern: Sequence[str] = ()
+    keep_words: Words | None = None
+    replace: Table | None = None

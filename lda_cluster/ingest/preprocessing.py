@@ -6,17 +6,23 @@ from typing import Any
 
 from lda_cluster.errors import InputError
 from lda_cluster.ingest import dictionaries, function_words, languages
+from lda_cluster.ingest.cleaning import STRIPS, check_patterns, cleaned
 from lda_cluster.ingest.context import Context
 from lda_cluster.ingest.kind_words import kind_words
 from lda_cluster.ingest.options import TextOptions
+from lda_cluster.ingest.scanning import ScanRules
 from lda_cluster.ingest.stop_entries import StopEntries, read_stop_entries
 from lda_cluster.ingest.tokens import without_markup
 from lda_cluster.kernels.lemmas import Dictionary
 from lda_cluster.paths import exists, is_file
 from lda_cluster.progress import log
 
-VERSION = 3
-ADDED_FIELDS = {2: ["stop_phrases"], 3: ["dictionary", "context", "commonest_phrase_wins"]}  # by version
+VERSION = 4
+ADDED_FIELDS = {  # by version
+    2: ["stop_phrases"],
+    3: ["dictionary", "context", "commonest_phrase_wins"],
+    4: ["strip", "drop_patterns", "keep_words", "replacements"],
+}
 LEMMA, SNOWBALL = "lemma", "snowball"  # for --stem: the language's dictionary, and its stemmer
 LANGUAGE_CHARACTERS = 40_000  # from the starts of the texts: enough to tell the language, and quick
 FIRST_NON_LATIN = "\u0370"
@@ -36,6 +42,10 @@ class Preprocessing:
     dictionary: str = ""  # the edition of the language's
     context: dict[str, list[str]] = field(default_factory=dict)  # the word lists for capitals and kinds, if they count
     commonest_phrase_wins: bool = False  # of two that overlap; otherwise the first
+    strip: str = ""
+    drop_patterns: list[str] = field(default_factory=list)
+    keep_words: list[str] = field(default_factory=list)  # neither stop lists nor pruning drop these
+    replacements: dict[str, str] = field(default_factory=dict)  # from a phrase, as it was typed, to one word
 
     def to_dict(self) -> dict[str, Any]:
         """In the lowest version that holds it, so that the same treatment always has the same record."""
@@ -44,6 +54,11 @@ class Preprocessing:
             recorded = {name: value for name, value in recorded.items() if name not in ADDED_FIELDS[version]}
             version -= 1
         return recorded | {"version": version}
+
+    def scan_rules(self, chunk: int | None = None) -> ScanRules:
+        detailed, chinese = bool(self.context), self.language == "chinese"
+        breaks = detailed or bool(self.phrases or self.stop_phrases)
+        return ScanRules(self.tokenised, chinese, breaks, detailed, self.strip, self.drop_patterns, chunk)
 
     def loaded_dictionary(self) -> Dictionary | None:
         return dictionaries.load_dictionary(self.language, self.dictionary) if self.dictionary else None
@@ -72,7 +87,11 @@ def _detect_language(sample: list[str]) -> str:
 
 def choose_preprocessing(options: TextOptions, sample: list[str]) -> Preprocessing:
     """Without phrases. What the options leave open follows the language of the sample."""
-    stem = options.stem
+    if options.strip not in (None, *STRIPS):
+        raise InputError(f"--strip must be {' or '.join(STRIPS)}, not {options.strip!r}.")
+    stem, strip, patterns = options.stem, options.strip or "", list(options.drop_pattern)
+    check_patterns(patterns)
+    sample = cleaned(sample, strip, patterns)
     if stem and stem not in (LEMMA, SNOWBALL):
         stem = languages.require_language(stem, "--stem", [LEMMA, SNOWBALL, *languages.STEMMED])
     listed: str | None = None
@@ -105,7 +124,12 @@ def choose_preprocessing(options: TextOptions, sample: list[str]) -> Preprocessi
         names = function_words.ENGLISH_NAMES.split() if language == "english" else []
         lists = {"function_words": sorted(_stop_words(language)), "names": names}
         chosen = replace(chosen, context=lists | kind_words(language))
-    return _with_stop_words(chosen, options, listed)
+    if options.keep_words or options.replace:
+        from lda_cluster.ingest.own_words import read_own_words
+
+        keep_words, replacements = read_own_words(options, chosen.scan_rules())
+        chosen = replace(chosen, keep_words=keep_words, replacements=replacements)
+    return _with_stop_words(replace(chosen, strip=strip, drop_patterns=patterns), options, listed)
 
 
 def _choose_stem(asked: str | None, language: str) -> str:
@@ -156,8 +180,11 @@ def counts_preprocessing(options: TextOptions, named_words: int) -> Preprocessin
     """Counts keep their words as they are, except for stop words that the user asks to drop."""
     if options.phrases or options.stem not in (None, "none"):
         raise InputError("--phrases and --stem apply to text, and the input is counts.")
+    if options.strip or options.drop_pattern or options.replace:
+        raise InputError("--strip, --drop-pattern and --replace apply to text, and the input is counts.")
     chosen = choose_preprocessing(replace(options, tokenised=True, stem="none"), [])
-    stopwords = sorted({word.lower() for word in chosen.stopwords + chosen.extra_stopwords})
+    listed = {word.lower() for word in chosen.stopwords + chosen.extra_stopwords}
+    stopwords = sorted(listed.difference(map(str.lower, chosen.keep_words)))
     if stopwords and not named_words:
         raise InputError("Stop words cannot be dropped from counts that have no vocabulary. Give --vocab.")
-    return Preprocessing(counts=True, named_words=named_words, stopwords=stopwords)
+    return Preprocessing(counts=True, named_words=named_words, stopwords=stopwords, keep_words=chosen.keep_words)

@@ -28,18 +28,31 @@ class Pruning:
     max_df: float | None = None  # a share up to 1, and above that a number of documents
     max_words: int | None = None
 
-    def kept(
-        self, document_counts: np.ndarray, documents: int, *, counts: bool, stopped: Sequence[int] = ()
-    ) -> np.ndarray:
+    def limits(self, documents: int, *, counts: bool) -> tuple[int, float, int | None]:
+        """The fewest and the most documents that a word may be in, and the most words."""
         min_df = self.min_df
         if min_df is None:
             min_df = 0 if counts else 1 if documents < 200 else 2 if documents < 10_000 else 5
         max_df = self.max_df or 1
-        kept = (document_counts >= min_df) & (document_counts <= (max_df * documents if max_df <= 1 else max_df))
+        max_words = self.max_words or (None if counts else TEXT_MAX_WORDS)
+        return min_df, max_df * documents if max_df <= 1 else max_df, max_words
+
+    def kept(
+        self,
+        document_counts: np.ndarray,
+        documents: int,
+        *,
+        counts: bool,
+        stopped: Sequence[int] = (),
+        protected: Sequence[int] = (),
+    ) -> np.ndarray:
+        """The `protected` words stay beside those that the limits leave."""
+        min_df, max_df, max_words = self.limits(documents, counts=counts)
+        kept = (document_counts >= min_df) & (document_counts <= max_df)
         kept[list(stopped)] = False
-        max_words = self.max_words or (len(kept) if counts else TEXT_MAX_WORDS)
-        if kept.sum() > max_words:
+        if max_words and kept.sum() > max_words:
             kept[np.argsort(-document_counts * kept - kept, kind="stable")[max_words:]] = False
+        kept[list(protected)] |= document_counts[list(protected)] > 0
         if not document_counts.any():
             raise InputError(
                 f"None of the {documents:,} documents holds a word"

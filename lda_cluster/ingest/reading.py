@@ -1,19 +1,22 @@
 """Any input as one stream of encoded documents, whichever processes read it."""
 
 import os
-from collections.abc import Buffer, Generator, Iterable, Iterator
+from collections.abc import Buffer, Collection, Generator, Iterable, Iterator
 from contextlib import AbstractContextManager, closing
 from itertools import chain, islice
+from pathlib import Path
 from typing import Any
 
 from lda_cluster.ingest.batch import Batch
 from lda_cluster.ingest.contents import read_piece
 from lda_cluster.ingest.encoder import Encoded, Encoder, of_one_kind, start_encoder
-from lda_cluster.ingest.files import InputFile, find_files
+from lda_cluster.ingest.files import InputFile, find_files, without
 from lda_cluster.ingest.findings import Findings
 from lda_cluster.ingest.memory import read_memory
 from lda_cluster.ingest.options import ReadOptions, TextOptions
 from lda_cluster.ingest.pieces import Piece, cut_input
+from lda_cluster.ingest.provenance import MEMORY, PIPE, input_note
+from lda_cluster.ingest.selection import Selection
 from lda_cluster.ingest.spreading import TASKS_AHEAD, Readers, Result, results_on_this_machine, task_for
 from lda_cluster.parallel import available_cores
 from lda_cluster.progress import log
@@ -33,6 +36,7 @@ class Input:
     def __init__(self, options: ReadOptions, findings: Findings, readers: Readers | None) -> None:
         self.options, self.findings, self._readers = options, findings, readers or Readers()
         self._pieces: list[Piece] = []
+        self._paths: list[Path] = []  # as they were given
         self._batches: Iterator[Batch] = self._read_here()
         self._left_out_at_start = {reason: files.copy() for reason, files in findings.left_out.items()}
 
@@ -46,11 +50,18 @@ class Input:
 
     @classmethod
     def of(
-        cls, inputs: Inputs, options: ReadOptions | None, readers: Readers | None = None, *, ids_may_repeat: bool
+        cls,
+        inputs: Inputs,
+        options: ReadOptions | None,
+        readers: Readers | None = None,
+        *,
+        ids_may_repeat: bool,
+        replaced: Collection[Path] = (),
     ) -> Input:
         """A `str` on its own is a path, and among others a document.
 
         Search and seed words come without `options`. They are words even where a file has the same name.
+        `replaced` are the files of a corpus that is being overwritten, which may lie in an input folder.
         """
         may_name_files, options, findings = options is not None, options or ReadOptions(), Findings(ids_may_repeat)
         are_paths = isinstance(inputs, str | os.PathLike)
@@ -61,10 +72,19 @@ class Input:
             first = list(islice(items, 1))
             inputs, are_paths = chain(first, items), bool(first) and isinstance(first[0], os.PathLike)
         if are_paths:
-            return cls.of_files(find_files(inputs, findings), options, findings, readers)
+            paths = list(map(Path, inputs))
+            made = cls.of_files(without(find_files(paths, findings), replaced, findings), options, findings, readers)
+            made._paths = paths
+            return made
         made = cls(options, findings, readers)
         made._batches = read_memory(inputs, options, findings, may_name_files=may_name_files)
         return made
+
+    def note(self, text: TextOptions) -> dict[str, Any]:
+        """For a corpus's manifest."""
+        if not self._paths or any(piece.stored_bytes is None for piece in self._pieces):
+            return {"kind": PIPE if self._paths else MEMORY}
+        return input_note(self._paths, [file for piece in self._pieces for file in piece.files], self.options, text)
 
     def batches(self) -> Iterator[Batch]:
         """As this process reads them."""
@@ -74,10 +94,10 @@ class Input:
         for piece in self._pieces:
             yield from read_piece(piece, self.options, self.findings)
 
-    def start_encoder(self, options: TextOptions) -> Encoder:
+    def start_encoder(self, options: TextOptions, selection: Selection) -> Encoder:
         """One that suits the start of the input."""
         try:
-            encoder, self._batches = start_encoder(self._batches, options, self.findings)
+            encoder, self._batches = start_encoder(self._batches, options, self.findings, selection)
         except BaseException:
             self.findings.helper.close()
             raise

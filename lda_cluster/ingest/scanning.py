@@ -1,14 +1,16 @@
 """Batches as arrays, with their texts cut into tokens. It needs no vocabulary, so any process can do it."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import starmap
+from itertools import chain, starmap
 from typing import Any, NamedTuple
 
 import numpy as np
 from xxhash import xxh3_64_intdigest
 
 from lda_cluster.ingest.batch import Batch, Place
+from lda_cluster.ingest.chunks import cut_passages
+from lda_cluster.ingest.cleaning import cleaned
 from lda_cluster.ingest.languages import chinese_segmenter
 from lda_cluster.ingest.tokens import scanner, without_line_end_hyphens, without_markup
 from lda_cluster.kernels import spans
@@ -25,6 +27,9 @@ class ScanRules(NamedTuple):
     chinese: bool
     breaks: bool  # whether the tokens show where punctuation stood
     detailed: bool  # whether they are as typed, for the rules that need a word's context
+    strip: str = ""
+    drop_patterns: Sequence[str] = ()
+    chunk: int | None = None
 
     def scanner(self) -> Scanner:
         return scanner(verbatim=self.tokenised, detailed=self.detailed)
@@ -33,15 +38,16 @@ class ScanRules(NamedTuple):
 @dataclass(frozen=True, eq=False)
 class Scanned:
     ids: Texts
-    excerpts: Texts
+    excerpts: Texts  # by passage
     columns: dict[str, Texts]
     content_hashes: np.ndarray
-    offsets: np.ndarray  # of each document's tokens
+    offsets: np.ndarray  # of each passage's tokens
     tokens: np.ndarray  # the scanner's number for each one's form
     new_forms: Texts  # those that the scanner met first in this batch
     revises: bool
     deleted: list[str]
     place: Place
+    passages: np.ndarray | None  # the offset of each record's; None where each is one passage
     counts: Batch | None = None  # in place of tokens
 
     def to_plain(self) -> dict[str, Any]:
@@ -70,28 +76,55 @@ def prepare(texts: list[str], rules: ScanRules) -> Texts:
     return pack(texts)
 
 
+class _Ready(NamedTuple):
+    batch: Batch
+    whole: Texts  # prepared, but neither cleaned nor cut
+    texts: list[str]  # by passage
+    scanned: Texts  # the same, prepared
+    passages: np.ndarray | None
+
+
+def _ready(batch: Batch, rules: ScanRules) -> _Ready:
+    whole, texts, passages = prepare(batch.texts, rules), cleaned(batch.texts, rules.strip, rules.drop_patterns), None
+    if rules.chunk:
+        cut = [cut_passages(text, rules.chunk) for text in texts]
+        texts, passages = list(chain.from_iterable(cut)), np.cumsum([0, *map(len, cut)])
+    return _Ready(batch, whole, texts, whole if texts is batch.texts else prepare(texts, rules), passages)
+
+
 def scan_batches(batches: Iterable[Batch], scanner: Scanner, rules: ScanRules) -> Iterator[Scanned]:
     """A second thread scans text while this one reads on."""
 
-    def scan(prepared: tuple[Batch, Texts]) -> tuple[Batch, Texts, np.ndarray, np.ndarray, list[str]]:
-        batch, texts = prepared
-        return batch, texts, *scanner.scan(texts.offsets, texts.utf8, rules.breaks)
+    def scan(ready: _Ready) -> tuple[_Ready, np.ndarray, np.ndarray, list[str]]:
+        return ready, *scanner.scan(ready.scanned.offsets, ready.scanned.utf8, rules.breaks)
 
-    prepared = ((batch, prepare(batch.texts, rules)) for batch in batches)
+    prepared = (_ready(batch, rules) for batch in batches)
     return starmap(_packed, map_ahead(scan, prepared, 1, BATCHES_AHEAD))
 
 
-def _packed(batch: Batch, texts: Texts, offsets: np.ndarray, tokens: np.ndarray, forms: list[str]) -> Scanned:
-    if batch.bags is None:
-        excerpts, hashes = [text[:EXCERPT_CHARACTERS] for text in batch.texts], spans.hashes(texts.offsets, texts.utf8)
-    else:
-        excerpts, hashes = [""] * len(batch.ids), np.zeros(len(batch.ids), np.uint64)
-    columns = {name: pack(values) for name, values in batch.columns.items()}
+def content_hashes(texts: Texts, columns: dict[str, Texts], title: str | None) -> np.ndarray:
+    """Of records, from their prepared texts."""
+    return _with_columns(spans.hashes(texts.offsets, texts.utf8), columns, title)
+
+
+def _with_columns(hashes: np.ndarray, columns: dict[str, Texts], title: str | None) -> np.ndarray:
     for name, values in columns.items():
         # Without the title, a record has the hash that it has in a stored corpus which lacks that column.
-        if name != batch.title:
+        if name != title:
             salt = np.uint64(xxh3_64_intdigest(name.encode()) | 1)
             hashes += spans.hashes(values.offsets, values.utf8) * salt * (np.diff(values.offsets) > 0)
+    return hashes
+
+
+def _packed(ready: _Ready, offsets: np.ndarray, tokens: np.ndarray, forms: list[str]) -> Scanned:
+    batch = ready.batch
+    columns = {name: pack(values) for name, values in batch.columns.items()}
+    if batch.bags is None:
+        excerpts = [text[:EXCERPT_CHARACTERS] for text in ready.texts]
+        hashes = content_hashes(ready.whole, columns, batch.title)
+    else:
+        excerpts = [""] * len(batch.ids)
+        hashes = _with_columns(np.zeros(len(batch.ids), np.uint64), columns, batch.title)
     return Scanned(
         ids=pack(batch.ids),
         excerpts=pack(excerpts),
@@ -103,5 +136,6 @@ def _packed(batch: Batch, texts: Texts, offsets: np.ndarray, tokens: np.ndarray,
         revises=batch.revises,
         deleted=batch.deleted,
         place=batch.place,
+        passages=ready.passages,
         counts=batch if batch.bags else None,
     )

@@ -1,7 +1,7 @@
 """Encoded documents wait on disk until it is known which of them stay, and in which shard."""
 
 import mmap
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -13,8 +13,9 @@ from lda_cluster.ingest.encoder import Encoded
 from lda_cluster.ingest.source import Origin
 from lda_cluster.kernels import spans
 from lda_cluster.store.files import scratch_folder
+from lda_cluster.store.passages import passage_id
 from lda_cluster.store.shard import ShardInfo, hash_ids, write_shard
-from lda_cluster.store.texts import Texts
+from lda_cluster.store.texts import Texts, gather_spans
 
 
 class _Array:
@@ -54,25 +55,30 @@ class _Rows:
 
 
 class Spool:
-    """Documents are known by their row: their number in the input."""
+    """Records are known by their number in the input. Each has one row, or a row for each of its passages."""
 
     def __init__(self, folder: Path) -> None:
         self._folder = folder
-        self.length = 0
+        self.length = 0  # in records
+        self._passages = _Array(folder / "passages", np.int64)  # each record's first row, then the end; or empty
         self._words, self._counts = _Rows(folder / "words", np.int32), _Rows(folder / "counts", np.float32)
         self._ids, self._excerpts = _Rows(folder / "ids", np.uint8), _Rows(folder / "excerpts", np.uint8)
         self._columns: dict[str, _Rows] = {}
         self.id_hashes = _Array(folder / "id_hashes", np.uint64)
         self.content_hashes = _Array(folder / "content_hashes", np.uint64)
         self.files = _Array(folder / "files", np.int32)  # -1 where a repeated id is a revision by definition
+        self.refusals = _Array(folder / "refusals", np.int16)
         self.withdrawn: dict[str, int] = {}  # each deleted id, with the number of rows before its last deletion
 
     def append(self, encoded: Encoded) -> None:
+        if encoded.passages is not None:
+            self._passages.append(encoded.passages[bool(self._passages.length) :] + self._words.offsets.length - 1)
         self._words.append(encoded.bags.offsets, encoded.bags.words)
         self._counts.append(encoded.bags.offsets, encoded.bags.counts)
         self._ids.append(encoded.ids.offsets, encoded.ids.utf8)
         self._excerpts.append(encoded.excerpts.offsets, encoded.excerpts.utf8)
-        self.id_hashes.append(hash_ids(encoded.ids))
+        self.id_hashes.append(hash_ids(encoded.ids) if encoded.id_hashes is None else encoded.id_hashes)
+        self.refusals.append(np.full(len(encoded.ids), encoded.refusals))
         self.content_hashes.append(encoded.content_hashes)
         self.files.append(np.full(len(encoded.ids), -1 if encoded.revises else encoded.file))
         check_width(Origin("The input"), len(self._columns.keys() | encoded.columns.keys()))
@@ -86,12 +92,25 @@ class Spool:
         self.length += len(encoded.ids)
         self.withdrawn |= dict.fromkeys(encoded.deleted, self.length)
 
+    @property
+    def column_names(self) -> list[str]:
+        return list(self._columns)
+
+    def first_rows(self, records: np.ndarray) -> np.ndarray:
+        return self._passages.view()[records] if self._passages.length else records
+
+    def rows_of(self, records: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The offset of each record's rows, and the rows."""
+        if not self._passages.length:
+            return np.arange(len(records) + 1), records
+        return gather_spans(self.first_rows(records), self.first_rows(records + 1))
+
     def entries(self) -> np.ndarray:
         """The number of distinct words in each row."""
         return np.diff(self._words.offsets.view())
 
-    def ids(self, rows: np.ndarray) -> Texts:
-        return Texts(*self._ids.take(rows))
+    def ids(self, records: np.ndarray) -> Texts:
+        return Texts(*self._ids.take(records))
 
     def words(self, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         return self._words.take(rows)
@@ -102,20 +121,29 @@ class Spool:
     def excerpts(self, rows: np.ndarray) -> Texts:
         return Texts(*self._excerpts.take(rows))
 
-    def columns(self, rows: np.ndarray) -> dict[str, Texts]:
-        return {name: Texts(*column.take(rows)) for name, column in self._columns.items()}
+    def columns(self, records: np.ndarray, names: Iterable[str] | None = None) -> dict[str, Texts]:
+        return {name: Texts(*self._columns[name].take(records)) for name in (self._columns if names is None else names)}
+
+    def _owners(self, rows: np.ndarray) -> tuple[np.ndarray, Texts]:
+        """Each row's record, and its own id."""
+        if not self._passages.length:
+            return rows, self.ids(rows)
+        records = np.searchsorted(self._passages.view(), rows, "right") - 1
+        numbers = (rows - self.first_rows(records) + 1).tolist()
+        return records, Texts.of(map(passage_id, self.ids(records).tolist(), numbers, strict=True))
 
     def write_shard(self, folder: Path, name: str, rows: np.ndarray, keys: np.ndarray) -> ShardInfo:
+        records, ids = self._owners(rows)
         return write_shard(
             folder,
             name,
             keys=keys,
             **self.bags(rows)._asdict(),
-            ids=self.ids(rows),
+            ids=ids,
             excerpts=self.excerpts(rows),
-            columns=self.columns(rows),
-            id_hashes=self.id_hashes.view()[rows],
-            extra={"content_hashes": self.content_hashes.view()[rows]},
+            columns=self.columns(records),
+            id_hashes=self.id_hashes.view()[records],
+            extra={"content_hashes": self.content_hashes.view()[records]},
         )
 
 

@@ -30,7 +30,7 @@ class StopEntries:
 
 def read_stop_entries(given: Words, context: Context | None) -> StopEntries:
     """Without a context, the text is already in tokens."""
-    entries, found = list(_entries(given)), StopEntries()
+    entries, found = list(listed_entries(given, "Stop entry")), StopEntries()
     if spaced := [entry for entry in entries if " " in entry]:
         log.info("Stop entries such as %r are phrases. To drop each word everywhere, put commas between.", spaced[0])
     if context is None:
@@ -65,8 +65,9 @@ def _loses_number(entry: str, tokens: list[str]) -> bool:
     return any(match[0].strip(" _") not in (first, last) for match in NUMBER_AT_AN_END.finditer(entry))
 
 
-def _entries(given: Words) -> Iterator[str]:
-    lines, name = (read_lines(given), f"{given}, line") if isinstance(given, str | Path) else (given, "Stop entry")
+def listed_entries(given: Words, kind: str) -> Iterator[str]:
+    """`kind` names an entry that is not in a file."""
+    lines, name = (read_lines(given), f"{given}, line") if isinstance(given, str | Path) else (given, kind)
     for number, line in enumerate(lines, 1):
         for entry in SEPARATOR.split(f" {line}".partition(" # ")[0]):
             words = entry.split()

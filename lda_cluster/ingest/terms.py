@@ -17,7 +17,7 @@ class Terms:
             self._reduce = Lemmatiser(dictionary, preprocessing.language).lemmas
         elif preprocessing.stem != "none":
             self._reduce = Stemmer.Stemmer(preprocessing.stem, 0).stemWords
-        self._reads_capitals = preprocessing.stem == LEMMA
+        self.are_lemmas = preprocessing.stem == LEMMA
 
     def of(self, forms: list[str]) -> list[str]:
         terms = self._reduced(forms)
@@ -39,7 +39,7 @@ class Terms:
             return "-".join(self.of(form.split(KIND_JOINER)))
         if form.isupper():
             return form
-        (term,) = self._reduced([form if self._reads_capitals else form.lower()])
+        (term,) = self._reduced([form if self.are_lemmas else form.lower()])
         return term.capitalize() if form.istitle() and not self._marks_nouns else term
 
     def _reduced(self, forms: list[str]) -> list[str]:

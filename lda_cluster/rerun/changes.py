@@ -8,17 +8,21 @@ from typing import Any
 
 import numpy as np
 
+from lda_cluster.ingest.choosing import choose
 from lda_cluster.ingest.duplicates import Records, Traits, find_survivors, spooled_traits, traits_of
 from lda_cluster.ingest.encoder import Encoded, Encoder
 from lda_cluster.ingest.files import InputFile
 from lda_cluster.ingest.findings import Findings, Roles
 from lda_cluster.ingest.options import ReadOptions, TextOptions
+from lda_cluster.ingest.papers import paper_hashes
 from lda_cluster.ingest.preprocessing import Preprocessing
 from lda_cluster.ingest.reading import Input
+from lda_cluster.ingest.selection import Dropped, Selection
 from lda_cluster.ingest.split import fill
 from lda_cluster.ingest.spool import Spool
 from lda_cluster.ingest.spreading import Readers
-from lda_cluster.rerun.stored import bags_at, columns_at, rows_of_keys
+from lda_cluster.progress import log
+from lda_cluster.rerun.stored import bags_at, columns_at, document_ids, passage_keys, rows_of_keys
 from lda_cluster.store.corpus import Corpus
 from lda_cluster.store.ledger import Entry, Ledger, Lines, Stamp
 from lda_cluster.store.texts import gather_spans
@@ -40,15 +44,17 @@ class Intake:
         base: Corpus | None,
         readers: Readers,
         rule: str | None,
+        selection: Selection | None = None,
     ) -> None:
         """`rule` is that for repeated ids."""
         self.spool, self.base, self._reading, self._text, self._readers = spool, base, reading, text, readers
+        self.selection = selection or Selection()
         self.findings = Findings(ids_may_repeat=rule is not None)
         self.entries: list[Entry] = []  # in the order of the spool
         if base is not None:
             preprocessing = Preprocessing.from_dict(base.manifest.preprocessing)
             columns = [name for index, _ in base.locate() for name in base.shard(index).columns()]
-            self.encoder = Encoder(preprocessing, base.vocabulary.terms.tolist(), columns)
+            self.encoder = Encoder(preprocessing, base.vocabulary.terms.tolist(), columns, self.selection)
 
     def read(self, files: dict[Stamp, InputFile]) -> None:
         entries = list(map(Entry, files))
@@ -58,8 +64,10 @@ class Intake:
         findings = Findings(self.findings.ids_may_repeat, self.findings.roles, self.findings.notes)
         documents = Input.of_files([files[entry.stamp] for entry in entries], self._reading, findings, self._readers)
         if self.base is None:
-            self.encoder = documents.start_encoder(self._text)
+            self.encoder = documents.start_encoder(self._text, self.selection)
         fill(self.spool, _counted(documents.encode(self.encoder), entries))
+        if self.base is None:
+            self.selection.require_columns(self.spool.column_names)
         findings.log_left_out()
 
 
@@ -78,12 +86,15 @@ def _counted(batches: Generator[Encoded], entries: list[Entry]) -> Generator[Enc
 class Changes:
     ledger: Ledger  # whose keys are still -1 for the arriving documents
     arriving: np.ndarray  # the lines that need a document
-    spool_rows: np.ndarray  # where each of those is
-    unused_rows: np.ndarray  # of the spool: records that were read, and are superseded or withdrawn
-    leaving: np.ndarray  # keys
+    spool_rows: np.ndarray  # where those are, passage by passage
+    starts: np.ndarray  # the offset of each one's among those rows
+    unused_rows: np.ndarray  # of the spool: records that were read, and are superseded, withdrawn or repeat a paper
+    leaving: np.ndarray  # keys, of every passage
     erased: np.ndarray  # the same, rising, with those that the published corpus only marks as deleted
     moved: np.ndarray  # the lines that hold a leaving document's content under another id
     undone: int  # records that were superseded or withdrawn, and come back
+    filtered: int  # deleted documents whose records are still in the input
+    dropped: Dropped
     counts: dict[str, int]  # added, revised, deleted and documents
     examples: dict[str, list[str]]  # a few ids of each kind
 
@@ -108,11 +119,12 @@ def find_changes(
         intake.read(unread)
         entries, lines, rows = _assemble(list(files), old, intake)
         try:
-            found = find_survivors(_records(entries, lines, rows, intake.spool, published), rule, old.accepted)
+            found = find_survivors(_records(entries, lines, rows, intake.spool, published, old), rule, old.accepted)
         except _UnreadError as error:
             unread = _files_of(error.lines, entries, files)
             continue
-        survivors = found.rows
+        choice = choose(intake.selection, found, lines.refusals, lines.papers if lines.papers.size else None)
+        survivors = choice.records
         keys = np.full(len(rows), -1)
         keys[survivors] = lines.keys[survivors]
         lacking = survivors[keys[survivors] < 0]
@@ -135,18 +147,27 @@ def find_changes(
         "revised": intake.spool.ids(rows[new[revised[:EXAMPLES]]]).tolist(),
         "deleted": _stored_ids(published, old.lines.id_hashes[deleted[:EXAMPLES]]),
     }
-    leaving = old.lines.keys[gone].astype(np.uint64)
+    leaving = passage_keys(published, old.lines.keys, old.lines.keys[gone])[0] if published else np.empty(0, np.uint64)
+    starts, spool_rows = intake.spool.rows_of(rows[arriving])
+    # The encoder has not counted the forms of those that a filter refuses.
+    unused = np.setdiff1d(np.flatnonzero(intake.spool.refusals.view() == 0), rows[survivors], assume_unique=True)
+    repeats = rows[list(choice.same_papers)]
+    for id_ in intake.spool.ids(repeats[repeats >= 0]).tolist():
+        log.info("Dropped %r: the same paper as an earlier record.", id_)
     return Changes(
         ledger=Ledger(
             recipe, entries, lines._replace(keys=keys), found.accepted, old.fitted_documents, intake.findings.roles
         ),
         arriving=arriving,
-        spool_rows=rows[arriving],
-        unused_rows=np.setdiff1d(np.arange(intake.spool.length), rows[survivors], assume_unique=True),
+        spool_rows=spool_rows,
+        starts=starts,
+        unused_rows=intake.spool.rows_of(unused)[1],
         leaving=leaving,
         erased=np.union1d(published.deleted_keys, leaving) if published else leaving,
         moved=new[np.isin(lines.content_hashes[new], old.lines.content_hashes[gone])],
         undone=int(np.isin(_identities(lines, new), _identities(old.lines, old.lines.keys < 0)).sum()),
+        filtered=int(np.isin(old.lines.id_hashes[deleted], lines.id_hashes[found.rows]).sum()) if len(deleted) else 0,
+        dropped=choice.dropped,
         counts=counts,
         examples=examples,
     )
@@ -165,12 +186,18 @@ def _assemble(stamps: list[Stamp], old: Ledger, intake: Intake) -> tuple[list[En
     latest = {entry.stamp: (entry, start) for entry, start in zip(available, starts, strict=False)}
     entries, firsts = [latest[stamp][0] for stamp in stamps], np.array([latest[stamp][1] for stamp in stamps])
     _, places = gather_spans(firsts, firsts + [entry.records for entry in entries])
-    fresh = spool.id_hashes.view(), spool.content_hashes.view(), spool.files.view(), np.full(spool.length, -1)
-    lines = Lines(*(np.concatenate(pair)[places] for pair in zip(old.lines, fresh, strict=True)))
+    papers = paper_hashes(spool) if intake.selection.same_paper == "drop" else np.empty((spool.length, 0), np.uint64)
+    hashes, keys = (spool.id_hashes.view(), spool.content_hashes.view()), np.full(spool.length, -1)
+    fresh = Lines(*hashes, spool.files.view(), keys, spool.refusals.view(), papers)
+    # Without a base every file has been read, and the old lines may be of other options.
+    kept = old.lines if intake.base else Lines(*(np.zeros((len(old.lines.keys), *a.shape[1:]), a.dtype) for a in fresh))
+    lines = Lines(*(np.concatenate(pair)[places] for pair in zip(kept, fresh, strict=True)))
     return entries, lines, places - len(old.lines.keys)
 
 
-def _records(entries: list[Entry], lines: Lines, rows: np.ndarray, spool: Spool, published: Corpus | None) -> Records:
+def _records(
+    entries: list[Entry], lines: Lines, rows: np.ndarray, spool: Spool, published: Corpus | None, old: Ledger
+) -> Records:
     def id_of(line: int) -> str:
         read = rows[(lines.id_hashes == lines.id_hashes[line]) & (rows >= 0)]
         return [*spool.ids(read[:1]).tolist(), *_stored_ids(published, lines.id_hashes[[line]]), "a withdrawn one"][0]
@@ -180,7 +207,7 @@ def _records(entries: list[Entry], lines: Lines, rows: np.ndarray, spool: Spool,
         if (lines.keys[stored] < 0).any():
             raise _UnreadError(stored[lines.keys[stored] < 0])
         by_line = dict(zip(read.tolist(), spooled_traits(spool, rows[read]), strict=True))
-        by_key = _stored_traits(published, lines.keys[stored])
+        by_key = _stored_traits(published, old, lines.keys[stored]) if published else {}
         return [by_line[line] if line in by_line else by_key[lines.keys[line]] for line in wanted.tolist()]
 
     lengths = [entry.records for entry in entries]
@@ -214,13 +241,17 @@ def _stored_ids(corpus: Corpus | None, hashes: np.ndarray) -> list[str]:
     if corpus is not None and len(hashes):
         for shard in (corpus.shard(index) for index, _ in corpus.locate()):
             if len(rows := np.flatnonzero(np.isin(shard.id_hashes, hashes))):
-                found.update(shard.ids().take(rows).tolist())
+                found.update(document_ids(corpus, shard, rows).tolist())
     return sorted(found)
 
 
-def _stored_traits(corpus: Corpus | None, keys: np.ndarray) -> dict[int, Traits]:
+def _stored_traits(corpus: Corpus, ledger: Ledger, firsts: np.ndarray) -> dict[int, Traits]:
+    """By each document's first key, over all of its passages."""
     found: dict[int, Traits] = {}
-    for shard, rows in rows_of_keys(corpus, keys) if corpus else ():
-        traits = traits_of(shard.ids().take(rows), bags_at(shard, rows), columns_at(shard, rows))
-        found |= zip(shard.keys[rows].tolist(), traits, strict=True)
+    keys, owners = passage_keys(corpus, ledger.lines.keys, firsts)
+    owner_of = dict(zip(keys.tolist(), owners.tolist(), strict=True))
+    for shard, rows in rows_of_keys(corpus, keys):
+        traits = traits_of(document_ids(corpus, shard, rows), bags_at(shard, rows), columns_at(shard, rows))
+        for key, own in zip(shard.keys[rows].tolist(), traits, strict=True):
+            found.setdefault(owner_of[key], own).words.update(own.words)
     return found

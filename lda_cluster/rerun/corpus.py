@@ -1,7 +1,5 @@
 """The next version's corpus: the last one's shards, shared by hard links, and new ones after them."""
 
-import os
-import shutil
 from dataclasses import asdict
 from itertools import groupby
 from pathlib import Path
@@ -10,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from lda_cluster.ingest.encoder import Encoded
+from lda_cluster.ingest.provenance import selection_notes
 from lda_cluster.ingest.pruning import Pruning
 from lda_cluster.ingest.shards import SHARD_COST, WRITERS, write_shards
 from lda_cluster.ingest.similarity import similarity_order
@@ -20,19 +19,23 @@ from lda_cluster.rerun.changes import Changes, Intake
 from lda_cluster.rerun.stored import among, bags_at, columns_at
 from lda_cluster.rerun.vocabulary import next_vocabulary
 from lda_cluster.store.corpus import DOCUMENT_COST, Corpus
-from lda_cluster.store.lock import require_locks
+from lda_cluster.store.files import share_file
 from lda_cluster.store.shard import Shard, ShardInfo, write_shard
 
 MOST_SMALL = 8  # shards in a row; merging them sooner would copy the same documents night after night
 
 
-def write_corpus(folder: Path, intake: Intake, changes: Changes, pruning: Pruning, options: dict[str, Any]) -> None:
-    """This also fills in the arriving documents' keys in `changes.ledger`."""
+def write_corpus(
+    folder: Path, intake: Intake, changes: Changes, pruning: Pruning, options: dict[str, Any], source: dict[str, Any]
+) -> None:
+    """`source` is the note on the input. This also fills in the arriving documents' keys in `changes.ledger`."""
     base, spool, rows = intake.base, intake.spool, changes.spool_rows
     vocabulary, preprocessing = next_vocabulary(intake, changes, pruning)
     first_key, order = base.manifest.next_key if base else 0, np.arange(len(rows))
-    changes.ledger.lines.keys[changes.arriving] = first_key + order
-    notes = {"pruning": asdict(pruning), "duplicates": options.get("duplicates")}
+    changes.ledger.lines.keys[changes.arriving] = first_key + changes.starts[:-1]
+    notes = {"pruning": asdict(pruning), "duplicates": options.get("duplicates"), "input": source}
+    records = len(changes.ledger.lines.keys)
+    notes |= selection_notes(intake.selection, records, changes.counts["documents"], changes.dropped)
     if base is None:
         if options.get("partition") == "similarity":
             order = similarity_order(spool, rows, vocabulary.word_rows)
@@ -57,7 +60,7 @@ def _carry_over(base: Corpus, folder: Path, erased: np.ndarray, prefix: str) -> 
     def carry(index: int) -> ShardInfo | None:
         info, rows = infos[index], living(index)
         if len(rows) == info.documents:
-            _share(base.folder / info.name, folder / info.name)
+            share_file(base.folder / info.name, folder / info.name)
             return info
         return _rewrite(base.shard(index), rows, folder, f"{prefix}-was{index:05}.bin") if len(rows) else None
 
@@ -92,14 +95,7 @@ def _compact(base: Corpus, living: dict[int, np.ndarray], folder: Path, prefix: 
         for index, rows in living.items():
             shard = base.shard(index)
             texts = shard.ids().take(rows), shard.excerpts().take(rows), columns_at(shard, rows)
-            spool.append(Encoded(*texts, bags_at(shard, rows), shard.content_hashes()[rows], 0, [], False, []))
+            bags, hashes = bags_at(shard, rows), shard.content_hashes()[rows]
+            spool.append(Encoded(*texts, bags, hashes, 0, [], False, [], id_hashes=shard.id_hashes[rows]))
             keys.append(shard.keys[rows])
         return write_shards(spool, folder, np.arange(spool.length), np.concatenate(keys), prefix=prefix)
-
-
-def _share(source: Path, target: Path) -> None:
-    require_locks(target)
-    try:
-        os.link(source, target)
-    except OSError:  # some cluster filesystems have no hard links between folders
-        shutil.copyfile(source, target)

@@ -4,11 +4,10 @@ from dataclasses import asdict, replace
 from datetime import UTC, datetime
 from typing import Any
 
-import numpy as np
-
 from lda_cluster.cluster.reading import readers_for
 from lda_cluster.errors import InputError
 from lda_cluster.ingest.files import InputFile
+from lda_cluster.ingest.provenance import input_note
 from lda_cluster.ingest.split import group_options
 from lda_cluster.ingest.spool import spool_in
 from lda_cluster.methods.registry import method_of
@@ -20,6 +19,7 @@ from lda_cluster.rerun.gate import judge, next_holdout
 from lda_cluster.rerun.job import Job
 from lda_cluster.rerun.retrain import OUTGROWN, retrain
 from lda_cluster.rerun.start import with_themes
+from lda_cluster.rerun.stored import passage_keys
 from lda_cluster.rerun.themes import find_themes
 from lda_cluster.store.corpus import Corpus
 from lda_cluster.store.files import atomic_file, write_json
@@ -46,7 +46,7 @@ def build(home: Home, job: Job, files: dict[Stamp, InputFile], recipe: dict[str,
     held_before = current.info().settings["holdout"] if current else 0
     holdout = job.settings.holdout or next_holdout(held_before, counts["documents"])
     job, corpus = replace(job, settings=replace(job.settings, holdout=holdout)), Corpus(draft.corpus_folder, holdout)
-    fitted = old.fitted_documents or corpus.manifest.notes["founding_keys"]
+    fitted = (old.fitted_documents or corpus.manifest.notes["founding_keys"]) if current else counts["documents"]
     outgrown = counts["documents"] >= OUTGROWN * fitted
     replace(changes.ledger, fitted_documents=counts["documents"] if outgrown else fitted).write(draft.ledger_path)
     report = {"status": "published", **counts, "examples": changes.examples}
@@ -76,22 +76,24 @@ def _update_corpus(
 ) -> Changes:
     """Write the draft's corpus, unless nothing has changed."""
     layout = {name: value for name, value in job.split.items() if name in ("shards", "partition", "duplicates")}
-    reading, text, pruning = group_options({name: job.split[name] for name in job.split.keys() - layout.keys()})
+    others = {name: value for name, value in job.split.items() if name not in layout}
+    reading, text, selection, pruning = group_options(others)
     base = None if rebuild or old.recipe.get("words") != recipe["words"] else published
     readers = readers_for(job.placement, draft.folder / "reading")
     with spool_in(draft.folder) as spool:
-        intake = Intake(spool, reading, text, base, readers, layout.get("duplicates"))
+        intake = Intake(spool, reading, text, base, readers, layout.get("duplicates"), selection)
         changes = find_changes(files, recipe, old, published, intake)
         if not job.allow_deletions:
             guard.require_steady(entry.stamp for entry in intake.entries)
             if published:
-                guard.require_no_mishap(job.inputs, old, changes, published.manifest.documents)
+                guard.require_no_mishap(job.inputs, old, changes)
         if _is_unchanged(changes, old):
             return changes
         # Counts keep their unused words. Where files bring their own, only reading them all shows which are left.
         own_words = intake.encoder.preprocessing.named_words and reading.vocab is None
         if not (base and own_words and len(changes.leaving)):
-            write_corpus(draft.corpus_folder, intake, changes, pruning, layout)
+            source = input_note(job.inputs, list(files.values()), reading, text)
+            write_corpus(draft.corpus_folder, intake, changes, pruning, layout, source)
             return changes
     return _update_corpus(draft, job, files, recipe, old, published, rebuild=True)
 
@@ -111,10 +113,11 @@ def _follow(
             "Topic ids cannot survive that: restore the number, or choose a new --out."
         )
     plain = in_words_of(corpus, replace(old, next_topic_id=max(old.next_topic_id, home.counters()[1])), settings)
-    themed = with_themes(plain, find_themes(corpus, len(changes.arriving)), settings)
+    themed = with_themes(plain, find_themes(corpus, len(changes.spool_rows)), settings)
     # Documents that the published model was trained on would flatter it.
     fair = Corpus(corpus.folder, min(corpus.holdout, current.info().settings["holdout"]))
-    seen_keys = changes.ledger.lines.keys[changes.moved].astype(np.uint64)
+    keys = changes.ledger.lines.keys
+    seen_keys, _ = passage_keys(corpus, keys, keys[changes.moved])
     carried = _carried_loss(current)
     # If the topic that made way is missed too much, the new theme has to share one.
     for start, loosen in dict.fromkeys([(themed, outgrown), (plain, outgrown), (plain, False)]):

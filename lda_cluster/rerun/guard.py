@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -24,12 +25,13 @@ def require_steady(stamps: Iterable[Stamp]) -> None:
             )
 
 
-def require_no_mishap(inputs: list[Path], old: Ledger, changes: Changes, had: int) -> None:
-    """`had` is the number of published documents."""
-    new, deleted = changes.ledger, changes.counts["deleted"]
-    # Another rule for repeated ids brings earlier records back by design.
+def require_no_mishap(inputs: list[Path], old: Ledger, changes: Changes) -> None:
+    new, had = changes.ledger, int((old.lines.keys >= 0).sum())
+    # Other filters drop records by design. They bring earlier ones back, as another rule for repeated ids does.
+    same_filters = _filters(old) == _filters(new)
     same_rule = old.recipe["selection"].get("duplicates") == new.recipe["selection"].get("duplicates")
-    undone = changes.undone if same_rule else 0
+    deleted = changes.counts["deleted"] - (0 if same_filters else changes.filtered)
+    undone = changes.undone if same_rule and same_filters else 0
     if not deleted and not undone:
         return
     cause = _emptied_input(inputs, old, new) or _cut_file(old, new)
@@ -37,6 +39,12 @@ def require_no_mishap(inputs: list[Path], old: Ledger, changes: Changes, had: in
         losses = f"{deleted:,} of {had:,} documents ({deleted / had:.0%}) would be deleted"
         losses += f", and {undone:,} revisions or deletions undone." if undone else "."
         raise InputError(" ".join(filter(None, [losses, cause or _most_shrunken(old, new), ADVICE])))
+
+
+def _filters(ledger: Ledger) -> dict[str, Any]:
+    """Under `min_tokens`, every option on words can change which documents stay."""
+    words = ledger.recipe["words"]
+    return words if words.get("min_tokens") else {name: words.get(name) for name in ("where", "same_paper")}
 
 
 def _emptied_input(inputs: list[Path], old: Ledger, new: Ledger) -> str | None:

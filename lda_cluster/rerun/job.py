@@ -6,20 +6,17 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from xxhash import xxh3_64_hexdigest
-
 from lda_cluster.cluster.placement import Placement
 from lda_cluster.errors import InputError
 from lda_cluster.ingest.files import InputFile, find_files
 from lda_cluster.ingest.findings import Findings
+from lda_cluster.ingest.provenance import MAY_NAME_A_FILE, checksum_of
 from lda_cluster.methods.settings import Settings
-from lda_cluster.paths import is_file
 from lda_cluster.store.ledger import Stamp
 
 UNFINISHED_SUFFIXES = (".part", ".partial", ".crdownload", ".download", ".filepart", ".tmp")
 # Changing one of these leaves the stored documents as they are.
 KEEPS_DOCUMENTS = ("min_df", "max_df", "max_words", "duplicates", "shards", "partition")
-MAY_NAME_A_FILE = ("vocab", "stopwords", "extra_stopwords")
 
 
 @dataclass(frozen=True)
@@ -40,8 +37,8 @@ class Job:
         """All that decides a version apart from its input, as the ledger gives it back."""
         words = {name: value for name, value in self.split.items() if name not in KEEPS_DOCUMENTS}
         for name in MAY_NAME_A_FILE:
-            if isinstance(words.get(name), str | os.PathLike) and is_file(words[name]):
-                words[name] = xxh3_64_hexdigest(Path(words[name]).read_bytes())
+            if checksum := checksum_of(words.get(name)):
+                words[name] = checksum
         selection = {name: value for name, value in self.split.items() if name in KEEPS_DOCUMENTS}
         train = {name: value for name, value in self.settings.recorded().items() if name != "init"}
         return json.loads(json.dumps({"words": words, "selection": selection, "train": train}, default=os.fspath))

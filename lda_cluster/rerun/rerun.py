@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 from lda_cluster.errors import InputError
+from lda_cluster.ingest.provenance import count_documents
 from lda_cluster.paths import exists, is_folder, is_link
 from lda_cluster.rerun.job import Job
 from lda_cluster.rerun.journal import holding, journal
@@ -18,7 +19,7 @@ def rerun(home: Home, job: Job, hand_over: Callable[[], bool] = lambda: False) -
     with holding(home):
         files, recipe, current = job.survey(), job.recipe(), home.current()
         if current and _is_up_to_date(current, list(files), recipe):
-            documents = Manifest.read(current.corpus_folder).documents
+            documents = count_documents(Manifest.read(current.corpus_folder))
             unchanged = {"status": "unchanged", "added": 0, "revised": 0, "deleted": 0, "documents": documents}
             return _settle(home, job, unchanged)
     if hand_over():

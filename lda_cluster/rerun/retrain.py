@@ -123,8 +123,8 @@ def retrain(
         settings = replace(settings, init=str(Path(settings.init).resolve()))
     run = _train(home, home.training, job, corpus, settings)
     trained = run.model() if start is None else steadied(start, retire_strays(start, run.model()), changed_share)
-    draft = Version(home.draft)
-    draft.write_info(asdict(settings), corpus, run.info().instruction_set)
+    draft, info = Version(home.draft), run.info()
+    draft.write_info(asdict(settings), corpus, info.instruction_set, info.plan)
     draft.write_progress(run.progress())
     trained.write(draft.model_path)
     return trained

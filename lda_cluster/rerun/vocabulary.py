@@ -42,7 +42,9 @@ def next_vocabulary(intake: Intake, changes: Changes, pruning: Pruning) -> tuple
         for word in np.flatnonzero(~used).tolist():
             terms[word] = spellings[word] = ""
             unwanted.append(word)
-    kept = pruning.kept(documents, changes.counts["documents"], counts=preprocessing.counts, stopped=unwanted)
+    rows = len(changes.spool_rows) + (intake.base.manifest.documents - len(changes.leaving) if intake.base else 0)
+    protected = intake.encoder.lexicon.protected()
+    kept = pruning.kept(documents, rows, counts=preprocessing.counts, stopped=unwanted, protected=protected)
     return Vocabulary(Texts.of(terms), Texts.of(spellings), documents, tokens, kept), preprocessing
 
 

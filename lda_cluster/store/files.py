@@ -84,6 +84,15 @@ def atomic_file(path: Path) -> Iterator[BinaryIO]:
     _remove_abandoned(path, replaced=True)
 
 
+def share_file(source: Path, target: Path) -> None:
+    """Give a file that never changes a second name."""
+    require_locks(target)
+    try:
+        os.link(source, target)
+    except OSError:  # some cluster filesystems have no hard links between folders
+        shutil.copyfile(source, target)
+
+
 def require_unused(path: Path) -> None:
     if exists(path) and not (is_folder(path) and not listed(path)):
         raise InputError(f"{path} already exists and is not an empty folder. Choose another --out, or remove it.")

@@ -27,6 +27,8 @@ class Lines(NamedTuple):
     content_hashes: np.ndarray = np.empty(0, np.uint64)
     sources: np.ndarray = np.empty(0, np.int32)  # tells an archive's members apart; -1 where a repeat is a revision
     keys: np.ndarray = np.empty(0, np.int64)  # of its document, or -1 for a record that is superseded or withdrawn
+    refusals: np.ndarray = np.empty(0, np.int16)  # the number of the filter that refuses it, or 0
+    papers: np.ndarray = np.empty((0, 0), np.uint64)  # two hashes under `--same-paper drop`, and otherwise none
 
 
 @dataclass
@@ -64,4 +66,10 @@ class Ledger:
     def read(cls, path: Path, *, lines: bool = True) -> Ledger:
         bundle = Bundle(path, KIND, VERSION, mapped=not lines)
         entries = [Entry(Stamp(*stamp), *rest) for stamp, *rest in bundle.meta.pop("files")]
-        return cls(entries=entries, lines=Lines(*map(bundle.array, Lines._fields if lines else ())), **bundle.meta)
+        arrays = {name: bundle.array(name) for name in bundle.names()} if lines else {}
+        length = len(arrays.get("keys", ()))
+        unfiltered: dict[str, Any] = {
+            "refusals": np.zeros(length, np.int16),
+            "papers": np.empty((length, 0), np.uint64),
+        }
+        return cls(entries=entries, lines=Lines(**unfiltered | arrays), **bundle.meta)

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
@@ -13,15 +14,24 @@ from lda_cluster.store.texts import Texts
 KIND, VERSION = "vocabulary", 1
 
 
+class Forms(NamedTuple):
+    """Tokens as they were read. A word that has none here has only its spelling."""
+
+    forms: Texts
+    form_words: np.ndarray  # int32: each one's word id, or -1 for one that was dropped
+    form_counts: np.ndarray  # int64
+
+
 @dataclass(frozen=True, eq=False)
 class Vocabulary:
-    """Each field has one entry for every stored word id, pruned or not."""
+    """Each field but the last has one entry for every stored word id, pruned or not."""
 
     terms: Texts  # what text is matched against: lemmas or stems, where the corpus joins forms
     spellings: Texts  # what a reader is shown
     document_counts: np.ndarray  # int64
     token_counts: np.ndarray  # float64
     kept: np.ndarray  # bool
+    forms: Forms | None = None  # only `split` counts them
 
     @cached_property
     def kept_ids(self) -> np.ndarray:
@@ -34,7 +44,8 @@ class Vocabulary:
 
     def write(self, path: Path) -> int:
         names = ("terms", "spellings", "document_counts", "token_counts", "kept")
-        return write_bundle(path, KIND, VERSION, {}, {name: getattr(self, name) for name in names})
+        arrays = {name: getattr(self, name) for name in names} | (self.forms._asdict() if self.forms else {})
+        return write_bundle(path, KIND, VERSION, {}, arrays)
 
     @classmethod
     def read(cls, path: Path, checksum: int) -> Vocabulary:
@@ -42,10 +53,14 @@ class Vocabulary:
         bundle = Bundle(path, KIND, VERSION)
         if bundle.checksum != checksum:
             raise DamagedFileError(f"{path} is damaged: it is not the vocabulary that the corpus lists.")
+        forms = None
+        if bundle.names("forms."):
+            forms = Forms(bundle.texts("forms"), bundle.array("form_words"), bundle.array("form_counts"))
         return cls(
             bundle.texts("terms"),
             bundle.texts("spellings"),
             bundle.array("document_counts"),
             bundle.array("token_counts"),
             bundle.array("kept"),
+            forms,
         )

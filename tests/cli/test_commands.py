@@ -6,6 +6,8 @@ import sys
 
 import pytest
 
+from lda_cluster.demo import write_speeches
+from lda_cluster.ingest.reading import Input
 from tests.corpora import planted, write_corpus
 
 
@@ -52,6 +54,13 @@ def test_help_imports_nothing_heavy():
     command = [sys.executable, "-X", "importtime", "-m", "lda_cluster", "--help"]
     imports = subprocess.run(command, capture_output=True, text=True, check=True).stderr
     assert "click" in imports and "numpy" not in imports
+
+
+def test_the_demos_speeches_can_be_split(tmp_path):
+    count = write_speeches(tmp_path / "speeches.csv")
+    (batch, *_) = Input.of(tmp_path / "speeches.csv", None, ids_may_repeat=False).batches()
+    assert count > 200 and batch.ids[0] and "Fellow" in batch.texts[0]
+    assert {name: cells[0] for name, cells in batch.columns.items()}.keys() == {"year", "president", "party"}
 
 
 def test_demo_prints_recognisable_topics(ldacluster):

@@ -76,6 +76,16 @@ def test_split_gives_the_same_bytes(mixed, tmp_path, spread, monkeypatch, where,
     assert sorted(path.name for path in tmp_path.iterdir()) == ["alone", "spread", "whole"]
 
 
+def test_cleaning_filters_and_passages_give_the_same_bytes(mixed, tmp_path, spread, monkeypatch):
+    options = {"strip": "mail", "drop_pattern": "heart1\\b", "replace": {"blood pressure": "bp"}, "keep_words": ["an"]}
+    options |= {"where": "year!=2002", "min_tokens": 2, "chunk": 15, "phrases": True}
+    account = lda_cluster.split(mixed, tmp_path / "spread", threads=2, **options)
+    assert spread and len(account.dropped) == 4 and account.passages > 2 * account.documents
+    monkeypatch.undo()
+    assert lda_cluster.split(mixed, tmp_path / "whole", threads=1, **options) == account
+    assert stored(tmp_path / "whole") == stored(tmp_path / "spread")
+
+
 def test_over_ssh_with_relative_paths(mixed, tmp_path, spread, sshd, monkeypatch):
     monkeypatch.chdir(mixed)
     lda_cluster.split(".", tmp_path / "alone", threads=1)

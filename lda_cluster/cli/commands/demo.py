@@ -9,23 +9,31 @@ from lda_cluster.paths import exists
 
 @command
 @click.option("--out", type=PATH, default="ldacluster-demo", metavar="DIR", help="The folder for its corpus and run.")
-def demo(out: Path) -> None:
+@click.option("--speeches", type=PATH, metavar="FILE.csv", help="Only write the speeches to this file, to work on.")
+def demo(out: Path, speeches: Path | None) -> None:
     """Find 20 topics in two centuries of State of the Union addresses, with two local workers.
 
     \b
-    Example:
+    Examples:
       ldacluster demo
+      ldacluster demo --speeches speeches.csv
     """
+    from lda_cluster.demo import PASSAGE_WORDS, read_speeches, write_speeches
+
+    if speeches:
+        count = write_speeches(speeches)
+        show({"file": str(speeches), "speeches": count}, f"Wrote {count} speeches to {speeches}.", summary=True)
+        return
+
     from lda_cluster.analysis.topics import describe
     from lda_cluster.cli.topic_table import topic_table
     from lda_cluster.cluster.placement import Placement
-    from lda_cluster.demo import passages
     from lda_cluster.ingest.split import split
     from lda_cluster.methods.settings import Settings
     from lda_cluster.training.train import train
 
     if not exists(out / "corpus"):
-        split(list(passages()), out / "corpus")
+        split(read_speeches(), out / "corpus", chunk=PASSAGE_WORDS)
     run = train(out / "corpus", out / "run", Settings(topics=20), Placement(nodes=2, launcher="local"))
     topics = describe(run.model())
     advice = f"To explore them in a browser: ldacluster report {quoted(out / 'run')} --out report.html"

@@ -104,7 +104,7 @@ def _job(config: Path, home: Home, report: bool, **options: Any) -> Job:
 
     def section(name: str) -> dict[str, Any]:
         values = section_values(config, name)
-        return {key: values[key] for key in values.keys() - {"out", "run", "quiet", "as_json"}}
+        return {key: values[key] for key in values.keys() - {"out", "overwrite", "run", "quiet", "as_json"}}
 
     split, train = section("split"), section("train")
     split = {name: split[name] for name in split.keys() - vars(Placement()).keys()}  # the train section places both

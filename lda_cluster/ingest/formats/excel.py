@@ -10,7 +10,7 @@ from lda_cluster.ingest.formats.workbook_loader import Sheets, load
 from lda_cluster.ingest.limits import WORKBOOK_SECONDS, unpacked_limit
 from lda_cluster.ingest.options import ReadOptions
 from lda_cluster.ingest.source import Source
-from lda_cluster.ingest.tables import TITLE_ROWS, table_batches
+from lda_cluster.ingest.tables import TITLE_ROWS, Row, table_batches
 from lda_cluster.ingest.unpacking import seekable
 
 COPIES = 3  # of a sheet in memory while it loads: the file's strings, the library's cells, and Python's
@@ -23,6 +23,10 @@ def recognises(source: Source, options: ReadOptions, in_folder: bool) -> bool:
 
 
 def read(source: Source, options: ReadOptions) -> Iterator[Batch]:
+    return table_batches(source, rows(source, options), options)
+
+
+def rows(source: Source, options: ReadOptions) -> Iterator[Row]:
     names, sheets = _load(source, options.sheet or "")
     if not sheets:
         raise source.error(None, f"there is no sheet {options.sheet!r}. The sheets are: {', '.join(names)}")
@@ -35,7 +39,7 @@ def read(source: Source, options: ReadOptions) -> Iterator[Batch]:
     for name in chosen:
         if len(names) > 1:
             source.note(f"reading the sheet {name!r} of: {', '.join(names)}")
-        yield from table_batches(source, ((line, list(map(cell_text, row))) for line, row in sheets[name]), options)
+        yield from ((line, list(map(cell_text, row))) for line, row in sheets[name])
 
 
 def _load(source: Source, sheet: str) -> Sheets:

@@ -1,0 +1,98 @@
+"""Which records become documents."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from lda_cluster.errors import InputError
+from lda_cluster.ingest.column_names import meaning_of
+from lda_cluster.ingest.conditions import Condition, no_such_column
+from lda_cluster.store.texts import Texts
+
+SAME_PAPER_RULES = ("keep", "drop")
+LONGEST_PASSAGE = 10**9  # words; a regular expression cannot count much further
+
+type Columns = Mapping[str, Texts | list[str]]
+
+
+def names_of(wanted: str, names: Iterable[str]) -> list[str]:
+    """Those that mean the same column, the exact one first."""
+    same = (name for name in names if meaning_of(name) == meaning_of(wanted))
+    return sorted(same, key=lambda name: (name != wanted, name))
+
+
+def can_tell_papers(names: list[str]) -> bool:
+    """Whether these columns show that two records are of one paper."""
+    return bool(names_of("doi", names) or (names_of("title", names) and names_of("year", names)))
+
+
+def cells_of(wanted: str, columns: Columns, length: int) -> list[str]:
+    """Each record's first filled cell under any name of the column."""
+    found = [columns[name] for name in names_of(wanted, columns)] or [[""] * length]
+    lists = [cells.tolist() if isinstance(cells, Texts) else cells for cells in found]
+    return lists[0] if len(lists) == 1 else [next(filter(None, row), "") for row in zip(*lists, strict=True)]
+
+
+class Dropped(NamedTuple):
+    """Numbers of records. Each counts under the first reason that holds."""
+
+    repeated: int
+    deleted: int
+    unmet: list[int]  # by condition
+    short: int
+    same_paper: int
+
+
+@dataclass(frozen=True)
+class Selection:
+    where: Sequence[str] = ()
+    min_tokens: int | None = None
+    same_paper: str = "keep"
+    chunk: int | None = None  # the words of a passage
+
+    def __post_init__(self) -> None:
+        if self.same_paper not in SAME_PAPER_RULES:
+            raise InputError(f"--same-paper must be keep or drop, not {self.same_paper!r}.")
+        if self.chunk is not None and not (isinstance(self.chunk, int) and 1 <= self.chunk <= LONGEST_PASSAGE):
+            raise InputError(f"--chunk must be a whole number of words, such as 200, not {self.chunk!r}.")
+        if not isinstance(self.min_tokens or 0, int) or (self.min_tokens or 0) < 0:
+            raise InputError(f"--min-tokens must be a whole number, such as 20, not {self.min_tokens!r}.")
+        _ = self.conditions  # a bad one is refused before anything is read
+
+    @cached_property
+    def conditions(self) -> list[Condition]:
+        return list(map(Condition.parse, self.where))
+
+    def require_columns(self, names: list[str]) -> None:
+        for condition in self.conditions:
+            if not names_of(condition.column, names):
+                raise no_such_column(condition.column, names, "input")
+        if self.same_paper == "drop" and not can_tell_papers(names):
+            lacking = no_such_column("doi", names, "input")
+            raise InputError(f"--same-paper drop needs DOIs, or titles and years. {lacking}")
+
+    def refusals(self, columns: Columns, length: int, tokens: np.ndarray | None = None) -> np.ndarray:
+        """For each record, the number of the first filter that refuses it, or 0. `min_tokens` is the last filter."""
+        refusals = np.zeros(length, np.int16)
+        if tokens is not None:
+            refusals[tokens < (self.min_tokens or 0)] = len(self.conditions) + 1
+        for number, condition in reversed(list(enumerate(self.conditions, 1))):
+            cells = cells_of(condition.column, columns, length)
+            holds = {cell: condition.holds(cell) for cell in set(cells)}
+            refusals[~np.fromiter(map(holds.__getitem__, cells), bool, length)] = number
+        return refusals
+
+    def reasons(self, dropped: Dropped) -> dict[str, int]:
+        """Those that dropped any record, with the number."""
+        unmet = (f"does not meet {condition}" for condition in self.conditions)
+        reasons = [
+            ("another record with the same id stays", dropped.repeated),
+            ("deleted by a later file or record", dropped.deleted),
+            *zip(unmet, dropped.unmet, strict=True),
+            (f"shorter than --min-tokens {self.min_tokens}", dropped.short),
+            ("the same paper as an earlier record", dropped.same_paper),
+        ]
+        return {reason: count for reason, count in reasons if count}
