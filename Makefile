@@ -5,7 +5,7 @@ PEERS = .venv-peers
 FIND_PYTHON = $(if $(PYTHON),echo '$(PYTHON)',scripts/find-python.sh $(shell cat .python-version))
 SOURCES = pyproject.toml setup.py $(shell find workers -type f)
 
-.PHONY: setup peers demo test lint bench clean
+.PHONY: setup peers demo test test-all lint bench clean
 
 $(VENV)/created: .python-version
 	@python=$$($(FIND_PYTHON)) && "$$python" -m venv --clear $(VENV)
@@ -33,8 +33,13 @@ demo: $(VENV)/for-demo
 	$(BIN)/ldacluster demo
 
 test: setup
+	@# The tests start thousands of processes, which may not be allowed to save their bytecode.
+	$(BIN)/python -m compileall -q lda_cluster scripts
 	$(BIN)/pytest -m 'not rig' --numprocesses auto --maxprocesses 4 --dist worksteal
-	$(BIN)/pytest -m rig
+	$(BIN)/pytest -m 'rig and not thorough'
+
+test-all: test
+	$(BIN)/pytest -m thorough
 
 lint: setup
 	$(BIN)/ruff check .

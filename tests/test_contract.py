@@ -17,7 +17,13 @@ from tests.rerun.sites import LDACLUSTER, Site, documents
 
 AWKWARD = """Zoë's "best" 100% $HOME; [x]"""
 SETTINGS = {"topics": 5, "iterations": 12, "tolerance": 0, "holdout": 0.1}
-ON_THE_RIG = [pytest.param(launcher, marks=pytest.mark.rig) for launcher in ("ssh", "slurm", "dask")]
+# A launcher knows nothing of methods, so each has the default and one other in every run of the tests.
+USUAL_METHODS = {"ssh": ("auto", "gibbs"), "slurm": ("auto", "vem"), "dask": ("auto", "hdp")}
+PAIRS = [("local", method) for method in METHODS] + [
+    pytest.param(launcher, method, marks=[pytest.mark.rig, *[pytest.mark.thorough] * (method not in usual)])
+    for launcher, usual in USUAL_METHODS.items()
+    for method in METHODS
+]
 
 
 def interrupt(folder, method):
@@ -73,8 +79,7 @@ def on_threads(tmp_path_factory):
     return cache(lambda method: journey(tmp_path_factory.mktemp("threads"), method, {}))
 
 
-@pytest.mark.parametrize("method", METHODS)
-@pytest.mark.parametrize("launcher", ["local", *ON_THE_RIG])
+@pytest.mark.parametrize(("launcher", "method"), PAIRS)
 def test_every_method_and_launcher_give_what_threads_do(request, tmp_path, on_threads, launcher, method):
     placement, rig = {"launcher": launcher, "nodes": 3}, launcher != "local" and request.getfixturevalue("rig")
     if launcher == "ssh":

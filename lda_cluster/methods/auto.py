@@ -29,6 +29,8 @@ MOST_LOOSENING = 24  # more changes nothing
 ORDINARY_TOKENS, MOST_EFFORT = 7_000_000, 5
 # One with more tokens for each topic gets less, because the warm-up has settled most of its model.
 ORDINARY_TOPIC_TOKENS, LEAST_EFFORT = 150_000, 0.4
+# With more topics than this a sweep costs more and gains less: at 1,000, half as many before the average will do.
+MANY_TOPICS, MANY_TOPICS_POWER = 200, 0.4
 # A document shorter than this rarely changes its topic. So the burn-in lasts at least these sweeps divided by the mean
 # length: 400 for questions, and 230 for tweets.
 SHORT_TEXT_LENGTH, SHORT_TEXT_SWEEPS = 30, 1500
@@ -69,16 +71,22 @@ def plan(settings: Settings, corpus: Corpus, n_topics: int) -> list[Stage]:
     cap = chosen(settings.iterations, 500)
     stages = first_stages(settings, corpus, n_topics, cap)
     # With too many topics for a warm-up, the sampler must find them itself.
-    effort = _effort(corpus, n_topics) if stages or settings.init else MOST_EFFORT
+    effort = early_effort = _effort(corpus, n_topics) if stages or settings.init else MOST_EFFORT
+    if stages:
+        early_effort = max(LEAST_EFFORT, effort * min(1, MANY_TOPICS / n_topics) ** MANY_TOPICS_POWER)
     sampler = replace(
-        burn_in_stage(settings, cap, TOLERANCE / effort, _learn_shrunk_alpha),
+        burn_in_stage(settings, cap, TOLERANCE / early_effort, _learn_shrunk_alpha),
         learns_eta=settings.eta is None,
         sharpening=strength_for(corpus),
     )
-    wishes = [0 if settings.init else min(MOST_LOOSENING, round(LOOSENING * effort)), None, round(AVERAGED * effort)]
+    wishes = [
+        0 if settings.init else min(MOST_LOOSENING, round(LOOSENING * early_effort)),
+        None,
+        round(AVERAGED * effort),
+    ]
     loosening, burning, averaging = shared_out(cap - sum(stage.iterations for stage in stages), wishes)
     loose = replace(sampler, eta=loose_eta(settings, corpus, n_topics), smooths_evenly=True)
-    least_burn_in = max(LEAST_BURN_IN * effort, _short_text_sweeps(corpus))
+    least_burn_in = max(LEAST_BURN_IN * early_effort, _short_text_sweeps(corpus))
     return [
         *stages,
         replace(loose, name="loosening", iterations=loosening, tolerance=0),

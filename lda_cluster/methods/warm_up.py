@@ -33,6 +33,8 @@ SWEEPS = 10
 DROP_BELOW = 0.4
 PASSES, MOST_PASSES = 7, 24
 CHEAP_WORK = 10**9  # entries × topics × passes
+# Where one pass is over half of that work, or over twice it, these passes give the same perplexity on abstracts.
+COSTLY_PASSES, FEWEST_PASSES = 5, 4
 # Of the topics, the share that is split. Only a half reaches small topics that hold two themes, but it takes longer.
 SPARE_SHARE, CHEAP_SPARE_SHARE = 0.3, 0.5
 ROUND_STEPS = 12  # in fewer, the twins hardly differ yet, and are merged back
@@ -185,13 +187,14 @@ def warm_up(settings: Settings, corpus: Corpus, n_topics: int, cap: int) -> Warm
     """It leaves at least one of the `cap` iterations, and unless told otherwise, half."""
     stage = stepwise_em(settings, corpus, n_topics)
     # Few, large batches need more passes to make their steps. Those are allowed where they are cheap.
-    affordable = CHEAP_WORK // (n_topics * sum(shard.entries for shard in corpus.manifest.shards))
-    usual = min(STEPS // min(stage.batches, MOST_STEPS_IN_PASS), max(PASSES, affordable), MOST_PASSES, cap // 2)
+    affordable = CHEAP_WORK / (n_topics * sum(shard.entries for shard in corpus.manifest.shards))
+    least = PASSES if affordable >= 2 else COSTLY_PASSES if affordable >= 1 / 2 else FEWEST_PASSES
+    usual = min(STEPS // min(stage.batches, MOST_STEPS_IN_PASS), max(least, int(affordable)), MOST_PASSES, cap // 2)
     passes = min(chosen(settings.warmup, 0 if settings.init else usual), cap - 1)
     if settings.init:
         return replace(stage, iterations=passes, last_age=passes - 1)
-    # Where the passes do not make enough steps, smaller batches do.
-    most_batches = corpus.manifest.documents // (FEWEST_DOCUMENTS_PER_TOPIC * n_topics)
+    # Where the passes do not make enough steps, smaller batches do. With costly passes, their noise does harm.
+    most_batches = corpus.manifest.documents // (FEWEST_DOCUMENTS_PER_TOPIC * n_topics) if least == PASSES else 1
     stage = replace(
         stepwise_em(settings, corpus, n_topics, min(math.ceil(FEWEST_STEPS / max(usual, PASSES)), most_batches)),
         iterations=passes,
@@ -204,7 +207,7 @@ def warm_up(settings: Settings, corpus: Corpus, n_topics: int, cap: int) -> Warm
     split_age = 1 if passes >= FEWEST_UNHURRIED_PASSES else 0
     spare_passes = max(int(passes * SPLIT_SHARE), passes - SETTLING_PASSES)
     round_passes = min(spare_passes, math.ceil(ROUND_STEPS / stage.batches))
-    spare_share = CHEAP_SPARE_SHARE if affordable > PASSES else SPARE_SHARE
+    spare_share = CHEAP_SPARE_SHARE if int(affordable) > PASSES else SPARE_SHARE
     return replace(
         stage,
         topics=n_topics,

@@ -49,7 +49,11 @@ def mpi(rig):
 
 @pytest.mark.parametrize(
     ("starter", "method"),
-    [*((starter, method) for starter in ("mpich", "srun") for method in METHODS), ("openmpi", "auto")],
+    [
+        *(("mpich", method) for method in METHODS),
+        *(pytest.param("srun", method, marks=[pytest.mark.thorough] * (method != "auto")) for method in METHODS),
+        ("openmpi", "auto"),
+    ],
 )
 def test_the_same_bits_as_threads(rig, mpi, corpus, expected, tmp_path, starter, method):
     settings = [*SETTINGS, "--method", method, "--warmup", 1]
