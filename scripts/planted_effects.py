@@ -35,13 +35,13 @@ def planted_study(
     if authors:
         means = np.array([random.dirichlet(AUTHOR_CONCENTRATION * mean) for mean in means])
     mixtures = np.array([random.dirichlet(ALPHA * TOPICS * means[writer]) for writer in writers])
-    words = np.array([f"w{word}" for word in range(WORDS)])
+    words = np.array([f"w{word}" for word in range(WORDS)], object)
     records = [
-        {"text": " ".join(np.repeat(words, counts)), "group": "AB"[writer % 2], "author": f"author {writer}"}
+        {"text": " ".join(np.repeat(words, counts).tolist()), "group": "AB"[writer % 2], "author": f"author {writer}"}
         for writer, counts in zip(writers, random.multinomial(length, mixtures @ topics), strict=True)
     ]
     lda_cluster.split(records, folder / "corpus", tokenised=True, min_df=1)
-    model = lda_cluster.train(folder / "corpus", folder / "run", topics=TOPICS, seed=seed)
+    model = lda_cluster.train(folder / "corpus", folder / "run", topics=TOPICS, seed=seed, threads=1)
     found = model.topic_word() @ topics[:, [int(word[1:]) for word in model.vocabulary]].T
     return Study(model, differences[found.argmax(axis=1)], bool(authors))
 

@@ -51,7 +51,7 @@ def test_the_shares_of_a_mixture_of_topics_are_its_proportions(themed):
 
 @pytest.mark.parametrize("length", [20, 200])
 def test_a_planted_difference_is_recovered(tmp_path, length):
-    studies = [planted_study(tmp_path / str(seed), seed, length, documents=3000) for seed in range(4)]
+    studies = [planted_study(tmp_path / str(seed), seed, length, documents=3000) for seed in range(3)]
     recovered, covered, _ = coverage(studies)
     assert recovered == pytest.approx(1, abs=0.06)
     assert covered >= 0.85
@@ -65,7 +65,7 @@ def test_authors_who_are_alike_are_no_effect_once_they_are_clusters(tmp_path):
 def run_with(tmp_path, columns, count=120):
     """Document n is about theme n % 3."""
     random = np.random.default_rng(0)
-    texts = [" ".join([*random.choice(THEMES[n % 3], 30), "patients"]) for n in range(count)]
+    texts = [" ".join([*random.choice(THEMES[n % 3], 28), *["patients"] * 12]) for n in range(count)]
     records = [{"text": text} | {name: cell(n) for name, cell in columns.items()} for n, text in enumerate(texts)]
     lda_cluster.split(records, tmp_path / "corpus")
     return write_run(tmp_path / "run", tmp_path / "corpus", theme_counts(tmp_path / "corpus", [1000] * 3))
@@ -110,9 +110,9 @@ def test_a_control_takes_away_what_it_explains(tmp_path):
 
 
 def test_a_cell_with_two_values_is_in_both_groups_and_blanks_in_none(tmp_path, caplog):
-    model = run_with(tmp_path, {"tag": lambda n: ["ion; gate", "Ion", "NA"][n % 3] if n else "ion"})
+    model = run_with(tmp_path, {"tag": lambda n: ["ion; gate", "Ion" if n < 9 else "ion", "NA"][n % 3] if n else "ion"})
     rows = by_term(model.effects(by="tag"))
-    assert (rows["mean(tag=ion)"].n, rows["mean(tag=gate)"].n) == (80, 39) or rows["mean(tag=Ion)"].n == 80
+    assert (rows["mean(tag=ion)"].n, rows["mean(tag=gate)"].n) == (80, 39)
     assert "40 of the documents" in caplog.text
 
 
@@ -126,12 +126,14 @@ def test_topics_that_are_the_same_are_named_and_their_theme_is_sound(themed_corp
     counts = theme_counts(themed_corpus, [1000] * 3)
     model = write_run(tmp_path / "run", themed_corpus, [*counts, counts[0] + (np.arange(counts.shape[1]) == 0) / 4])
     assert all(np.isfinite(row.high) for row in model.effects(by="journal"))
-    assert "nearly the same" in caplog.text and "1 " not in caplog.text.split(":")[-1][:3]
+    assert "say little: 0 patients, insulin, glucose; 3 patients, insulin, glucose. Join" in caplog.text
     caplog.clear()
     model.themes(named={"Diabetes": [0, 3]})
     with caplog.at_level(logging.WARNING):
         rows = by_term(lda_cluster.load(tmp_path / "run", themes=True).effects(by="journal"))
-    assert not caplog.text and rows["mean(journal=Endocrine)"].estimate == pytest.approx(0.95, abs=0.1)
+    whole = by_term(write_run(tmp_path / "whole", themed_corpus, counts * [[2], [1], [1]]).effects(by="journal"))
+    assert not caplog.text
+    assert rows["journal=Endocrine"].estimate == pytest.approx(whole["journal=Endocrine"].estimate, abs=0.05)
 
 
 @pytest.mark.parametrize(

@@ -80,7 +80,7 @@ def test_formulas_are_escaped_in_csv_alone(themed, tmp_path, caplog):
     assert themed.infer(records, out=tmp_path / "out.csv").escaped_ids == 6
     assert read_table(tmp_path / "out.csv")[0] == [f"'{id_}" for id_ in formulas] + harmless
     assert '"a;=1+1"' in (tmp_path / "out.csv").read_text()
-    assert "6 ids start like a spreadsheet formula" in caplog.text
+    assert "6 ids or other cells start like a spreadsheet formula" in caplog.text
     assert [inert(text) for text in ("\t=1", "\r=1")] == ["'\t=1", "'\r=1"]
 
 
