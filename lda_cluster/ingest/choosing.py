@@ -1,13 +1,19 @@
 """From the records that were read to the documents: repeated ids, then the filters, then repeated papers."""
 
+from collections import Counter
 from dataclasses import dataclass
 
 import numpy as np
 
 from lda_cluster.errors import InputError
+from lda_cluster.ingest.batch import BATCH_DOCUMENTS
+from lda_cluster.ingest.conditions import no_such_column
 from lda_cluster.ingest.duplicates import Survivors
-from lda_cluster.ingest.papers import same_papers
-from lda_cluster.ingest.selection import Dropped, Selection
+from lda_cluster.ingest.papers import can_tell_papers, same_papers
+from lda_cluster.ingest.selection import Dropped, Selection, cells_of, names_of
+from lda_cluster.ingest.spool import Spool
+
+VALUES_SHOWN = 8
 
 
 @dataclass(frozen=True, eq=False)
@@ -15,6 +21,25 @@ class Choice:
     records: np.ndarray  # rising
     dropped: Dropped
     same_papers: dict[int, int]  # each record that repeats a paper, with the first one, whether it stays or not
+
+
+def require_fitting(selection: Selection, spool: Spool) -> None:
+    """The options must suit the whole input. Its last file may be the first to have a column."""
+    names = spool.column_names
+    for condition in selection.conditions:
+        if not names_of(condition.column, names):
+            raise no_such_column(condition.column, names, "input")
+    if selection.same_paper == "drop" and not can_tell_papers(names):
+        raise InputError(f"--same-paper drop needs DOIs, or titles and years. {no_such_column('doi', names, 'input')}")
+    refusals = spool.refusals.view()
+    if selection.conditions and refusals.all() and refusals.max() <= len(selection.conditions):
+        last, first = (
+            selection.conditions[refusals.max() - 1],
+            np.flatnonzero(refusals == refusals.max())[:BATCH_DOCUMENTS],
+        )
+        cells = Counter(cells_of(last.column, spool.columns(first, names_of(last.column, names)), len(first)))
+        some = ", ".join(repr(cell[:40]) for cell, _ in cells.most_common(VALUES_SHOWN))
+        raise InputError(f"No document is left by --where {last}. The column has values such as {some}.")
 
 
 def choose(selection: Selection, survivors: Survivors, refusals: np.ndarray, papers: np.ndarray | None) -> Choice:

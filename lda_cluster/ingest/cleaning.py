@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from lda_cluster.errors import InputError
 
 STRIPS = ("mail",)
-HEADER_BLOCK = re.compile(r"\s*+(?:From \S.*\n)?(?:[A-Za-z][\w-]*+:(?:[ \t].*)?(?:\n[ \t]+\S.*)*+(?:\n|\Z))++")
+HEADER_BLOCK = re.compile(r"\s*+(?:From \S.*\n)?(?:[A-Za-z][^\s:]*+:(?:[ \t].*)?(?:\n[ \t]+\S.*)*+(?:\n|\Z))++")
 USUAL_HEADER = re.compile(r"(?im)^(?:from|to|cc|subject|date|sent|newsgroups|message-id|received|organization|lines):")
 FEWEST_HEADERS = 2  # prose may start with one, as in "Subject: taxes"
 SUBJECT = re.compile(r"(?im)^subject:[ \t]*(.*(?:\n[ \t].*)*)")
@@ -59,11 +59,10 @@ def own_words_of_mail(text: str) -> str:
     if earlier := EARLIER_MESSAGE.search(text):
         text = text[: earlier.start()]
     text = ENCODED_LINE.sub("", QUOTED_LINE.sub("", _without_attributions(REPLY_MARKS.sub("", text)))).rstrip()
-    for mark in SIGNATURE_MARK.finditer(text):
-        if len(text[mark.end() :].split("\n", SIGNATURE_LINES + 1)) <= SIGNATURE_LINES + 1:
-            text = text[: mark.start()]
-            break
-    return (ADDRESS.sub(" ", text) if "@" in text else text).strip()
+    above_last_lines = text.rsplit("\n", SIGNATURE_LINES + 1)[0]
+    if mark := SIGNATURE_MARK.search(text, len(above_last_lines)):
+        text = text[: mark.start()]
+    return "\n".join(ADDRESS.sub(" ", line) if "@" in line else line for line in text.split("\n")).strip()
 
 
 def _without_attributions(text: str) -> str:

@@ -51,7 +51,9 @@ def _checked(entries: Iterable[tuple[str, str, str]], rules: ScanRules) -> dict[
         if not phrase or (not given and (len(tokens) == 1 or (" " in phrase and "_" in phrase))):
             raise InputError(f"{place}: {phrase or given!r} stands alone. {EXAMPLE}")
         if not tokens or not all(tokens):
-            raise InputError(f"{place}: {phrase!r} cannot be matched, as long numbers and addresses are not words.")
+            raise InputError(
+                f"{place}: {phrase!r} cannot be matched, as it holds a long number, an address or a symbol."
+            )
         word = replacements[phrase] = _one_word(place, given or phrase)
         if (earlier := seen.setdefault(tuple(tokens), word)) != word:
             raise InputError(f"{place}: {phrase!r} is replaced by both {earlier!r} and {word!r}. Remove one.")

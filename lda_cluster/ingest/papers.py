@@ -57,6 +57,11 @@ def _title_hashes(spool: Spool, records: np.ndarray) -> np.ndarray:
     return (hashes + numbers) * ((hashes > 0) & (numbers > 0))
 
 
+def can_tell_papers(names: list[str]) -> bool:
+    """Whether these columns show that two records are of one paper."""
+    return bool(names_of("doi", names) or (names_of("title", names) and names_of("year", names)))
+
+
 def paper_hashes(spool: Spool) -> np.ndarray:
     """Records × 2: a hash of the DOI, and one of the title and year. Each is 0 where the record lacks that."""
     has = {name: names_of(name, spool.column_names) for name in ("doi", "title", "year")}

@@ -33,10 +33,10 @@ def read_replacements(given: Table) -> Iterator[tuple[str, str, str]]:
         raise InputError("replace must be a file, or a dict such as {'heart attack': 'myocardial_infarction'}.")
     rows = [(line, [" ".join(cell.split()).strip(QUOTES) for cell in cells]) for line, cells in _rows(given)]
     rows = [(line, cells) for line, cells in rows if any(cells) and not COMMENT.match(cells[0])]
+    rows, columns = _below_header(rows)
     if not rows:
         raise InputError(f"{given} is empty. {EXAMPLE}")
-    rows, columns = _below_header(rows)
-    first = min(next(index for index, cell in enumerate(cells) if cell) for _, cells in rows) if rows else 0
+    first = min(next(index for index, cell in enumerate(cells) if cell) for _, cells in rows)
     for line, cells in rows:
         place = f"{given}, line {line:,}"
         if columns is None and any(cells[first + 2 :]):
@@ -62,6 +62,9 @@ def _rows(path: str | Path) -> list[Row]:
         if excel.recognises(source, ReadOptions(), in_folder=False):
             return list(excel.rows(source, ReadOptions()))
         lines = [(number, line) for number, line in enumerate(source.lines(), 1) if not COMMENT.match(line)]
+    for number, line in lines:
+        if line.count('"') % 2:
+            raise source.error(number, "a quote is not closed in this line. An entry cannot hold a line break")
     plain = [line for _, line in lines if not ARROW.search(line)]
     separator = max(SEPARATORS, key=lambda each: sum(each in line for line in plain))
     return [(number, _cells(line.partition(" # ")[0], separator)) for number, line in lines]

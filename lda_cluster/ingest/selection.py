@@ -9,7 +9,7 @@ import numpy as np
 
 from lda_cluster.errors import InputError
 from lda_cluster.ingest.column_names import meaning_of
-from lda_cluster.ingest.conditions import Condition, no_such_column
+from lda_cluster.ingest.conditions import Condition
 from lda_cluster.store.texts import Texts
 
 SAME_PAPER_RULES = ("keep", "drop")
@@ -22,11 +22,6 @@ def names_of(wanted: str, names: Iterable[str]) -> list[str]:
     """Those that mean the same column, the exact one first."""
     same = (name for name in names if meaning_of(name) == meaning_of(wanted))
     return sorted(same, key=lambda name: (name != wanted, name))
-
-
-def can_tell_papers(names: list[str]) -> bool:
-    """Whether these columns show that two records are of one paper."""
-    return bool(names_of("doi", names) or (names_of("title", names) and names_of("year", names)))
 
 
 def cells_of(wanted: str, columns: Columns, length: int) -> list[str]:
@@ -65,14 +60,6 @@ class Selection:
     @cached_property
     def conditions(self) -> list[Condition]:
         return list(map(Condition.parse, self.where))
-
-    def require_columns(self, names: list[str]) -> None:
-        for condition in self.conditions:
-            if not names_of(condition.column, names):
-                raise no_such_column(condition.column, names, "input")
-        if self.same_paper == "drop" and not can_tell_papers(names):
-            lacking = no_such_column("doi", names, "input")
-            raise InputError(f"--same-paper drop needs DOIs, or titles and years. {lacking}")
 
     def refusals(self, columns: Columns, length: int, tokens: np.ndarray | None = None) -> np.ndarray:
         """For each record, the number of the first filter that refuses it, or 0. `min_tokens` is the last filter."""

@@ -12,17 +12,17 @@ import numpy as np
 
 from lda_cluster.errors import InputError
 from lda_cluster.ingest import languages
-from lda_cluster.ingest.choosing import choose
+from lda_cluster.ingest.choosing import choose, require_fitting
 from lda_cluster.ingest.duplicates import RULES, Records, find_survivors
 from lda_cluster.ingest.encoder import Encoded
 from lda_cluster.ingest.options import ReadOptions, TextOptions
 from lda_cluster.ingest.overwriting import corpus_folder, own_files, require_usable
-from lda_cluster.ingest.papers import paper_hashes
+from lda_cluster.ingest.papers import can_tell_papers, paper_hashes
 from lda_cluster.ingest.preprocessing import Preprocessing
 from lda_cluster.ingest.provenance import selection_notes
 from lda_cluster.ingest.pruning import Pruning, word_frequencies
 from lda_cluster.ingest.reading import Input, Inputs
-from lda_cluster.ingest.selection import Selection, can_tell_papers
+from lda_cluster.ingest.selection import Selection
 from lda_cluster.ingest.shards import read_bags, write_shards
 from lda_cluster.ingest.similarity import similarity_order
 from lda_cluster.ingest.spool import Spool, spool_in
@@ -98,7 +98,7 @@ def split(
         raise InputError("--vocab names the words of counts, and the input was read as text. Name its --format.")
     with corpus_folder(out, overwrite=overwrite) as folder, spool_in(folder) as spool:
         fill(spool, documents.encode(encoder))
-        selection.require_columns(spool.column_names)
+        require_fitting(selection, spool)
         survivors = find_survivors(Records.of(spool), duplicates)
         papers = paper_hashes(spool) if can_tell_papers(spool.column_names) else None
         choice = choose(selection, survivors, spool.refusals.view(), papers)

@@ -77,5 +77,5 @@ def listed_entries(given: Words, kind: str) -> Iterator[str]:
                     f"{name} {number:,}: '{start} ...' may be one phrase or a list of words. "
                     "Join a phrase with underscores, and put commas or line ends between words."
                 )
-            if words:
+            if words and (number, words) != (1, ["sep="]):  # Excel's hint
                 yield " ".join(words)

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from lda_cluster.ingest.choosing import choose
+from lda_cluster.ingest.choosing import choose, require_fitting
 from lda_cluster.ingest.duplicates import Records, Traits, find_survivors, spooled_traits, traits_of
 from lda_cluster.ingest.encoder import Encoded, Encoder
 from lda_cluster.ingest.files import InputFile
@@ -67,7 +67,7 @@ class Intake:
             self.encoder = documents.start_encoder(self._text, self.selection)
         fill(self.spool, _counted(documents.encode(self.encoder), entries))
         if self.base is None:
-            self.selection.require_columns(self.spool.column_names)
+            require_fitting(self.selection, self.spool)
         findings.log_left_out()
 
 

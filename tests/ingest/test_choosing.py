@@ -55,7 +55,8 @@ def test_counts_are_filtered_by_their_tokens(corpus_of):
     [
         ({"where": "party=Whig"}, "no column 'party'. Its columns are: Year, kind."),
         ({"where": "Year"}, "--where takes a column and a value"),
-        ({"where": "Year=1066"}, "No document is left of 4 records. Dropped: 4 (does not meet Year=1066)"),
+        ({"where": "Year=1066"}, "left by --where Year=1066. The column has values such as '2001', '1999'"),
+        ({"min_tokens": 9}, "No document is left of 4 records. Dropped: 4 (shorter than --min-tokens 9)"),
         ({"same_paper": "drop"}, "needs DOIs, or titles and years"),
         ({"same_paper": "first"}, "keep or drop"),
         ({"chunk": 0}, "whole number of words"),

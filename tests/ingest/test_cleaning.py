@@ -21,6 +21,7 @@ from tests.released.test_released import STORED
 
 POST = """From: ann@example.org (Ann)
 Subject: Re: Ion gates
+Article-I.D.: 7
 Organization: Example
  University
 
@@ -126,7 +127,8 @@ def test_a_table_as_people_save_it(save, name, content):
         ("heart attack myocardial_infarction", "stands alone"),
         ("year 1984,orwell", "cannot be matched"),
         ("ion,12", "cannot be a word"),
-        ("", "is empty"),
+        ("from,to", "is empty"),
+        ('"ion\ngate",door', "line 1: a quote is not closed"),
     ],
 )
 def test_a_doubtful_table_is_refused(save, refusal, content, message):

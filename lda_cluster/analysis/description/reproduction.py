@@ -99,7 +99,7 @@ class Reproduction:
         releases = f"ldacluster {info.release}" + (f", NumPy {info.numpy}" if info.numpy else "")
         now = "" if info.release == VERSION else f" This is ldacluster {VERSION}, which gives another model."
         self.caveats.append(
-            f"The same bytes take the same input, {releases} and LDACLUSTER_ISA={info.instruction_set}.{now}"
+            f"To get the same bytes, use the same input, {releases} and LDACLUSTER_ISA={info.instruction_set}.{now}"
         )
 
     def write(self, out: Path) -> None:
