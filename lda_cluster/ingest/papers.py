@@ -3,18 +3,19 @@
 import re
 import string
 import unicodedata
-from collections.abc import Iterable
-from urllib.parse import unquote
 
 import numpy as np
-from xxhash import xxh3_64_intdigest
 
 from lda_cluster.ingest.batch import BATCH_DOCUMENTS
 from lda_cluster.ingest.selection import cells_of, names_of
 from lda_cluster.ingest.spool import Spool
 from lda_cluster.ingest.tokens import without_markup
+from lda_cluster.kernels import spans
+from lda_cluster.store.texts import Texts
 
 DOI = re.compile(r"10\.\d+(?:\.\d+)*/\S+")
+DOI_START = b"10."
+CELL_END = 0xFF  # a byte that UTF-8 never has
 YEAR = re.compile(r"\d{4}")
 NO_LETTERS = re.compile(r"[\W_]+")
 LOWER_CASE = bytes.maketrans(string.ascii_uppercase.encode(), string.ascii_lowercase.encode())
@@ -24,36 +25,69 @@ MARKS = bytes(code for code in range(128) if not chr(code).isalnum())
 TELLING_TITLE, TELLING_START = 20, 100
 
 
-def _letters(text: str) -> bytes:
+def _letters(text: str) -> str:
     """Databases differ in capitals, accents, punctuation and markup."""
-    if "<" in text or "&" in text:
-        text = without_markup(text)
-    if text.isascii():
-        return text.encode().translate(LOWER_CASE, MARKS)
-    return NO_LETTERS.sub("", unicodedata.normalize("NFKD", text).casefold()).encode()
+    return NO_LETTERS.sub("", unicodedata.normalize("NFKD", without_markup(text)).casefold())
 
 
-def _hashes(keys: Iterable[bytes]) -> np.ndarray:
-    return np.array([xxh3_64_intdigest(key) if key else 0 for key in keys], np.uint64)
+def _doi(cell: str) -> str:
+    from urllib.parse import unquote
+
+    return doi[0].lower().rstrip(".,;") if (doi := DOI.search(unquote(cell))) else ""
+
+
+def _hashes(keys: Texts) -> np.ndarray:
+    return spans.hashes(keys.offsets, keys.utf8) * (np.diff(keys.offsets) > 0)
+
+
+def _lower_case(cells: Texts, removed: bytes = b"") -> Texts:
+    """Of ASCII, and all at once: a call for each record would slow every split that has these columns."""
+    marked = np.insert(cells.utf8, cells.offsets[1:], CELL_END).tobytes().translate(LOWER_CASE, removed)
+    ends = np.flatnonzero(np.frombuffer(marked, np.uint8) == CELL_END)
+    return Texts(
+        np.append(0, ends - np.arange(len(ends))), np.frombuffer(marked.replace(bytes([CELL_END]), b""), np.uint8)
+    )
+
+
+def _holding(cells: Texts, marks: bytes) -> np.ndarray:
+    """Whether each has one of these, or anything but ASCII."""
+    found, rows = cells.utf8 >= 0x80, np.zeros(len(cells), bool)
+    for mark in marks:
+        found |= cells.utf8 == mark
+    rows[np.searchsorted(cells.offsets, np.flatnonzero(found), "right") - 1] = True
+    return rows
+
+
+def _column(spool: Spool, records: np.ndarray, name: str) -> Texts:
+    columns = spool.columns(records, names_of(name, spool.column_names))
+    return columns.popitem()[1] if len(columns) == 1 else Texts.of(cells_of(name, columns, len(records)))
 
 
 def _doi_hashes(spool: Spool, records: np.ndarray) -> np.ndarray:
-    cells = cells_of("doi", spool.columns(records, names_of("doi", spool.column_names)), len(records))
-    found = (DOI.search(unquote(cell) if "%" in cell else cell) for cell in cells)
-    return _hashes(doi[0].lower().rstrip(".,;").encode() if doi else b"" for doi in found)
+    cells = _column(spool, records, "doi")
+    hashes, filled = _hashes(_lower_case(cells)), np.flatnonzero(np.diff(cells.offsets))
+    starts = cells.utf8.take(cells.offsets[filled, None] + np.arange(len(DOI_START)), mode="clip")
+    is_bare = (starts == list(DOI_START)).all(axis=1) & (cells.utf8[cells.offsets[filled + 1] - 1] != ord("."))
+    others = filled[~is_bare | _holding(cells, b"%,; \t\r\n")[filled]]
+    hashes[others] = _hashes(Texts.of(map(_doi, cells.take(others).tolist())))
+    return hashes
 
 
 def _title_hashes(spool: Spool, records: np.ndarray) -> np.ndarray:
-    columns = spool.columns(records, names_of("title", spool.column_names) + names_of("year", spool.column_names))
-    titles, dates = (
-        list(map(_letters, cells_of("title", columns, len(records)))),
-        cells_of("year", columns, len(records)),
+    cells = _column(spool, records, "title")
+    plain = _lower_case(cells, MARKS)
+    hashes, lengths = _hashes(plain), np.diff(plain.offsets)
+    others = np.flatnonzero(_holding(cells, b"<&") | ((lengths > 0) & (lengths < TELLING_TITLE)))
+    titles, excerpts = map(_letters, cells.take(others).tolist()), spool.excerpts(spool.first_rows(records[others]))
+    hashes[others] = _hashes(
+        Texts.of(
+            title + _letters(excerpt)[:TELLING_START] if 0 < len(title) < TELLING_TITLE else title
+            for title, excerpt in zip(titles, excerpts.tolist(), strict=True)
+        )
     )
-    short = [index for index, title in enumerate(titles) if 0 < len(title) < TELLING_TITLE]
-    for index, excerpt in zip(short, spool.excerpts(spool.first_rows(records[short])).tolist(), strict=True):
-        titles[index] += _letters(excerpt)[:TELLING_START]
+    dates = _column(spool, records, "year").tolist()
     years = {date: int(year[0]) if (year := YEAR.search(date)) else 0 for date in set(dates)}
-    hashes, numbers = _hashes(titles), np.fromiter(map(years.__getitem__, dates), np.uint64, len(dates))
+    numbers = np.fromiter(map(years.__getitem__, dates), np.uint64, len(dates))
     return (hashes + numbers) * ((hashes > 0) & (numbers > 0))
 
 

@@ -9,7 +9,6 @@ import numpy as np
 from xxhash import xxh3_64_intdigest
 
 from lda_cluster.ingest.batch import Batch, Place
-from lda_cluster.ingest.chunks import cut_passages
 from lda_cluster.ingest.cleaning import cleaned
 from lda_cluster.ingest.languages import chinese_segmenter
 from lda_cluster.ingest.tokens import scanner, without_line_end_hyphens, without_markup
@@ -87,6 +86,8 @@ class _Ready(NamedTuple):
 def _ready(batch: Batch, rules: ScanRules) -> _Ready:
     whole, texts, passages = prepare(batch.texts, rules), cleaned(batch.texts, rules.strip, rules.drop_patterns), None
     if rules.chunk:
+        from lda_cluster.ingest.chunks import cut_passages
+
         cut = [cut_passages(text, rules.chunk) for text in texts]
         texts, passages = list(chain.from_iterable(cut)), np.cumsum([0, *map(len, cut)])
     return _Ready(batch, whole, texts, whole if texts is batch.texts else prepare(texts, rules), passages)

@@ -66,6 +66,13 @@ def test_a_bad_choice_is_explained(refusal, options, message):
     assert message in refusal(RECORDS, **options)
 
 
+@pytest.mark.parametrize("doi", ["10.1000/ab", " 10.1000/AB.", "10.1000/ab.", "doi:10.1000%2Fab", "10.1000/ab [doi]"])
+def test_a_doi_is_known_however_it_is_written(corpus_of, doi):
+    cells = ["10.1000/Ab", "NA", "NA", "", "10.1000/a.b", doi, "1"]
+    found = corpus_of([{"text": "ion", "DOI": cell} for cell in cells], same_paper="drop")
+    assert found.account.dropped_papers == [("5", "0")]
+
+
 def test_one_paper_in_two_databases(corpus_of, save):
     first = save(
         "scopus.csv",
