@@ -167,7 +167,7 @@ def _write_parquet(file: BinaryIO, batches: Iterable[Inferred], layout: Layout, 
         return pa.Array.from_buffers(kind, len(values), [None, *map(pa.py_buffer, buffers)])
 
     def arrays(group: Inferred) -> list[Any]:
-        every_topic = [] if layout.top else np.ascontiguousarray(group.proportions.T)
+        every_topic = [] if layout.top else list(np.ascontiguousarray(group.proportions.T))
         return list(map(array, [*layout.leading(group), *every_topic]))
 
     tables = map(arrays, _row_groups(batches))

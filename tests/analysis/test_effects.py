@@ -13,6 +13,7 @@ from lda_cluster.analysis.effects.regression import Regression, estimate
 from lda_cluster.analysis.effects.shares import token_shares
 from lda_cluster.errors import InputError
 from scripts.planted_effects import coverage, planted_study
+from scripts.sampling import matrix_of
 from tests.analysis.runs import THEMES, theme_counts, write_run
 
 
@@ -83,10 +84,11 @@ def test_the_table_and_the_figure(themed, ldacluster, tmp_path):
     terms = ["journal=Bone", "journal=Endocrine", *(f"mean(journal={name})" for name in ("Bone", "Endocrine", "Eye"))]
     assert [(row["topic"], row["term"]) for row in rows] == [(topic, term) for topic in "479" for term in terms]
     assert (rows[1]["label"], rows[1]["n"]) == ("'=Diabetes $x$", "160")
-    assert float(rows[1]["estimate"]) == pytest.approx(
-        float(rows[3]["estimate"]) - float(rows[4]["estimate"]), abs=1e-5
+    shares = (matrix_of(themed.run.corpus()) @ token_shares(themed.trained))[:, 0] / 36
+    assert float(rows[1]["estimate"]) == pytest.approx(shares[::3].mean() - shares[1::3].mean(), abs=1e-4)
+    assert all(
+        0 <= float(row[name]) <= 1 for row in rows if "mean" in row["term"] for name in ("estimate", "low", "high")
     )
-    assert float(rows[1]["estimate"]) > 0.8
     assert "journal=Endocrine" in printed and "=Diabetes $x$" in (tmp_path / "e.svg").read_text()
     themed.effects(by="journal", over="year", out=tmp_path / "e.csv", plot=tmp_path / "e.svg")
     (tmp_path / "mine.svg").write_text("<svg/>")

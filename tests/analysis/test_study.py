@@ -138,7 +138,10 @@ def test_themes_add_up_their_topics_in_every_result(themed, ldacluster, tmp_path
     ]
     grouped, sums = lda_cluster.load(tmp_path / "run", themes=True), np.array([[1, 0], [0, 1], [1, 0]])
     np.testing.assert_allclose(grouped.transform(), themed.transform() @ sums, rtol=1e-6)
-    by_topic, by_theme = (np.array([row.estimate for row in model.effects(over="year")]) for model in (themed, grouped))
+    by_topic, by_theme = (
+        np.array([row.estimate for row in model.effects(by="journal") if "mean" not in row.term])
+        for model in (themed, grouped)
+    )
     np.testing.assert_allclose(by_theme.reshape(2, -1), sums.T @ by_topic.reshape(3, -1), atol=1e-5)
     grouped.infer(out=tmp_path / "t.csv")
     assert list(rows_of(tmp_path / "t.csv")[0]) == ["id", "tokens", "theme_0", "theme_1"]

@@ -113,8 +113,8 @@ class Design:
         if question.over:
             by_cell = periods_of(columns[question.over], question.period, PERIOD_DOCUMENTS)
             self.periods = sorted(set(filter(None, by_cell)))
-            place_of = {period: place for place, period in enumerate(self.periods)}
-            self._period_of = np.array([place_of.get(period, -1) for period in by_cell])[columns[question.over].codes]
+            place_of: dict[Period | None, int] = {period: place for place, period in enumerate(self.periods)}
+            self._period_of = np.take([place_of.get(period, -1) for period in by_cell], columns[question.over].codes)
             filled[question.over] = self._period_of >= 0
         self._controls = [_control(columns[name]) for name in question.control]
         filled |= {name: each.getnnz(axis=1) > 0 for name, each in zip(question.control, self._controls, strict=True)}

@@ -49,7 +49,7 @@ def _shown_topics(effects: Effects, terms: list[int], most: int) -> tuple[list[i
     """Those whose estimates differ most, and a sentence that says so if any are left out."""
     if len(effects.topics) <= most:
         return effects.topics, ""
-    values = effects.estimates.values[terms][:, effects.topics]
+    values = effects.values[terms][:, effects.topics]
     weights = np.array([effects.terms[term].documents for term in terms], float)
     centre = 0 if effects.terms[terms[0]].reference else weights @ values / weights.sum()
     largest = np.sort(np.argsort(-(weights @ (values - centre) ** 2), kind="stable")[:most])
@@ -75,7 +75,7 @@ def _new_figure(height: float) -> Figure:
 
 
 def _differences(effects: Effects, series: dict[str | None, list[int]]) -> tuple[Figure, str]:
-    terms, values, margins = [own[0] for own in series.values()], effects.estimates.values, effects.estimates.margins
+    terms, values = [own[0] for own in series.values()], 100 * effects.values
     topics, note = _shown_topics(effects, terms, MOST_ROWS // math.ceil(len(terms) / 3))
     topics = sorted(topics, key=lambda topic: values[terms[0], topic])
     figure = _new_figure(1.1 + len(topics) * (0.13 + 0.05 * len(terms)))
@@ -83,14 +83,14 @@ def _differences(effects: Effects, series: dict[str | None, list[int]]) -> tuple
     axes.axvline(0, color="black", linewidth=0.6)
     for number, term in enumerate(terms):
         places = rows - 0.7 * (number - (len(terms) - 1) / 2) / len(terms)
-        style = {"color": COLOURS[number], "fmt": MARKERS[number], "markersize": 3.5, "elinewidth": 1}
-        axes.errorbar(100 * values[term, topics], places, xerr=100 * margins[term, topics], **style)
+        axes.hlines(places, 100 * effects.lows[term, topics], 100 * effects.highs[term, topics], COLOURS[number], lw=1)
+        axes.plot(values[term, topics], places, MARKERS[number], color=COLOURS[number], markersize=3.5)
     axes.set_yticks(rows, [_short(effects.names[topic]) for topic in topics])
     axes.set_ylim(-0.7, len(topics) - 0.3)
     axes.grid(axis="y", color="0.92", linewidth=0.5)
     compared = _short(str(next(iter(series)))) if len(series) == 1 else "Each group"
-    axes.set_xlabel(f"{compared} less {_short(str(effects.terms[terms[0]].reference))}: share, in percentage points")
-    _add_legend(figure, axes.containers, series)
+    axes.set_xlabel(f"{compared} minus {_short(str(effects.terms[terms[0]].reference))}: share, in percentage points")
+    _add_legend(figure, axes.lines[1:], series)
     return figure, note
 
 
@@ -106,16 +106,14 @@ def _trends(effects: Effects, series: dict[str | None, list[int]]) -> tuple[Figu
         axes = figure.add_subplot(rows, columns, place)
         for number, terms in enumerate(series.values()):
             # A period without documents leaves a gap.
-            values, margins = np.full((2, len(periods)), np.nan)
-            own = [periods.index(effects.terms[term].period) for term in terms]  # type: ignore[arg-type]
-            values[own], margins[own] = (
-                100 * table[terms, topic] for table in (effects.estimates.values, effects.estimates.margins)
-            )
+            values, lows, highs = shares = np.full((3, len(periods)), np.nan)
+            own = [periods.index(period) for term in terms if (period := effects.terms[term].period)]
+            shares[:, own] = [100 * table[terms, topic] for table in (effects.values, effects.lows, effects.highs)]
             middles, colour = [period.middle for period in periods], COLOURS[number]
-            axes.plot(middles, values, color=colour, marker=MARKERS[number], markersize=2, linewidth=1)
-            axes.fill_between(middles, values - margins, values + margins, color=colour, alpha=0.2, linewidth=0)
-        axes.set_title("\n".join(textwrap.wrap(_short(effects.names[topic]), 90 // columns)), loc="left")
-        axes.set_ylim(bottom=min(0, *(np.nanmin(np.asarray(line.get_ydata())) for line in axes.lines)))
+            axes.plot(middles, values, color=colour, marker=MARKERS[number], markersize=2, linewidth=1, clip_on=False)
+            axes.fill_between(middles, lows, highs, color=colour, alpha=0.2, linewidth=0)
+        axes.set_title("\n".join(textwrap.wrap(_short(effects.names[topic]), 100 // columns)), loc="left")
+        axes.set_ylim(bottom=0)
         if periods[-1].middle - periods[0].middle < 3 or len(periods) < 4:
             ticks = periods[:: math.ceil(len(periods) / 3)]
             axes.set_xticks([period.middle for period in ticks], [period.label for period in ticks])

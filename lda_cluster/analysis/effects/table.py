@@ -10,7 +10,7 @@ import numpy as np
 
 from lda_cluster.analysis.columns import Columns, rows_of
 from lda_cluster.analysis.effects.design import Design, Question, Term
-from lda_cluster.analysis.effects.regression import Estimates, estimate
+from lda_cluster.analysis.effects.regression import estimate
 from lda_cluster.analysis.effects.shares import add_tokens, token_shares
 from lda_cluster.analysis.matched import model_rows, pieces
 from lda_cluster.analysis.spreadsheet import check_csv_path, write_csv
@@ -44,7 +44,11 @@ HEADING = [field.name for field in fields(Effect)]
 class Effects:
     question: Question
     terms: list[Term]
-    estimates: Estimates
+    # Terms × topics. The last three are NaN where a term has no interval.
+    values: np.ndarray
+    errors: np.ndarray
+    lows: np.ndarray
+    highs: np.ndarray
     topics: list[int]  # indices: those that were asked for, or else all
     ids: list[int]
     names: list[str]
@@ -52,14 +56,18 @@ class Effects:
     def rows(self) -> list[Effect]:
         rows = []
         for topic in self.topics:
-            figures = (
-                table[:, topic].tolist()
-                for table in (self.estimates.values, self.estimates.errors, self.estimates.margins)
-            )
-            for term, value, error, margin in zip(self.terms, *figures, strict=True):
-                interval = (None, None, None) if math.isnan(error) else (error, value - margin, value + margin)
-                rows.append(Effect(self.ids[topic], self.names[topic], term.name, value, *interval, term.documents))
+            figures = np.column_stack([table[:, topic] for table in (self.values, self.errors, self.lows, self.highs)])
+            for term, (value, *others) in zip(self.terms, figures.tolist(), strict=True):
+                error, low, high = (None if math.isnan(figure) else figure for figure in others)
+                rows.append(
+                    Effect(self.ids[topic], self.names[topic], term.name, value, error, low, high, term.documents)
+                )
         return rows
+
+
+def _bounded(terms: list[Term], values: np.ndarray) -> np.ndarray:
+    """A share lies between 0 and 1. Differences are left as they are, since bounds would bias them."""
+    return np.where([[term.reference is None] for term in terms], values.clip(0, 1), values)
 
 
 def _some(terms: list[Term], chosen: np.ndarray) -> str:
@@ -68,12 +76,12 @@ def _some(terms: list[Term], chosen: np.ndarray) -> str:
 
 
 def _warn_of_few(question: Question, terms: list[Term], freedom: np.ndarray) -> None:
-    unit = f"value of {question.cluster!r}" if question.cluster else "document"
+    unit, of_column = ("value", f" of {question.cluster!r}") if question.cluster else ("document", "")
     if np.isnan(freedom).any():
-        log.warning("These have no interval, as they rest on a single %s: %s.", unit, _some(terms, np.isnan(freedom)))
+        listed = _some(terms, np.isnan(freedom))
+        log.warning("These have no interval, as they rest on a single %s%s: %s.", unit, of_column, listed)
     if (few := freedom < FEW_DEGREES).any():
-        units = unit.replace("value", "values").replace("document", "documents", not question.cluster)
-        log.warning("These rest on few %s, so their intervals are rough: %s.", units, _some(terms, few))
+        log.warning("These rest on few %ss%s, so their intervals are rough: %s.", unit, of_column, _some(terms, few))
 
 
 def find_effects(
@@ -108,7 +116,9 @@ def find_effects(
     _warn_of_few(question, terms, estimates.degrees_of_freedom)
     ids = trained.topic_ids.tolist()
     topics = list(map(ids.index, dict.fromkeys(topic_ids))) or list(range(len(ids)))
-    return Effects(question, terms, estimates, topics, ids, names_of(trained))
+    values, margins = estimates.values, estimates.margins
+    values, lows, highs = (_bounded(terms, table) for table in (values, values - margins, values + margins))
+    return Effects(question, terms, values, estimates.errors, lows, highs, topics, ids, names_of(trained))
 
 
 def check_effects_path(out: Path) -> None:

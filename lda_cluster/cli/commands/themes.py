@@ -24,7 +24,7 @@ def themes(run: Path, groups: int | None, file: Path | None) -> None:
     from lda_cluster import api
 
     model = api.load(run)
-    members = model.themes(groups=groups, named=(read_yaml(file) or "") if file else None)
+    members = model.themes(groups=groups, named=(read_yaml(file) or {}) if file else None)
     topics = {topic.id: topic for topic in model.topics(TOPIC_WORDS)}
     records, lines = [], [f"Theme  {'Share':>6}  Name, and topics"]
     for number, (name, ids) in enumerate(members.items()):
