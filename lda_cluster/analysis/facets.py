@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -35,8 +36,21 @@ class Facet:
     name: str
     kind: str  # "date" or "category"
     labels: list[str]
-    members: csc_matrix  # labels × documents
-    without_value: int  # documents whose cell is blank or, among dates, is not one
+    column: Column
+    groups: list[list[str]]  # the labels of each of the column's cells
+
+    @cached_property
+    def members(self) -> csc_matrix:
+        """Labels × documents."""
+        return membership(self.column, self.groups, self.labels)
+
+    @property
+    def without_value(self) -> int:
+        """The documents whose cell is blank or, among dates, is not one."""
+        return int(self.column.uses[[not group for group in self.groups]].sum())
+
+    def documents(self, label: str) -> np.ndarray:
+        return np.flatnonzero(np.take([label in group for group in self.groups], self.column.codes))
 
 
 def membership(column: Column, groups: list[list[str]], labels: list[str]) -> csc_matrix:
@@ -67,10 +81,7 @@ def make_facet(column: Column) -> Facet | None:
     if not (sizes := group_sizes(column, groups)):
         return None
     labels = sorted(sizes) if dates else sorted(sizes, key=lambda label: (-sizes[label], label))[:MAX_CATEGORIES]
-    without_value = sum(uses for group, uses in zip(groups, column.uses.tolist(), strict=True) if not group)
-    return Facet(
-        column.name, "date" if dates else "category", labels, membership(column, groups, labels), without_value
-    )
+    return Facet(column.name, "date" if dates else "category", labels, column, groups)
 
 
 def required_facet(column: Column) -> Facet:

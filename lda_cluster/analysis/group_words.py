@@ -42,11 +42,11 @@ def _counts_by_group(trained: TrainedModel, corpus: Corpus, by: str, threads: in
     facet = required_facet(Columns(corpus, rows_of(work))[by])
     if len(facet.labels) < 2:
         raise InputError(f"The column {facet.name!r} has only one value, so there are no groups to compare.")
-    members, firsts = facet.members.tocsr(), np.cumsum([0, *(len(piece.rows) for piece in work)])
+    firsts = np.cumsum([0, *(len(piece.rows) for piece in work)])
     estep = EStep(Step(options=ESTEP), model, Workspace(choose_instruction_set(), 1), ModelRows.of(model))
 
-    def count(group: int) -> Rows:
-        tally, documents = sparse.Tally(model.n_words, model.n_topics, dense_cells=0), members[group].indices
+    def count(group: str) -> Rows:
+        tally, documents = sparse.Tally(model.n_words, model.n_topics, dense_cells=0), facet.documents(group)
         edges = documents.searchsorted(firsts)
         for piece, first, start, stop in zip(work, firsts, edges, edges[1:], strict=False):
             if stop > start:
@@ -57,7 +57,7 @@ def _counts_by_group(trained: TrainedModel, corpus: Corpus, by: str, threads: in
         shape = model.n_words, trained.model.n_topics
         return Rows.from_entries(rows.row_indices(), trained.places[rows.topics], rows.counts, shape)
 
-    return dict(zip(facet.labels, ordered_map(count, range(len(facet.labels)), threads), strict=True))
+    return dict(zip(facet.labels, ordered_map(count, facet.labels, threads), strict=True))
 
 
 def group_words(

@@ -7,29 +7,25 @@ import numpy as np
 
 from lda_cluster.analysis.topics import describe, require_few_topics, require_topics, valid_label
 from lda_cluster.errors import InputError
+from lda_cluster.methods.merging import commonest, ward_places
 from lda_cluster.store.themes import Themes, themed
 from lda_cluster.store.trained import TrainedModel
 
 NAMING_WORDS, NAMING_RELEVANCE = 3, 0.6
-# Topics are compared on this many of the commonest words, which hold nearly all that they share.
-COMPARED_WORDS = 5000
 
 
 def by_similarity(trained: TrainedModel, groups: int) -> Themes:
     """Ward's clustering of the topics' square roots, less their mean, so that common words join nothing."""
-    from scipy.cluster.hierarchy import cut_tree, linkage
-
     model = trained.model
     require_few_topics(trained, "Themes by similarity")
     if not 2 <= groups <= model.n_topics:
         raise InputError(f"--groups must be from 2 to the model's {model.n_topics} topics, not {groups}.")
     by_word = np.bincount(model.rows.row_indices(), model.rows.counts, model.n_words)
-    common = np.argsort(-by_word, kind="stable")[:COMPARED_WORDS]
+    common = commonest(by_word)
     roots = np.sqrt(model.rows.take(common).to_dense() / np.maximum(model.totals, 1)).T
     roots -= roots.mean(axis=0)
     roots /= np.maximum(np.linalg.norm(roots, axis=1, keepdims=True), 1e-12)
-    distances = np.sqrt((2 - 2 * roots @ roots.T).clip(min=0))[np.triu_indices(model.n_topics, 1)]
-    places = cut_tree(linkage(distances, "ward"), groups).ravel()
+    places = ward_places(1 - roots @ roots.T, np.ones(model.n_topics), np.empty(0, int), model.n_topics - groups)
     largest_first = np.argsort(-np.bincount(places, model.totals), kind="stable")
     members = [trained.topic_ids[places == place].tolist() for place in largest_first]
     described = describe(

@@ -80,13 +80,11 @@ def _control(column: Column) -> sparse.csr_matrix:
     known = np.flatnonzero(~np.isnan(numbers))
     if len(np.unique(numbers[known])) <= SPLINE_COEFFICIENTS:
         return _categories(column, MOST_CONTROL_VALUES)[1].T.tocsr()
-    from scipy.interpolate import BSpline
-
-    values, ends = numbers[known], [np.nanmin(numbers), np.nanmax(numbers)]
-    inner = np.setdiff1d(np.quantile(values, SPLINE_QUANTILES, weights=column.uses[known], method="inverted_cdf"), ends)
-    knots = np.sort([*ends * (SPLINE_DEGREE + 1), *inner])
-    by_cell = np.zeros((len(numbers), len(knots) - SPLINE_DEGREE - 1))
-    by_cell[known] = BSpline.design_matrix(values, knots, SPLINE_DEGREE).toarray()
+    # In the truncated power basis, from -1 to 1. Importing SciPy's splines would take longer than a small job.
+    scaled = np.interp(numbers[known], [np.nanmin(numbers), np.nanmax(numbers)], [-1, 1])[:, None]
+    knots = np.quantile(scaled.ravel(), SPLINE_QUANTILES, weights=column.uses[known], method="inverted_cdf")
+    by_cell = np.zeros((len(numbers), SPLINE_COEFFICIENTS))
+    by_cell[known] = np.hstack([scaled ** np.arange(SPLINE_DEGREE + 1), (scaled - knots).clip(min=0) ** SPLINE_DEGREE])
     return sparse.csr_matrix(by_cell)[column.codes]
 
 
