@@ -13,7 +13,7 @@ from lda_cluster.analysis.perplexity import complete_corpus
 from lda_cluster.errors import InputError
 from lda_cluster.progress import log
 from lda_cluster.store.corpus import Corpus, Part
-from lda_cluster.store.run import Run
+from lda_cluster.store.run import IMPORTED, Run
 from lda_cluster.store.trained import TrainedModel
 
 if TYPE_CHECKING:
@@ -27,7 +27,7 @@ MAX_TOP_WORDS = 100
 @dataclass(frozen=True)
 class Evaluation:
     perplexity: float | None  # None if no document has a word that the model knows
-    scored_on: str  # "input", "held-out" or, where the model has seen the documents, "training"
+    scored_on: str  # "input", "held-out", "training" where the model has seen the documents, or "none"
     documents: int
     scored_tokens: float
     unknown_tokens: float
@@ -64,6 +64,9 @@ def evaluate(
     if not 2 <= top_words <= MAX_TOP_WORDS:
         raise InputError(f"--words must be from 2 to {MAX_TOP_WORDS}, not {top_words}.")
     trained = run.model()
+    if inputs is None and not run.info().corpus:
+        log.warning("%s was imported without a corpus. For perplexity and NPMI, give it some documents.", run.folder)
+        return Evaluation(None, "none", 0, 0, 0, **vars(diagnose(trained, None, top_words, threads)))
     own = run.corpus() if inputs is None else corpus_if_present(run, "NPMI is counted in the input instead.")
     with _as_corpus(trained, own if inputs is None else inputs, reading, threads) as corpus:
         part: Part = "all"
@@ -74,7 +77,10 @@ def evaluate(
         at_most = None
         if scored_on == "training":
             at_most = TRAINING_SAMPLE
-            log.warning("The model has seen these documents, so perplexity flatters it. Train with --holdout 0.05.")
+            if trained.method == IMPORTED:
+                log.warning("If the model was trained on these documents, perplexity flatters it. Give it others.")
+            else:
+                log.warning("The model has seen these documents, so perplexity flatters it. Train with --holdout 0.05.")
         (fit,) = complete_corpus([trained], corpus, part, threads, at_most)
         quality = diagnose(trained, own or corpus, top_words, threads)
     return Evaluation(fit.perplexity, scored_on, fit.documents, fit.tokens, fit.unknown_tokens, **vars(quality))

@@ -1,4 +1,4 @@
-"""A model in the files of other tools. docs/results.md lists them."""
+"""A run in the files of other tools. docs/exchange.md lists them."""
 
 import json
 import re
@@ -16,12 +16,14 @@ from lda_cluster.analysis.tables import number_lines
 from lda_cluster.analysis.words import TopicWords
 from lda_cluster.errors import InputError
 from lda_cluster.progress import log
+from lda_cluster.store import npy
 from lda_cluster.store.files import atomic_folder
 from lda_cluster.store.ldac import write_ldac_model
 from lda_cluster.store.run import Run
+from lda_cluster.store.texts import Texts
 from lda_cluster.store.trained import TrainedModel
 
-KEY_WORDS = 20
+KEY_WORDS, ALPHA_DECIMALS = 20, 5  # as in MALLET's topic keys
 MAX_WEIGHT_LINES = 100_000_000
 
 
@@ -30,21 +32,22 @@ def _write_lines(path: Path, lines: Iterable[object]) -> None:
         file.writelines(f"{line}\n" for line in lines)
 
 
-def _write_words(trained: TrainedModel, folder: Path) -> None:
-    spellings, terms = trained.spellings.tolist(), trained.terms.tolist()
-    for name, words in {"vocab.txt": spellings, **({"terms.txt": terms} if terms != spellings else {})}.items():
+def _write_words(folder: Path, spellings: Texts, terms: Texts) -> None:
+    shown, matched = spellings.tolist(), terms.tolist()
+    for name, words in {npy.SPELLINGS: shown, **({npy.TERMS: matched} if matched != shown else {})}.items():
         _write_lines(folder / name, (" ".join(word.splitlines()) for word in words))
 
 
 def _write_npy(run: Run, trained: TrainedModel, folder: Path) -> None:
     model = trained.model
-    with (folder / "topics.npy").open("wb") as file:
+    with (folder / npy.TOPICS).open("wb") as file:
         header = {"descr": "<f8", "fortran_order": False, "shape": (model.n_topics, model.n_words)}
         np.lib.format.write_array_header_1_0(file, header)
         file.writelines(row.data for row in TopicWords(model).dense_rows())
-    np.save(folder / "topic_ids.npy", trained.topic_ids)
-    np.save(folder / "alpha.npy", model.alpha)
-    _write_words(trained, folder)
+    np.save(folder / npy.TOPIC_IDS, trained.topic_ids)
+    np.save(folder / npy.ALPHA, model.alpha)
+    npy.Description(model.topic_tokens.tolist(), model.eta, model.unit, trained.preprocessing).write(folder)
+    _write_words(folder, trained.spellings, trained.terms)
 
 
 def _write_ldac(run: Run, trained: TrainedModel, folder: Path) -> None:
@@ -53,7 +56,7 @@ def _write_ldac(run: Run, trained: TrainedModel, folder: Path) -> None:
         log.info("lda-c has one α for all topics. final.other holds their mean, and alpha.txt each topic's.")
     _write_lines(folder / "alpha.txt", alpha.tolist())
     write_ldac_model(folder / "final", TopicWords(trained.model).dense_rows(), alpha.mean())
-    _write_words(trained, folder)
+    _write_words(folder, trained.spellings, trained.terms)
     _write_lines(folder / "topic_ids.txt", trained.topic_ids)
     if corpus := corpus_if_present(run, "final.gamma is left out."):
         with (folder / "final.gamma").open("wb") as file:
@@ -71,7 +74,8 @@ def _write_mallet(run: Run, trained: TrainedModel, folder: Path) -> None:
     model, ranked, ids = trained.model, TopicWords(trained.model), trained.topic_ids.tolist()
     words = np.array(list(map(_field, trained.spellings.tolist())), object)
     keys = ("".join(words[ranked.top(topic, KEY_WORDS)[0]] + " ") for topic in range(model.n_topics))
-    _write_lines(folder / "topic-keys.txt", map("{}\t{:.5g}\t{}".format, ids, model.alpha, keys, strict=True))
+    alphas = (np.format_float_positional(alpha, ALPHA_DECIMALS, trim="-") for alpha in model.alpha)
+    _write_lines(folder / "topic-keys.txt", map("{}\t{}\t{}".format, ids, alphas, keys, strict=True))
     _write_lines(folder / "topic_ids.txt", ids)
 
     if model.n_topics * model.n_words > MAX_WEIGHT_LINES:
@@ -101,11 +105,21 @@ def _write_ldavis(run: Run, trained: TrainedModel, folder: Path) -> None:
     (folder / "lda.json").write_text(json.dumps(ldavis.prepare(trained), allow_nan=False))
 
 
+def _write_counts(run: Run, trained: TrainedModel, folder: Path) -> None:
+    from lda_cluster.analysis.matrix import write_matrix
+
+    corpus = run.corpus()
+    words = corpus.vocabulary
+    _write_words(folder, words.spellings.take(words.kept_ids), words.terms.take(words.kept_ids))
+    write_matrix(corpus, folder)
+
+
 FORMATS: dict[str, Callable[[Run, TrainedModel, Path], None]] = {
     "npy": _write_npy,
     "lda-c": _write_ldac,
     "mallet": _write_mallet,
     "ldavis": _write_ldavis,
+    "counts": _write_counts,
 }
 
 
@@ -117,6 +131,6 @@ def export(run: Run, format: str, out: Path) -> list[str]:
     trained = run.model()
     with atomic_folder(out) as folder:
         FORMATS[format](run, trained, folder)
-        if trained.labels:
-            (folder / "labels.json").write_text(json.dumps(trained.labels, indent=1))
+        if trained.labels and format != "counts":
+            (folder / npy.LABELS).write_text(json.dumps(trained.labels, indent=1))
         return sorted(path.name for path in folder.iterdir())

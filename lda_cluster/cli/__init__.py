@@ -1,6 +1,7 @@
 """The command line: parse, call the library, print."""
 
 import importlib
+import keyword
 import os
 import pkgutil
 import sys
@@ -14,15 +15,20 @@ from lda_cluster.version import VERSION
 
 
 class Commands(click.Group):
-    """Each module in `commands/` is the command of that name. It imports the library only when it runs."""
+    """Each module in `commands/` is the command of that name. It imports the library only when it runs.
+
+    A name that Python reserves, as `import`, has an underscore after it there.
+    """
 
     def list_commands(self, ctx: click.Context) -> list[str]:
-        return [module.name for module in pkgutil.iter_modules([str(Path(__file__).with_name("commands"))])]
+        modules = pkgutil.iter_modules([str(Path(__file__).with_name("commands"))])
+        return [module.name.removesuffix("_") for module in modules]
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in self.list_commands(ctx):
             return None
-        return getattr(importlib.import_module(f"{__name__}.commands.{cmd_name}"), cmd_name)
+        name = cmd_name + "_" * keyword.iskeyword(cmd_name)
+        return getattr(importlib.import_module(f"{__name__}.commands.{name}"), name)
 
 
 @click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})

@@ -1,6 +1,7 @@
-"""lda-c's model files: PREFIX.other and PREFIX.beta."""
+"""lda-c's model files: PREFIX.other, PREFIX.beta and PREFIX.gamma."""
 
 from collections.abc import Iterable
+from itertools import batched
 from pathlib import Path
 
 import numpy as np
@@ -9,6 +10,7 @@ from lda_cluster.errors import InputError
 from lda_cluster.paths import is_file
 
 LOG_OF_ZERO = -100.0
+GAMMA_LINES = 1000  # read at once, so that memory does not follow the documents
 
 
 def is_ldac_model(prefix: Path) -> bool:
@@ -46,3 +48,21 @@ def write_ldac_model(prefix: Path, topics: Iterable[np.ndarray], alpha: float) -
             file.write("".join(np.array([f" {value:.10f}" for value in logs.tolist()], object)[places]) + "\n")
             n_topics, n_words = n_topics + 1, len(row)
     Path(f"{prefix}.other").write_text(f"num_topics {n_topics}\nnum_terms {n_words}\nalpha {alpha:.10f}\n")
+
+
+def read_ldac_sizes(prefix: Path, n_topics: int, alpha: float) -> tuple[np.ndarray, int] | None:
+    """Each topic's tokens and the number of documents, if there is a PREFIX.gamma."""
+    if not is_file(path := Path(f"{prefix}.gamma")) or not path.stat().st_size:
+        return None
+    sums, documents = np.zeros(n_topics), 0
+    try:
+        with path.open(encoding="utf-8-sig") as file:
+            for lines in batched(filter(str.strip, file), GAMMA_LINES, strict=False):
+                gamma = np.loadtxt(lines, ndmin=2)
+                if gamma.shape[1] != n_topics or not np.isfinite(gamma).all():
+                    raise ValueError(f"each line must hold {n_topics} numbers")
+                sums, documents = sums + gamma.sum(axis=0), documents + len(gamma)
+    except ValueError as error:
+        raise InputError(f"{path} cannot be read as part of an lda-c model: {error}.") from error
+    # γ is α plus the document's tokens. A topic that has none keeps one, and so its words.
+    return np.maximum(sums - documents * alpha, 1), documents

@@ -17,6 +17,7 @@ from lda_cluster.store.trained import TrainedModel
 from lda_cluster.version import VERSION as RELEASE
 
 RUN_VERSION, VERSION = 2, 1  # of run.json, and of the labels, the themes and the progress
+IMPORTED = "imported"  # the method of a model that another tool trained
 # A change of labels takes milliseconds, so this is enough for hundreds at once, or to outlast a dead one's lock.
 LABELS_WAIT_SECONDS = 60.0
 
@@ -24,7 +25,7 @@ LABELS_WAIT_SECONDS = 60.0
 @dataclass(frozen=True)
 class RunInfo:
     settings: dict[str, Any]  # all that decides the model
-    corpus: str  # absolute path
+    corpus: str  # absolute path; empty, as the next two are, for a model that was imported without one
     corpus_from_run: str  # the same, relative to the run: still right when both are moved together
     corpus_fingerprint: str
     instruction_set: str
@@ -58,10 +59,16 @@ class Run:
         )
 
     def write_info(
-        self, settings: dict[str, Any], corpus: Corpus, instruction_set: str, plan: list[dict[str, Any]] | None = None
+        self,
+        settings: dict[str, Any],
+        corpus: Corpus | None,
+        instruction_set: str,
+        plan: list[dict[str, Any]] | None = None,
     ) -> None:
-        place = str(corpus.folder), os.path.relpath(corpus.folder, self.folder)
-        info = RunInfo(settings, *place, corpus.fingerprint, instruction_set, plan, RELEASE, np.__version__)
+        place = "", "", ""
+        if corpus:
+            place = str(corpus.folder), os.path.relpath(corpus.folder, self.folder), corpus.fingerprint
+        info = RunInfo(settings, *place, instruction_set, plan, RELEASE, np.__version__)
         write_json(self.info_path, "run", RUN_VERSION, asdict(info))
 
     def info(self) -> RunInfo:
@@ -75,12 +82,15 @@ class Run:
     def corpus(self) -> Corpus:
         """The corpus that the run was trained on, with the same documents held out."""
         info = self.info()
+        if not info.corpus:
+            raise InputError(f"{self.folder} was imported without a corpus. To give it one, import it with --corpus.")
         for folder in (self.folder / info.corpus_from_run, Path(info.corpus)):
             if is_file(folder / MANIFEST):
                 corpus = Corpus(folder, info.settings["holdout"])
                 if corpus.fingerprint == info.corpus_fingerprint:
                     return corpus
-        raise InputError(f"The corpus that {self.folder} was trained on is no longer at {info.corpus}.")
+        made = "imported with" if info.settings["method"] == IMPORTED else "trained on"
+        raise InputError(f"The corpus that {self.folder} was {made} is no longer at {info.corpus}.")
 
     def model(self) -> TrainedModel:
         """The final model, with the user's labels over those that it was trained with."""

@@ -8,7 +8,7 @@ from typing import Any
 from lda_cluster.paths import exists
 from lda_cluster.store.exchange import read_roster
 from lda_cluster.store.lock import live_holder
-from lda_cluster.store.run import Run
+from lda_cluster.store.run import IMPORTED, Run
 
 RECENT_ITERATIONS = 5
 # How long a master on another machine has to show that it lives.
@@ -18,8 +18,8 @@ PATIENCE_SECONDS = 3.0
 def run_status(folder: Path) -> dict[str, Any]:
     run = Run(folder)
     master = live_holder(run.folder, PATIENCE_SECONDS)
-    if not master:
-        run.info()  # refuses a folder that is not a run
+    # A master may not have written its settings yet. Otherwise this refuses a folder that is not a run.
+    settings = run.info().settings if exists(run.info_path) or not master else {}
     progress = run.progress()
     iterations, planned = progress["iterations"], progress.get("planned_iterations")
     state = "finished" if exists(run.model_path) else "running" if master else "stopped"
@@ -34,6 +34,8 @@ def run_status(folder: Path) -> dict[str, Any]:
         seconds_left = pace * (planned - len(iterations))
     return {
         "state": state,
+        "method": settings.get("method"),
+        "imported_from": settings["init"] if settings.get("method") == IMPORTED else None,
         "master": master,
         "iteration": len(iterations),
         "planned_iterations": planned,

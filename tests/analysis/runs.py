@@ -5,9 +5,12 @@ import re
 from dataclasses import asdict
 
 import numpy as np
+from click.testing import CliRunner
 
 import lda_cluster
+from lda_cluster.cli import cli
 from lda_cluster.methods.settings import Settings
+from lda_cluster.progress import log
 from lda_cluster.store.corpus import Corpus
 from lda_cluster.store.model import Model
 from lda_cluster.store.rows import Rows
@@ -59,6 +62,18 @@ def theme_counts(corpus_folder, sizes):
     for row, theme, size in zip(counts, THEMES, sizes, strict=True):
         row[[words.index(word) for word in ["patients", *theme]]] = size * np.array([30, 20, 15, 12, 10, 8, 5]) / 100
     return counts
+
+
+def printed(*arguments):
+    """By a command in this process, which is quicker than another."""
+    handlers, level = log.handlers, log.level
+    try:
+        result = CliRunner().invoke(cli, list(map(str, arguments)), catch_exceptions=False)
+    finally:
+        log.handlers = handlers
+        log.setLevel(level)
+    assert result.exit_code == 0, result.stderr
+    return result.stdout
 
 
 def data_of(page):

@@ -11,6 +11,7 @@ from lda_cluster.cli.topic_table import figure, named, printable
 
 if TYPE_CHECKING:
     from lda_cluster.analysis.evaluate import Evaluation
+    from lda_cluster.analysis.stability import Match, Stability
 
 SHOWN_WORDS = 6
 
@@ -19,10 +20,13 @@ SHOWN_WORDS = 6
 @click.argument("run", type=PATH, default="run")
 @click.argument("inputs", nargs=-1, type=PATH, metavar="[INPUT...|CORPUS]")
 @reading_options
+@click.option(
+    "--against", multiple=True, type=PATH, metavar="RUN...", help="Say instead which topics come back in these runs."
+)
 @click.option("--words", type=int, default=10, metavar="N", help="How many of a topic's top words are scored.")
 @click.option("--threads", type=click.IntRange(1, 4096), metavar="T", help="[default: all]")
-def evaluate(run: Path, inputs: tuple[Path, ...], **options: Any) -> None:
-    """Score a model and each of its topics.
+def evaluate(run: Path, inputs: tuple[Path, ...], against: tuple[Path, ...], **options: Any) -> None:
+    """Score a model and each of its topics, or compare them with those of other runs.
 
     Perplexity is of the input or, with none, of the documents that `train --holdout` kept back.
 
@@ -30,7 +34,16 @@ def evaluate(run: Path, inputs: tuple[Path, ...], **options: Any) -> None:
     Examples:
       ldacluster evaluate run
       ldacluster evaluate run test.jsonl --json
+      ldacluster evaluate run --against seed1 seed2
     """
+    if against:
+        from lda_cluster.analysis.stability import compare
+        from lda_cluster.store.run import Run
+
+        # An option takes one value, so the other runs of `--against a b c` arrive as inputs.
+        stability = compare(Run(run), against + inputs)
+        show(asdict(stability), _describe_stability(stability))
+        return
     from lda_cluster import api
 
     result = api.load(run).evaluate(inputs or None, **options)
@@ -52,11 +65,14 @@ def _describe(result: Evaluation) -> str:
         for topic in result.topics
     ]
     flagged = sum(bool(topic.flags) for topic in result.topics)
+    scored = (
+        f"{result.documents:,} {result.scored_on} documents, passing over {result.unknown_tokens:,.0f} unknown tokens"
+    )
+    scored = "no documents were given" if result.scored_on == "none" else scored
     lines = [
         table(["Topic", "Share", "NPMI", "Linked", "Exclusivity", "Nearest", "Flags", "Words"], rows),
         "",
-        f"Perplexity  {figure(result.perplexity, ',.1f')}  (lower is better; {result.documents:,} {result.scored_on} "
-        f"documents, passing over {result.unknown_tokens:,.0f} unknown tokens)",
+        f"Perplexity  {figure(result.perplexity, ',.1f')}  (lower is better; {scored})",
         f"NPMI        {figure(result.npmi, '.3f')}  (coherence, from -1 to 1)",
         f"Diversity   {result.diversity:.2f}  (the share of top words that are distinct)",
         f"Flagged     {flagged:,} of {len(rows):,} topics",
@@ -65,3 +81,28 @@ def _describe(result: Evaluation) -> str:
         examples = printable(", ".join(result.absent_words[:10]))
         lines.append(f"Absent      {len(result.absent_words):,} top words are in no document: {examples}")
     return "\n".join(lines)
+
+
+def _verdict(match: Match) -> str:
+    parts = "+".join(map(str, match.parts))
+    topics = {"split": parts, "merged": f"{parts} in {match.topic}"}.get(match.verdict, match.topic)
+    return (
+        match.verdict
+        if topics is None
+        else f"{match.verdict} {topics} ({match.joint_similarity or match.similarity:.2f})"
+    )
+
+
+def _describe_stability(result: Stability) -> str:
+    rows = [
+        (
+            topic.id,
+            f"{topic.share:.1%}",
+            f"{topic.comes_back}/{len(result.against)}",
+            *map(_verdict, topic.matches),
+            named(topic.label, topic.words[:SHOWN_WORDS]),
+        )
+        for topic in result.topics
+    ]
+    heading = ["Topic", "Share", "Back", *(printable(other.run) for other in result.against), "Words"]
+    return f"{table(heading, rows)}\n\n{result.summary}"

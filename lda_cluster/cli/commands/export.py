@@ -7,14 +7,20 @@ from lda_cluster.cli.common import PATH, command, finish_once_filled, show
 
 @command
 @click.argument("run", type=PATH, default="run")
-@click.option("--format", type=click.Choice(["npy", "lda-c", "mallet", "ldavis"]), default="npy", help="Whose files.")
+@click.option(
+    "--format",
+    type=click.Choice(["npy", "lda-c", "mallet", "ldavis", "counts"]),
+    default="npy",
+    help="Whose files. `counts` is the corpus's document-term matrix, for R or Python.",
+)
 @click.option("--out", type=PATH, required=True, metavar="DIR", help="A new folder for them.")
 def export(run: Path, format: str, out: Path) -> None:
-    """Write a model in the files of another tool.
+    """Write a model, or its corpus's counts, in the files of another tool.
 
     \b
-    Example:
+    Examples:
       ldacluster export run --format npy --out arrays
+      ldacluster export run --format counts --out counts
     """
     from lda_cluster import api
 

@@ -20,6 +20,8 @@ def _summary(status: dict[str, Any]) -> str:
             "finished": "Finished.",
         }[status["state"]]
     ]
+    if status["imported_from"]:
+        lines.append(f"Imported from {status['imported_from']}.")
     if status["iteration"]:
         done = f"Iteration {status['iteration']:,} ({status['stage']}) after {_duration(status['seconds'])}"
         lines.append(f"{done}, objective {status['objective']:.7g}.")

@@ -1,0 +1,1 @@
+"""`import`: another tool's model becomes a run."""
