@@ -16,7 +16,7 @@ from lda_cluster.store.run import Run
 from lda_cluster.store.trained import TrainedModel
 
 # Above this, two topics mostly read as one subject, and below it mostly not. docs/results.md has the counts.
-SAME_ABOVE = 0.6
+SAME_ABOVE = 0.55
 # A further part must add this much similarity. Less comes from any topic on a neighbouring subject.
 LEAST_GAIN = 0.05
 # Only the nearest topics are tried as parts, which bounds the work where one run has far more topics.

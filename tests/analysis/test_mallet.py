@@ -1,8 +1,8 @@
 """Real MALLET trains a model on its own sample of articles, and writes every file that it can."""
 
 import os
-import re
 import shlex
+import shutil
 import subprocess
 from pathlib import Path
 
@@ -14,7 +14,6 @@ from lda_cluster.analysis.importing.run import import_model
 
 pytestmark = pytest.mark.skipif(not os.environ.get("MALLET_HOME"), reason="set MALLET_HOME to MALLET's folder")
 HOME = Path(os.environ.get("MALLET_HOME", ""))
-ARTICLES = HOME / "sample-data/web/en"
 OUTPUTS = {
     "--output-state": "state.gz",
     "--output-model": "model.mallet",
@@ -33,7 +32,8 @@ def mallet(folder, tool, *options):
 @pytest.fixture(scope="module")
 def theirs(tmp_path_factory):
     folder = tmp_path_factory.mktemp("mallet")
-    reading = ["--input", ARTICLES, "--output", "input", "--keep-sequence", "--remove-stopwords"]
+    shutil.copytree(HOME / "sample-data/web/en", folder / "articles", ignore=shutil.ignore_patterns(".*"))
+    reading = ["--input", "articles", "--output", "input", "--keep-sequence", "--remove-stopwords"]
     mallet(folder, "classify.tui.Text2Vectors", *reading)
     training = shlex.split("--input input --num-topics 5 --num-iterations 250 --optimize-interval 10 --random-seed 1")
     mallet(folder, "topics.tui.TopicTrainer", *training, *(part for pair in OUTPUTS.items() for part in pair))
@@ -70,12 +70,12 @@ def test_our_export_agrees_with_its_files(theirs, tmp_path):
     own, real = (sorted(rows(folder / "topic-word-weights.txt")) for folder in (ours, theirs))
     assert own == real
 
-    lda_cluster.split(ARTICLES, tmp_path / "corpus", stem="none", stopwords="none")
+    lda_cluster.split(theirs / "articles", tmp_path / "corpus", stem="none", stopwords="none")
     imported(theirs / "state.gz", tmp_path / "with", corpus=tmp_path / "corpus").export("mallet", tmp_path / "whole")
     own, real = (rows(folder / "doc-topics.txt") for folder in (tmp_path / "whole", theirs))
     assert [row[0] for row in own] == [row[0] for row in real]
     own, real = (
-        np.array([row[2:] for row in sorted(table, key=lambda row: re.findall(r"[^/]+", row[1])[-1])], float)
+        np.array([row[2:] for row in sorted(table, key=lambda row: Path(row[1]).name)], float)
         for table in (own, real)
     )
     assert own.shape == real.shape and np.abs(own - real).mean() < 0.03
