@@ -1,26 +1,23 @@
 """A corpus's document-term matrix and its table of documents, as files for R and Python."""
 
-import io
+import csv
 from collections.abc import Callable, Iterator
 from functools import lru_cache
 from pathlib import Path
-from typing import BinaryIO
 
 import numpy as np
-from scipy.io import mmwrite
-from scipy.sparse import coo_matrix, csr_matrix, vstack
 
 from lda_cluster.analysis.columns import column_names
 from lda_cluster.analysis.inferred import joined
-from lda_cluster.analysis.spreadsheet import csv_bytes
+from lda_cluster.analysis.spreadsheet import FORMULA_STARTS, inert
 from lda_cluster.progress import progress
 from lda_cluster.store.corpus import OPEN_SHARDS, Corpus
 from lda_cluster.store.documents import Documents
 from lda_cluster.store.passages import document_id, is_chunked
-from lda_cluster.store.texts import Texts
+from lda_cluster.store.texts import Texts, gather_spans
 
-# What is held at once, which takes about 100 MB. A document's cells count as some entries more.
-BATCH_ENTRIES, DOCUMENT_ENTRIES = 1 << 20, 20
+# What is held at once, which takes about 30 MB. A document's cells count as some entries more.
+BATCH_ENTRIES, DOCUMENT_ENTRIES = 1 << 18, 20
 # The number of entries is known last, so the header has a fixed length and is written again.
 HEADER_BYTES = 160
 OWN_COLUMNS = ("id", "document", "tokens")
@@ -43,25 +40,45 @@ def _batches(corpus: Corpus) -> Iterator[tuple[Batch, np.ndarray]]:
         yield [(int(shards[own[0]]), rows[own]) for own in by_shard], np.argsort(keys[stored], kind="stable")
 
 
-def _counts(corpus: Corpus, index: int, rows: np.ndarray) -> csr_matrix:
-    shard = corpus.shard(index)
-    bags = shard.offsets[rows], shard.offsets[rows + 1], shard.words, shard.counts
-    return Documents(shard.keys[rows], *bags, corpus.vocabulary.word_rows).to_csr(corpus.manifest.words)
-
-
 def _cells(texts_of: Callable[[int], dict[str | None, Texts]], batch: Batch, name: str | None) -> Texts:
     """Empty where a shard lacks the column."""
     found = ((texts_of(index).get(name), rows) for index, rows in batch)
     return joined(Texts.of([""] * len(rows)) if texts is None else texts.take(rows) for texts, rows in found)
 
 
-def _write_entries(file: BinaryIO, counts: csr_matrix, first_row: int) -> None:
-    entries, text = counts.tocoo(), io.BytesIO()
-    shape = first_row + counts.shape[0], counts.shape[1]
-    mmwrite(text, coo_matrix((entries.data, (entries.row + first_row, entries.col)), shape), symmetry="general")
-    text.seek(0)
-    next(line for line in text if not line.startswith(b"%"))  # the header ends with the sizes
-    file.write(text.read())
+def _entries(corpus: Corpus, batch: Batch, order: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """CSR offsets, columns and counts."""
+    parts = []
+    for index, rows in batch:
+        shard = corpus.shard(index)
+        bags = shard.offsets[rows], shard.offsets[rows + 1], shard.words, shard.counts
+        offsets, words, counts = Documents(shard.keys[rows], *bags, corpus.vocabulary.word_rows).entries()
+        parts.append((np.diff(offsets), words, counts))
+    lengths, words, counts = map(np.concatenate, zip(*parts, strict=True))
+    stops = np.cumsum(lengths)[order]
+    offsets, places = gather_spans(stops - lengths[order], stops)
+    return offsets, words[places], counts[places]
+
+
+def _numbers(values: np.ndarray, end: str) -> Texts:
+    return Texts.of(value + end for value in values.astype(str).tolist())
+
+
+def _entry_lines(first_row: int, offsets: np.ndarray, words: np.ndarray, counts: np.ndarray, columns: Texts) -> bytes:
+    """Each distinct number is formatted once, which is four times as fast as SciPy's writer."""
+    rows, values = np.arange(len(offsets) - 1), np.unique(counts)
+    texts = joined([columns, _numbers(first_row + 1 + rows, " "), _numbers(values, "\n")])
+    fields = (
+        np.repeat(len(columns) + rows, np.diff(offsets)),
+        words,
+        len(columns) + len(rows) + values.searchsorted(counts),
+    )
+    return texts.take(np.column_stack(fields).ravel()).utf8.tobytes()
+
+
+def _inert(cells: list[str]) -> list[str]:
+    """Few cells need the slower test."""
+    return [inert(cell) if cell.startswith(FORMULA_STARTS) else cell for cell in cells]
 
 
 def _header(corpus: Corpus, entries: int, *, whole: bool) -> bytes:
@@ -81,22 +98,25 @@ def write_matrix(corpus: Corpus, folder: Path) -> None:
     def texts_of(index: int) -> dict[str | None, Texts]:
         return {None: corpus.shard(index).ids()} | corpus.shard(index).columns()
 
+    word_numbers = _numbers(np.arange(1, corpus.manifest.words + 1), " ")
     documents = entries = 0
     with (
         (folder / "counts.mtx").open("wb") as matrix,
-        (folder / "documents.csv").open("wb") as table,
+        (folder / "documents.csv").open("w", encoding="utf-8", newline="") as file,
         progress("Writing", "documents", corpus.manifest.documents) as advance,
     ):
         matrix.seek(HEADER_BYTES)
-        table.write(csv_bytes([heading]))
+        table = csv.writer(file, lineterminator="\n")
+        table.writerow(_inert(heading))
         for batch, order in _batches(corpus):
-            counts = vstack([_counts(corpus, *part) for part in batch], "csr")[order]
-            tokens = counts.astype(float).sum(axis=1).A1
-            _write_entries(matrix, counts.astype(np.int32) if whole else counts, documents)
-            ids, *columns = (_cells(texts_of, batch, name).take(order).tolist() for name in (None, *names))
-            own = [ids, *[map(document_id, ids)] * chunked, (tokens.astype(int) if whole else tokens).tolist()]
-            table.write(csv_bytes(zip(*own, *columns, strict=True)))
-            documents, entries = documents + len(order), entries + counts.nnz
+            offsets, words, counts = _entries(corpus, batch, order)
+            tokens = np.bincount(np.repeat(np.arange(len(order)), np.diff(offsets)), counts, len(order))
+            if whole:
+                counts, tokens = counts.astype(np.int64), tokens.astype(np.int64)
+            matrix.write(_entry_lines(documents, offsets, words, counts, word_numbers))
+            ids, *columns = (_inert(_cells(texts_of, batch, name).take(order).tolist()) for name in (None, *names))
+            table.writerows(zip(ids, *[map(document_id, ids)] * chunked, tokens.tolist(), *columns, strict=True))
+            documents, entries = documents + len(order), entries + len(words)
             advance(len(order))
         matrix.seek(0)
         matrix.write(_header(corpus, entries, whole=whole))

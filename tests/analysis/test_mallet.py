@@ -75,7 +75,6 @@ def test_our_export_agrees_with_its_files(theirs, tmp_path):
     own, real = (rows(folder / "doc-topics.txt") for folder in (tmp_path / "whole", theirs))
     assert [row[0] for row in own] == [row[0] for row in real]
     own, real = (
-        np.array([row[2:] for row in sorted(table, key=lambda row: Path(row[1]).name)], float)
-        for table in (own, real)
+        np.array([row[2:] for row in sorted(table, key=lambda row: Path(row[1]).name)], float) for table in (own, real)
     )
     assert own.shape == real.shape and np.abs(own - real).mean() < 0.03

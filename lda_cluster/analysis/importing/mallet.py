@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import replace
-from itertools import chain
+from itertools import chain, groupby
 
 import numpy as np
 
@@ -11,80 +11,61 @@ from lda_cluster.analysis.importing.foreign import Foreign, from_smoothed_counts
 from lda_cluster.ingest.limits import WORD_LIMIT
 from lda_cluster.ingest.source import Block, Source
 from lda_cluster.kernels import spans, sparse
-from lda_cluster.kernels.numbers import parse_lines
+from lda_cluster.kernels.mallet import parse_state
 from lda_cluster.progress import progress
-from lda_cluster.store.rows import Rows
+from lda_cluster.store.rows import Rows, add_rows
 from lda_cluster.store.texts import Texts
 
 USUAL_BETA = 0.01  # MALLET's default
 STATE_HEADER = re.compile(rb"#doc source pos typeindex type topic *\n#alpha : (.*)\n#beta : (.*)\n")
 COUNTS_LINE = re.compile(r"(\d+) (.+?)((?: \d{1,9}:\d{1,15})*) *", re.ASCII)
-NO_SOURCE = np.frombuffer(b" NA ", np.uint8)
 
 
-class Lines:
-    """A block's lines with the places of their separators, since a state file has a line for every token."""
+class State:
+    """The counts and words of a state file's lines, a block at a time."""
 
-    def __init__(self, source: Source, block: Block, separator: str, form: str) -> None:
-        self._source, self._block, self._form = source, block, form
-        self.data = np.frombuffer(block.data, np.uint8)
-        # The places of separators and line ends, and which of them are each line's first and its end.
-        self.marks = np.flatnonzero((self.data == ord(separator)) | (self.data == ord("\n")))
-        ends = np.flatnonzero(self.data[self.marks] == ord("\n"))
-        firsts = np.append(0, ends[:-1] + 1)
-        starts = np.append(0, self.marks[ends[:-1]] + 1)
-        self._filled = np.flatnonzero(starts < self.marks[ends])
-        self.firsts, self.ends, self.starts = firsts[self._filled], ends[self._filled], starts[self._filled]
+    def __init__(self, source: Source, n_topics: int) -> None:
+        self._source, self._n_topics = source, n_topics
+        self.documents = 0
+        self.words: dict[int, str] = {}  # by id
+        self._hashes = np.zeros(0, np.uint64)  # of those words; 0 until an id is met
+        self._tallies: list[sparse.Tally] = []
 
-    def __len__(self) -> int:
-        return len(self.ends)
+    def add(self, block: Block) -> None:
+        fields, hashes = parse_state(block.data, block.lines)
+        documents, ids, topics, starts, stops = fields
 
-    def require(self, sound: np.ndarray, problem: str | None = None) -> None:
-        """`sound` has an entry for each line that is not blank."""
-        if not sound.all():
-            line = self._block.first_line + int(self._filled[sound.argmin()])
-            raise self._source.error(line, problem or f"expected {self._form}")
+        def require(sound: np.ndarray, problem: str) -> None:
+            if not sound.all():
+                raise self._source.error(block.first_line + block.data.count(b"\n", 0, stops[sound.argmin()]), problem)
 
-    def two_numbers(self, starts: np.ndarray, stops: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """Of each line: the field between these places, and the last one."""
-        edges = (starts, self.marks[self.ends - 1] + 1), (stops + 1, self.marks[self.ends] + 1)
-        _, text = spans.gather(self.data, *(np.column_stack(pair).ravel() for pair in edges))
-        offsets, values = parse_lines(text.tobytes(), len(self), False)
-        self.require(np.append(np.diff(offsets) == 2, len(offsets) > len(self)))
-        return values[::2], values[1::2]
-
-    def words(self, marks: np.ndarray) -> Texts:
-        """What stands between these marks and the last field."""
-        return Texts(*spans.gather(self.data, self.marks[marks] + 1, self.marks[self.ends - 1]))
-
-    def decoded(self, words: Texts) -> list[str]:
-        try:
-            return words.tolist()
-        except UnicodeDecodeError:
-            self._source.decode(self._block)  # names the line
-            raise
-
-
-def _is_index(values: np.ndarray, limit: int) -> np.ndarray:
-    return (values >= 0) & (values < limit) & (values == np.floor(values))
-
-
-class Alphabet:
-    """The words of ids that come in any order, and again and again."""
-
-    def __init__(self) -> None:
-        self.words: dict[int, str] = {}
-        self._hashes = np.zeros(0, np.uint64)  # by id; 0 until it is met
-
-    def add(self, lines: Lines, ids: np.ndarray, words: Texts, problem: str) -> None:
-        """`problem` is that of a line whose id had another word before."""
-        hashes = spans.hashes(words.offsets, words.utf8) | np.uint64(1)
-        self._hashes = np.pad(self._hashes, (0, max(0, ids.max() + 1 - len(self._hashes))))
-        unmet = np.flatnonzero(self._hashes[ids] == 0)
+        form = "expected the fields doc, source, pos, typeindex, type and topic"
+        require((fields[:3].min(axis=0) >= 0) & (ids < WORD_LIMIT), form)
+        require(topics < self._n_topics, f"the topic must be from 0 to {self._n_topics - 1}, as '#alpha' says")
+        if (highest := ids.max(initial=0)) >= len(self._hashes):
+            self._hashes = np.pad(self._hashes, (0, 2 * highest + 1 - len(self._hashes)))
+            self._tallies.append(sparse.Tally(len(self._hashes), self._n_topics))  # a tally cannot grow
+        hashes |= np.uint64(1)
+        unmet = np.flatnonzero(self._hashes[ids] != hashes)
         new, first = np.unique(ids[unmet], return_index=True)
-        self._hashes[new] = hashes[unmet[first]]
-        self.words.update(zip(new.tolist(), lines.decoded(words.take(unmet[first])), strict=True))
-        lines.require(self._hashes[ids] == hashes, problem)
+        if len(unmet):
+            first = unmet[first]
+            self._hashes[new] = np.where(self._hashes[new], self._hashes[new], hashes[first])
+            require(self._hashes[ids] == hashes, "an earlier line gives this typeindex another word")
+            try:
+                words = Texts(*spans.gather(np.frombuffer(block.data, np.uint8), starts[first], stops[first])).tolist()
+            except UnicodeDecodeError:
+                self._source.decode(block)  # names the line
+                raise
+            self.words.update(zip(new.tolist(), words, strict=True))
+        self._tallies[-1].add(ids, topics, np.ones(len(ids), np.int64))
+        self.documents = max(self.documents, int(documents.max(initial=-1)) + 1)
+
+    def rows(self) -> Rows:
+        """Of the words that were met, in order of id."""
+        parts = [Rows(*sparse.drain([tally], 0, tally.blocks), self._n_topics) for tally in self._tallies]
+        rows = add_rows([part.placed_at(np.arange(len(part)), len(self._hashes)) for part in parts])
+        return rows.take(np.flatnonzero(self._hashes))
 
 
 def _state_header(source: Source) -> tuple[np.ndarray, float, Iterator[Block]]:
@@ -103,48 +84,17 @@ def _state_header(source: Source) -> tuple[np.ndarray, float, Iterator[Block]]:
     return alpha, beta, chain([Block(4, first.lines - 3, first.data[header.end() :])], blocks)
 
 
-def _tokens(lines: Lines, n_topics: int, alphabet: Alphabet) -> tuple[np.ndarray, np.ndarray]:
-    """Each line's word id and topic."""
-    separators = lines.ends - lines.firsts
-    lines.require(separators >= 5)
-    after_id = lines.ends - 2
-    if len(wide := np.flatnonzero(separators > 5)):
-        # Nothing is quoted. Further spaces are in the source, if there is one, and otherwise in the word.
-        following = lines.data[lines.marks[lines.firsts[wide], None] + np.arange(len(NO_SOURCE))]
-        wide = wide[(following == NO_SOURCE).all(axis=1)]
-        after_id[wide] = lines.firsts[wide] + 3
-    ids, topics = lines.two_numbers(lines.marks[after_id - 1] + 1, lines.marks[after_id])
-    lines.require(_is_index(ids, WORD_LIMIT))
-    lines.require(_is_index(topics, n_topics), f"the topic must be from 0 to {n_topics - 1}, as '#alpha' says")
-    ids = ids.astype(np.int64)
-    alphabet.add(lines, ids, lines.words(after_id), "an earlier line gives this typeindex another word")
-    return ids, topics.astype(np.int64)
-
-
 def read_state(source: Source) -> Foreign:
     alpha, beta, blocks = _state_header(source)
-    alphabet, documents = Alphabet(), None
-    length, tallies = 0, []
+    state = State(source, len(alpha))
     with progress("Reading", "tokens") as advance:
-        for block in filter(lambda block: block.data.strip(), blocks):
-            lines = Lines(source, block, " ", "the fields doc, source, pos, typeindex, type and topic")
-            ids, topics = _tokens(lines, len(alpha), alphabet)
-            if ids.max() >= length:  # a tally cannot grow
-                length = 2 * int(ids.max()) + 1
-                tallies.append(sparse.Tally(length, len(alpha)))
-            tallies[-1].add(ids, topics, np.ones(len(ids), np.int64))
-            last = block.data[lines.starts[-1] : lines.marks[lines.firsts[-1]]]
-            documents = int(last) + 1 if last.isdigit() else None
-            advance(len(ids))
-    if not tallies:
+        for block in blocks:
+            state.add(block)
+            advance(block.lines)
+    if not state.words:
         raise source.error(None, "this state file lists no tokens")
-    parts = [Rows(*sparse.drain([tally], 0, tally.blocks), len(alpha)) for tally in tallies]
-    entries = zip(*((part.row_indices(), part.topics, part.counts) for part in parts), strict=True)
-    word_ids, topics, counts = map(np.concatenate, entries)
-    used = sorted(alphabet.words)
-    rows = Rows.from_entries(word_ids, topics, counts, (length, len(alpha))).take(np.array(used))
-    words = [alphabet.words[id_] for id_ in used]
-    return Foreign("MALLET's state", rows, 1.0, beta, words=words, alpha=alpha, documents=documents)
+    words = [word for _, word in sorted(state.words.items())]
+    return Foreign("MALLET's state", state.rows(), 1.0, beta, words=words, alpha=alpha, documents=state.documents)
 
 
 def read_counts(source: Source) -> Foreign:
@@ -163,29 +113,45 @@ def read_counts(source: Source) -> Foreign:
     return Foreign("MALLET's word-topic counts", rows, 1.0, USUAL_BETA, words=words)
 
 
+def _weights_by_topic(source: Source) -> Iterator[tuple[str, list[str], list[str]]]:
+    """Each run of lines of one topic: its id, words and weights."""
+    topic, fields = "", list[str]()
+    for block in source.blocks():
+        lines = source.decode(block)
+        filled = list(filter(str.strip, lines))
+        new = "\t".join(filled).split("\t") if filled else []
+        if len(new) != 3 * len(filled):
+            line = lines.index(next(line for line in filled if line.count("\t") != 2))
+            raise source.error(block.first_line + line, "expected a topic, a word and a weight, with tabs between")
+        start = 0
+        for next_topic, run in groupby(new[::3]):
+            if next_topic != topic and fields:
+                yield topic, fields[1::3], fields[2::3]
+                fields = []
+            stop = start + 3 * len(list(run))
+            fields += new[start:stop]
+            topic, start = next_topic, stop
+    yield topic, fields[1::3], fields[2::3]
+
+
 def read_weights(source: Source) -> Foreign:
-    alphabet, ids, parts = Alphabet(), [-1], []
-    lengths = [0]  # the lines of each of those topics so far
-    for block in filter(lambda block: block.data.strip(), source.blocks()):
-        lines = Lines(source, block, "\t", "a topic, a word and a weight, with tabs between them")
-        lines.require(lines.ends - lines.firsts >= 2)
-        topics, weights = lines.two_numbers(lines.starts, lines.marks[lines.firsts])
-        lines.require(_is_index(topics, np.iinfo(np.int32).max))
-        steps = np.diff(topics, prepend=ids[-1])
-        lines.require(steps >= 0, "the lines must be in order of topic")
-        runs = np.diff(np.flatnonzero(steps), prepend=0, append=len(lines)).tolist()
-        places = np.concatenate([lengths[-1] + np.arange(runs[0]), *map(np.arange, runs[1:])])
-        alphabet.add(lines, places, lines.words(lines.firsts), "every topic must list the same words in the same order")
-        ids += topics[steps > 0].astype(int).tolist()
-        lengths[-1:] = [lengths[-1] + runs[0], *runs[1:]]
-        parts.append(weights.copy())
-    for id_, length in zip(ids[1:], lengths[1:], strict=True):
-        if length < len(alphabet.words):
-            raise source.error(None, f"topic {id_} lists only {length:,} of the {len(alphabet.words):,} words")
-    table = np.concatenate(parts).reshape(len(ids) - 1, -1)
+    first_words: list[str] = []
+    weights: dict[int, np.ndarray] = {}  # by topic id
+    for topic, words, numbers in _weights_by_topic(source):
+        first_words = first_words or words
+        if not re.fullmatch("[0-9]{1,9}", topic) or int(topic) in weights:
+            raise source.error(None, f"each topic must be a number with its lines together, and {topic!r} is not")
+        if words != first_words:
+            lists = f"topic {topic} lists {len(words):,} words, and the first topic {len(first_words):,}"
+            raise source.error(None, f"every topic must list the same words in the same order; {lists}")
+        try:
+            weights[int(topic)] = np.array(numbers, float)
+        except ValueError as error:
+            raise source.error(None, f"topic {topic} has a weight that is not a number ({error})") from error
+    table = np.array(list(weights.values()))
     require_weights(source.name, table)
     foreign = from_smoothed_counts("MALLET's topic-word weights", table)
-    return replace(foreign, words=list(alphabet.words.values()), topic_ids=np.array(ids[1:]))
+    return replace(foreign, words=first_words, topic_ids=np.array(list(weights)))
 
 
 # How each file starts.

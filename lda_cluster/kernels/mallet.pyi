@@ -1,0 +1,3 @@
+import numpy as np
+
+def parse_state(block: bytes, lines: int) -> tuple[np.ndarray, np.ndarray]: ...
