@@ -50,15 +50,19 @@ def parse_state(bytes block, int64_t lines):
     cdef const uint8_t* first = block
     cdef const uint8_t* last = first + len(block)
     cdef const uint8_t* start = first
-    # The line's end, and the spaces before these fields.
+    cdef const uint8_t* newline
     cdef const uint8_t* end
+    # The spaces before these fields.
     cdef const uint8_t* source
     cdef const uint8_t* id_
     cdef const uint8_t* word
     cdef const uint8_t* topic
     cdef int64_t filled = 0
     with nogil:
-        while filled < lines and (end := <const uint8_t*>memchr(start, c'\n', last - start)):
+        while filled < lines and (newline := <const uint8_t*>memchr(start, c'\n', last - start)):
+            end = newline
+            while end > start and (end - 1)[0] == c' ':
+                end -= 1
             if end > start:
                 source, topic = next_space(start, end), previous_space(end, start)
                 # Nothing is quoted. Further spaces are in the source, if there is one, and otherwise in the type.
@@ -74,5 +78,5 @@ def parse_state(bytes block, int64_t lines):
                 fields[3, filled], fields[4, filled] = word + 1 - first, topic - first
                 hashes[filled] = hash_bytes(word + 1, max(0, topic - word - 1))
                 filled += 1
-            start = end + 1
+            start = newline + 1
     return fields.base[:, :filled], hashes.base[:filled]

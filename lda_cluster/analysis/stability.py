@@ -68,7 +68,7 @@ class Stability:
 def _joint_similarity(whole: TopicWords, topic: int, parted: TopicWords, parts: list[int]) -> float:
     """Between a topic and the sum of another model's topics."""
     words, tokens = whole.top(topic, PROFILE_WORDS)
-    added = sum(np.bincount(*parted.of(part), parted.model.n_words) for part in parts) + np.zeros(1)
+    added = np.sum([np.bincount(*parted.of(part), parted.model.n_words) for part in parts], axis=0)
     top = largest(added, PROFILE_WORDS)
     _, ours, theirs = np.intersect1d(words, top, assume_unique=True, return_indices=True)
     return min(1.0, float(np.sqrt(tokens[ours] / tokens.sum() * added[top[theirs]] / added[top].sum()).sum()))
@@ -125,7 +125,7 @@ def _summary(topics: list[TopicStability], others: list[OtherRun]) -> str:
     if whole < len(stable):
         where = " in at least one run" * (len(others) > 1)
         sentences.append(f"Of these, {len(stable) - whole:,} came back split or merged{where}.")
-    if len(others) > 1:
+    if len(others) > 1 and len(stable) < len(topics):
         never = sum(not topic.comes_back for topic in topics)
         sentences.append(
             f"Of the rest, {len(topics) - len(stable) - never:,} came back in some runs and {never:,} in none."
@@ -134,7 +134,7 @@ def _summary(topics: list[TopicStability], others: list[OtherRun]) -> str:
         f"A topic counted as coming back at a similarity of {SAME_ABOVE} or more (the Bhattacharyya coefficient of "
         f"the top {PROFILE_WORDS} words), with the parts of a split or merged topic added up."
     )
-    return " ".join(sentences[:-2] + sentences[-1:] if len(others) > 1 and len(stable) == len(topics) else sentences)
+    return " ".join(sentences)
 
 
 def compare(run: Run, against: Sequence[Path]) -> Stability:

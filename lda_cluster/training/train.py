@@ -22,7 +22,7 @@ from lda_cluster.store.corpus import Corpus
 from lda_cluster.store.exchange import read_roster
 from lda_cluster.store.lock import locked, require_locks
 from lda_cluster.store.model import Model
-from lda_cluster.store.run import Run, RunInfo
+from lda_cluster.store.run import IMPORTED, Run, RunInfo
 from lda_cluster.training.capacity import check_capacity
 from lda_cluster.training.loop import Loop, Trace
 from lda_cluster.training.origin import first_model, last_model
@@ -129,6 +129,8 @@ def _check_folder(run: Run, corpus: Corpus, settings: Settings) -> None:
             raise InputError(f"{run.folder} already exists and is not a run. {advice}")
         return
     info = run.info()
+    if info.settings["method"] == IMPORTED:
+        raise InputError(f"{run.folder} holds an imported model. To train it further, give it as --init. {advice}")
     if info.corpus_fingerprint != corpus.fingerprint:
         raise InputError(f"{run.folder} holds a run on another corpus, {info.corpus} as it was then. {advice}")
     changes = [

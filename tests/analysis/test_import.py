@@ -68,7 +68,7 @@ def normalised(table):
     [
         (state(), 0.02, [0.25, 0.5]),
         (gzip.compress(state(origin="my 2 1 files/a.txt").encode()), 0.02, [0.25, 0.5]),
-        (state().replace("\n", "\r\n") + "\r\n", 0.02, [0.25, 0.5]),
+        (state().replace("\n", " \r\n") + " \r\n", 0.02, [0.25, 0.5]),
         (word_topic_counts(), 0.01, [2.5, 2.5]),
         (weights(), 0.02, [2.5, 2.5]),
     ],
@@ -199,7 +199,10 @@ def test_stems_need_a_corpus_of_stems(imported, corpus, tmp_path):
 
 def test_a_word_in_lower_case_meets_the_corpus_s_acronym(imported, tmp_path):
     lda_cluster.split(["the spread of AIDS in cities"] * 9, tmp_path / "corpus", language="english")
-    model = imported(np.array([[5, 1, 0], [0, 1, 5]]), vocab=["aids", "spread", "cities"], corpus=tmp_path / "corpus")
+    model = imported(
+        np.array([[5, 1, 0, 9], [0, 1, 5, 9]]), vocab=["aids", "spread", "cities", "1990"], corpus=tmp_path / "corpus"
+    )
+    assert model.vocabulary == ["aids", "spread", "cities"]
     assert model.infer(out=tmp_path / "all.csv").tokens == 27
 
 
@@ -228,6 +231,8 @@ def test_without_a_corpus_commands_work_or_say_what_they_need(corpus, tmp_path):
     ):
         with pytest.raises(InputError, match="imported without a corpus"):
             needs_one()
+    with pytest.raises(InputError, match="give it as --init"):
+        lda_cluster.train(corpus, tmp_path / "run")
     assert "tax" in lda_cluster.train(corpus, tmp_path / "next", init=tmp_path / "run").topics()[0].words[0]
 
 

@@ -12,6 +12,7 @@ from lda_cluster.ingest.limits import WORD_LIMIT
 from lda_cluster.ingest.source import Block, Source
 from lda_cluster.kernels import spans, sparse
 from lda_cluster.kernels.mallet import parse_state
+from lda_cluster.kernels.numbers import parse_lines
 from lda_cluster.progress import progress
 from lda_cluster.store.rows import Rows, add_rows
 from lda_cluster.store.texts import Texts
@@ -144,10 +145,10 @@ def read_weights(source: Source) -> Foreign:
         if words != first_words:
             lists = f"topic {topic} lists {len(words):,} words, and the first topic {len(first_words):,}"
             raise source.error(None, f"every topic must list the same words in the same order; {lists}")
-        try:
-            weights[int(topic)] = np.array(numbers, float)
-        except ValueError as error:
-            raise source.error(None, f"topic {topic} has a weight that is not a number ({error})") from error
+        offsets, values = parse_lines(("\n".join(numbers) + "\n").encode(), len(numbers), False)
+        if not (sound := np.append(np.diff(offsets) == 1, len(offsets) > len(numbers))).all():
+            raise source.error(None, f"the weight of {words[sound.argmin()]!r} in topic {topic} is not a number")
+        weights[int(topic)] = values.copy()  # lets go of the parser's spare room
     table = np.array(list(weights.values()))
     require_weights(source.name, table)
     foreign = from_smoothed_counts("MALLET's topic-word weights", table)

@@ -40,7 +40,7 @@ class ImportAccount:
     topics: int
     words: int
     joined_words: int  # added to another form of the same word
-    dropped_words: int  # the corpus's stop words
+    dropped_words: int  # stop words and numbers, which the corpus drops
     sizes: str  # where the topics' sizes are from: "model" or "corpus", or else they are "equal"
     known_share: float | None  # of the corpus's tokens, which the model has a word for
 
@@ -88,8 +88,8 @@ def _in_terms(foreign: Foreign, alpha: np.ndarray, corpus: Corpus | None, stem: 
         terms, preprocessing = list(words), Preprocessing(counts=True).to_dict()
     if (dropped := np.array([term is None for term in terms])).any():
         log.warning(
-            "The corpus's stop words are left out, and were %.1f%% of the model: %s. "
-            "To keep them, split it with --stopwords none.",
+            "Words that the corpus drops are left out, and were %.1f%% of the model: %s. "
+            "To keep its stop words, split it with --stopwords none.",
             *(100 * weights[dropped].sum(), examples(words, weights, dropped)),
         )
     rows, *named = _joined(rows, words, terms, weights)

@@ -60,6 +60,8 @@ def _treated(words: list[str], corpus: Corpus) -> Terms:
         # The corpus tells `AIDS` from `aids`. A model in lower case does not, so its word is the commoner of them.
         if word in exact:
             id_ = exact[word]
+        elif not (preprocessing.tokenised or any(map(str.isalpha, word))):
+            return None  # a number is no token
         elif id_ >= 0:
             id_ = max(id_, commonest.get(word.lower().replace(" ", "_"), id_), key=uses.__getitem__)
         return lexicon.terms[id_] if id_ >= 0 else None
