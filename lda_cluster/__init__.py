@@ -4,12 +4,12 @@ import importlib
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from lda_cluster.api import TopicModel, load, split, train
+    from lda_cluster.api import TopicModel, import_model, load, split, train, vocab
     from lda_cluster.errors import InputError, LdaClusterError
     from lda_cluster.estimator import LDA as LDA
 
 # Without LDA, which needs scikit-learn.
-__all__ = ["InputError", "LdaClusterError", "TopicModel", "load", "split", "train"]
+__all__ = ["InputError", "LdaClusterError", "TopicModel", "import_model", "load", "split", "train", "vocab"]
 _MODULES = dict.fromkeys(__all__, "api") | {"InputError": "errors", "LdaClusterError": "errors", "LDA": "estimator"}
 
 

@@ -18,12 +18,15 @@ from lda_cluster.store.themes import ThemedModel, Themes, completed, themed, ung
 
 if TYPE_CHECKING:
     from lda_cluster.analysis.best import BestDocument
+    from lda_cluster.analysis.description import Description
     from lda_cluster.analysis.effects.table import Effect
     from lda_cluster.analysis.evaluate import Evaluation
     from lda_cluster.analysis.group_words import GroupWords
     from lda_cluster.analysis.infer import Inference
+    from lda_cluster.analysis.stability import Stability
     from lda_cluster.analysis.tables import TableAccount
     from lda_cluster.analysis.topics import Topic
+    from lda_cluster.analysis.word_list import Word
     from lda_cluster.ingest.options import ReadOptions
     from lda_cluster.ingest.split import Account
 
@@ -78,6 +81,21 @@ def train(corpus: PathLike, out: PathLike, **options: Any) -> TopicModel:
 def load(run: PathLike, *, themes: bool = False) -> TopicModel:
     """The model of a finished run. With `themes`, the run's themes take the place of its topics."""
     return TopicModel(Run(Path(run)), themes=themes)
+
+
+def vocab(corpus: PathLike, out: PathLike | None = None) -> list[Word]:
+    """Every word of the corpus, with its forms and counts, and whether it was kept. `out` is a CSV file of them."""
+    from lda_cluster.analysis.word_list import list_words
+
+    return list(list_words(Path(corpus), _path(out)))
+
+
+def import_model(model: PathLike, out: PathLike, *, corpus: PathLike | None = None, **options: Any) -> TopicModel:
+    """Make the run `out` from the file of a MALLET, lda-c or NumPy model."""
+    from lda_cluster.analysis.importing import run as importing
+
+    importing.import_model(Path(model), Path(out), corpus=_path(corpus), **options)
+    return load(out)
 
 
 class TopicModel:
@@ -237,6 +255,18 @@ class TopicModel:
         (reading,) = _grouped(options, ReadOptions)
         return evaluate(self.run, documents, self._reading(documents, reading), words, threads)
 
+    def compare(self, *against: PathLike) -> Stability:
+        """Which topics come back in these runs, as `evaluate --against` says."""
+        from lda_cluster.analysis.stability import compare
+
+        return compare(self.run, list(map(Path, against)))
+
+    def describe(self, out: PathLike | None = None) -> Description:
+        """The methods `paragraph`, the `citations`, and a `config` that reproduces the run, which `out` gets."""
+        from lda_cluster.analysis.description import describe_run
+
+        return describe_run(self.run, _path(out))
+
     def report(self, out: PathLike, **options: Any) -> None:
         """Write one HTML file that works offline."""
         from lda_cluster.analysis.report import ReportOptions, check_report_path, write_report
@@ -245,7 +275,7 @@ class TopicModel:
         write_report(self.run, Path(out), _grouped(options, ReportOptions)[0], self.trained)
 
     def export(self, format: str, out: PathLike) -> list[str]:
-        """Write a new folder of npy, lda-c, mallet or ldavis files. Returns their names."""
+        """Write a new folder of npy, lda-c, mallet, ldavis or counts files. Returns their names."""
         from lda_cluster.analysis.export import export
 
         return export(self.run, format, Path(out))

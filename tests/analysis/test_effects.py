@@ -156,3 +156,9 @@ def test_topics_that_are_the_same_are_named_and_their_theme_is_sound(themed_corp
 def test_a_question_without_an_answer_names_the_cause(themed, options, cause):
     with pytest.raises(InputError, match=cause):
         themed.effects(**options)
+
+
+def test_of_very_many_values_the_commonest_are_compared(tmp_path, caplog):
+    rows = run_with(tmp_path, {"keywords": lambda n: f"all; theme {n % 3}; a{n}; b{n}"}).effects(by="keywords")
+    assert by_term(rows)["mean(keywords=theme 0)"].n == 40 and len(by_term(rows)) == 29 + 30
+    assert "244 values" in caplog.text and "larger group than a0" in caplog.text

@@ -181,3 +181,29 @@ def test_documents_about_a_topic_or_like_another(themed, ldacluster, tmp_path):
     for options, cause in [({"like": "x"}, "such as 'doc0'"), ({"text": "zebra"}, "knows no word"), ({}, "one of")]:
         with pytest.raises(InputError, match=cause):
             themed.documents(**options)
+
+
+def test_a_chunked_corpus_gives_whole_documents_and_quotes_their_best_passage(tmp_path):
+    random = np.random.default_rng(0)
+
+    def paragraph(theme, words):
+        return " ".join([*random.choice(THEMES[theme], words - 1), "patients."])
+
+    texts = [f"{paragraph(0, 80)}\n\n{paragraph(1 + n % 2, 70)}\n\n{paragraph(0, 90)}" for n in range(900)]
+    records = [{"id": f"book#{n}", "text": text, "shelf": "AB"[n % 2]} for n, text in enumerate(texts)]
+    (tmp_path / "books.jsonl").write_text("".join(json.dumps(record) + "\n" for record in records))
+    lda_cluster.split(tmp_path / "books.jsonl", tmp_path / "corpus", chunk=80, shards=7)
+    model = write_run(tmp_path / "run", tmp_path / "corpus", theme_counts(tmp_path / "corpus", [99] * 3))
+    passages = model.transform(passages=True).reshape(900, 3, 3)
+    np.testing.assert_allclose(model.transform(), np.array([80, 70, 90]) @ passages / 240, rtol=1e-5)
+    model.infer(out=tmp_path / "t.csv", keep="shelf")
+    assert [(row["id"], row["shelf"], row["tokens"]) for row in rows_of(tmp_path / "t.csv")] == [
+        (record["id"], record["shelf"], "240") for record in records
+    ]
+    assert {row.n for row in model.effects(by="shelf")} == {450, 900}
+    for full in (False, True):
+        (best,) = model.documents(topic=2, count=1, full=full)
+        text = texts[int(best["id"].partition("#")[2])]
+        assert best["shelf"] == "B" and best["excerpt"][:200] == text.split("\n\n")[1][:200]
+        assert best.get("text") == (text if full else None)
+    assert "book#1" not in [one["id"] for one in model.documents(like="book#1", min=0.9)]

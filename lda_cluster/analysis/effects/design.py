@@ -8,11 +8,12 @@ from scipy import sparse
 
 from lda_cluster.analysis.columns import Column
 from lda_cluster.analysis.effects.regression import Regression
-from lda_cluster.analysis.facets import group_sizes, membership
+from lda_cluster.analysis.facets import MAX_CATEGORIES, group_sizes, membership
 from lda_cluster.analysis.periods import Period, numbers_of, periods_of
 from lda_cluster.errors import InputError
 from lda_cluster.ingest.conditions import values_in
 from lda_cluster.ingest.dates import parse_number
+from lda_cluster.progress import log
 
 # The work grows with the square of these.
 MOST_GROUPS, MOST_MEANS, MOST_CONTROL_VALUES = 200, 1000, 1000
@@ -56,18 +57,24 @@ class Term:
     reference: str | None = None  # the group that it is a difference from
 
 
-def _categories(column: Column, most: int) -> tuple[list[str], sparse.csc_matrix]:
-    """The values in order, and values × documents. Those that differ only in case are one."""
+def _categories(column: Column, most: int, otherwise: int = 0) -> tuple[list[str], sparse.csc_matrix]:
+    """The values in order, and values × documents. Those that differ only in case are one.
+
+    Of more than `most` values, the commonest `otherwise` are taken.
+    """
     groups = list(map(values_in, column.cells))
     spellings: dict[str, str] = {}
     for value, _ in group_sizes(column, groups).most_common():
         spellings.setdefault(value.casefold(), value)
-    if len(spellings) > most:
+    if len(spellings) > most and not otherwise:
         raise InputError(
-            f"The column {column.name!r} has {len(spellings):,} values, and at most {most:,} can be used so. "
-            "Choose fewer documents with --where, or give it as --cluster."
+            f"{column.name!r} has {len(spellings):,} values, and a control at most {most:,}. Try --cluster."
         )
-    labels = sorted(spellings.values())
+    kept = list(spellings.values())
+    if len(kept) > most:
+        log.warning("%r has %s values, so only its %d commonest count.", column.name, f"{len(kept):,}", otherwise)
+        kept = kept[:otherwise]
+    labels = sorted(kept)
     if all(parse_number(label) is not None for label in labels):
         labels.sort(key=float)
     groups = [list(dict.fromkeys(spellings[value.casefold()] for value in group)) for group in groups]
@@ -106,7 +113,7 @@ class Design:
         self._members, self._period_of = sparse.csc_matrix(np.ones((1, length))), np.zeros(length, int)
         filled: dict[str, np.ndarray] = {}
         if question.by:
-            self.groups, self._members = _categories(columns[question.by], MOST_GROUPS)
+            self.groups, self._members = _categories(columns[question.by], MOST_GROUPS, MAX_CATEGORIES)
             filled[question.by] = self._members.getnnz(axis=0) > 0
         if question.over:
             by_cell = periods_of(columns[question.over], question.period, PERIOD_DOCUMENTS)

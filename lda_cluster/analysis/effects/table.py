@@ -80,6 +80,8 @@ def _warn_of_few(question: Question, terms: list[Term], freedom: np.ndarray) -> 
     if np.isnan(freedom).any():
         listed = _some(terms, np.isnan(freedom))
         log.warning("These have no interval, as they rest on a single %s%s: %s.", unit, of_column, listed)
+    if terms[0].reference and np.isnan(freedom[[term.group == terms[0].reference for term in terms]]).all():
+        log.warning("Choose a larger group than %s with --reference.", terms[0].reference)
     if (few := freedom < FEW_DEGREES).any():
         log.warning("These rest on few %ss%s, so their intervals are rough: %s.", unit, of_column, _some(terms, few))
 
@@ -104,7 +106,7 @@ def find_effects(
     chosen = np.flatnonzero(columns.meeting(question.where)[firsts])
     design = Design(question, {name: columns[name].select(firsts[chosen]) for name in question.columns})
     for name, count in design.without_value.items():
-        log.warning("Left out: %s of the documents, which have no value in %r.", f"{count:,}", name)
+        log.warning("Left out: %s of the documents, which have no usable value in %r.", f"{count:,}", name)
 
     table = token_shares(trained)
     with TemporaryFile(dir=scratch) as file:

@@ -8,6 +8,7 @@ from lda_cluster.cli.common import PATH, THEMES_OPTION, THREADS_OPTION, command,
 from lda_cluster.cli.topic_table import printable
 
 WIDTH, INDENT = 110, " " * 7
+FIRST_COLUMNS = ("title", "year", "date")
 SHOWN_COLUMNS, SHOWN_CHARACTERS = 6, 60  # in a terminal; a file or --json has them all
 
 
@@ -42,6 +43,7 @@ def _entry(record: dict[str, Any]) -> str:
     from lda_cluster.analysis.documents import OWN_FIELDS
 
     columns = [(name, cell) for name, cell in record.items() if cell and name not in (*OWN_FIELDS, "text")]
+    columns.sort(key=lambda column: column[0].casefold() not in FIRST_COLUMNS)
     about = "; ".join(f"{name}: {cell[:SHOWN_CHARACTERS]}" for name, cell in columns[:SHOWN_COLUMNS])
     lines = [line for text in (about, record["excerpt"]) for line in textwrap.wrap(printable(text), WIDTH)]
     return "\n".join([f"{record['score']:>5.0%}  {printable(record['id'])}", *(INDENT + line for line in lines)])
