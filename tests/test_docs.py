@@ -19,7 +19,7 @@ from tests.rerun.sites import documents, pubmed
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
-BLOCK = re.compile(r"^```(sh|python|yaml)\n(.*?)^```", re.DOTALL | re.MULTILINE)
+BLOCK = re.compile(r"^```(sh|python|yaml|text)\n(.*?)^```", re.DOTALL | re.MULTILINE)
 TEXTS = documents(200, themes=("artery", "nephron", "insulin", "retina"), length=30)
 
 
@@ -55,7 +55,7 @@ def run_line(line, request):
     if "--hosts" in arguments:
         arguments[arguments.index("--hosts") + 1] = "127.0.0.[2-3]"
         arguments += request.getfixturevalue("sshd").options
-    if name in ("split", "train"):  # each example starts afresh
+    if name in ("split", "train") and "--overwrite" not in arguments:  # each example starts afresh
         made = arguments[arguments.index("--out") + 1] if "--out" in arguments else name == "split" and "corpus"
         shutil.rmtree(made or "model", ignore_errors=True)
     assert cli.main([name, *arguments, "--quiet"], standalone_mode=False) is None
@@ -63,13 +63,13 @@ def run_line(line, request):
 
 @pytest.mark.parametrize("page", [page for page in PAGES if page.stem != "architecture"], ids=lambda page: page.stem)
 def test_examples(page, files, tmp_path, monkeypatch, request):
-    monkeypatch.chdir(shutil.copytree(files, tmp_path / "copy"))
+    monkeypatch.chdir(tmp_path if page.stem == "tutorial" else shutil.copytree(files, tmp_path / "copy"))
     monkeypatch.setattr(lda_cluster.progress.log, "handlers", [])
     request.addfinalizer(lambda: lda_cluster.progress.log.setLevel(0))
     names, ran = {"texts": list(TEXTS.values()), "labels": [number % 4 for number in range(200)]}, 0
     for kind, block in BLOCK.findall(page.read_text("utf-8")):
-        if kind == "yaml":
-            Path(re.match(r"# (\w+\.yaml)", block)[1]).write_text(block)
+        if kind == "yaml" or (kind == "text" and block.startswith("# ")):
+            Path(re.match(r"# (\w+\.\w+)", block)[1]).write_text(block)
         elif kind == "python" and "pyLDAvis" not in block:
             for made in ("corpus", "run") if "lda_cluster.split(" in block else ():
                 shutil.rmtree(made)

@@ -152,4 +152,4 @@ def write_report(
     }
     if corpus:
         _add_documents(data, trained, corpus, options)
-    write_page(out, "report", options.title or f"Topics in {Path(run.info().corpus).name}", data)
+    write_page(out, "report", options.title or f"Topics in {Path(run.info().corpus or run.folder).name}", data)

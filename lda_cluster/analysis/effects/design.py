@@ -67,9 +67,7 @@ def _categories(column: Column, most: int, otherwise: int = 0) -> tuple[list[str
     for value, _ in group_sizes(column, groups).most_common():
         spellings.setdefault(value.casefold(), value)
     if len(spellings) > most and not otherwise:
-        raise InputError(
-            f"{column.name!r} has {len(spellings):,} values, and a control at most {most:,}. Try --cluster."
-        )
+        raise InputError(f"{column.name!r} has over {most:,} values, too many for a control. Try --cluster.")
     kept = list(spellings.values())
     if len(kept) > most:
         log.warning("%r has %s values, so only its %d commonest count.", column.name, f"{len(kept):,}", otherwise)

@@ -362,8 +362,9 @@ function showView(view) {
 }
 
 function summary() {
-  const parts = [`${whole(topics.length)} topics`, `${whole(data.documents)} documents`];
-  parts.push(`${whole(data.tokens)} tokens`, `${whole(data.words)} words`);
+  const totals = { topics: topics.length, documents: data.documents, tokens: data.tokens, words: data.words };
+  const known = Object.entries(totals).filter(([, total]) => total != null);
+  const parts = known.map(([name, total]) => `${whole(total)} ${name}`);
   if (data.npmi != null) parts.push(`coherence ${fixed(data.npmi, 3)}`);
   if (data.perplexity) parts.push(`held-out perplexity ${whole(data.perplexity)}`);
   return parts.join(" · ");
