@@ -20,10 +20,11 @@ TOPIC_ID = re.compile(r"(?:topic[ _]?)?(\d{1,18})(?:[.,]0+)?", re.ASCII | re.IGN
 
 def _rows(path: Path) -> Iterator[tuple[str, str, str]]:
     """The id, label and words of each. They are read as documents are, so any spreadsheet's file will do."""
-    table = Input.of(path, ReadOptions(id_column="id", text_column=["label"]), ids_may_repeat=True)
-    for batch in table.batches():
-        words = {name.casefold(): cells for name, cells in batch.columns.items()}.get("words", [""] * len(batch.ids))
-        yield from zip(batch.ids, batch.texts, words, strict=True)
+    # The ids are read as the text, since a text loses placeholders such as `None` and other columns do not.
+    for batch in Input.of(path, ReadOptions(id_column="none", text_column=["id"]), ids_may_repeat=True).batches():
+        columns = {name.casefold(): cells for name, cells in batch.columns.items()}
+        blank = [""] * len(batch.texts)
+        yield from zip(batch.texts, columns.get("label", blank), columns.get("words", blank), strict=True)
 
 
 def _read(path: Path) -> tuple[dict[int, str], dict[int, str]]:
@@ -54,7 +55,7 @@ def read_labels(path: Path, trained: TrainedModel) -> dict[int, str]:
     if 2 * len(fitting) < len(words):
         raise InputError(f"The words in {path} are not those of this run's topics. Is it the table of another run?")
     if not (filled := {id_: label for id_, label in labels.items() if label}):
-        raise InputError(f"{path} has no labels. Type them into its column 'label'.")
+        raise InputError(f"{path} has no labels. Type them into a column named 'label'.")
     return filled
 
 

@@ -46,7 +46,7 @@ def test_labels_go_through_a_spreadsheet_and_back(themed, ldacluster, tmp_path):
 
 
 def test_labels_are_read_as_spreadsheets_save_them(themed, tmp_path):
-    rows = [["Label", "ID", "notes"], ["Augen – Größe", 7, "x"], ["", 9, ""], ["", "", ""], ["Zucker", 4.0, ""]]
+    rows = [["Label", "ID", "notes"], ["Augen – Größe", 7, "x"], ["", 9, ""], ["", "", ""], ["None", 4.0, ""]]
     (tmp_path / "a.csv").write_text("".join(";".join(map(str, row)) + "\r\n" for row in rows), "utf-8-sig", newline="")
     (tmp_path / "b.txt").write_text("".join("\t".join(map(str, row)) + "\n" for row in rows), "utf-16")
     book = Workbook()
@@ -56,7 +56,7 @@ def test_labels_are_read_as_spreadsheets_save_them(themed, tmp_path):
     for name in ("a.csv", "b.txt", "c.xlsx"):
         themed.label({4: "", 7: "", 9: "Bone"})
         themed.label(tmp_path / name)
-        assert themed.trained.labels == {4: "Zucker", 7: "Augen – Größe", 9: "Bone"}, name
+        assert themed.trained.labels == {4: "None", 7: "Augen – Größe", 9: "Bone"}, name
 
 
 @pytest.mark.parametrize(

@@ -88,3 +88,15 @@ def test_a_home_carries_on_and_rolls_back(stored, ldacluster):
     ]
     ldacluster("rerun", "--out", "home", "--rollback-to", 1)
     assert Corpus(stored / "home/current/corpus").manifest.documents == 120
+
+
+@pytest.mark.parametrize("run", EXPECTED)
+def test_a_study_can_be_made_of_a_stored_run(stored, run):
+    model = lda_cluster.load(stored / run)
+    first, documents = int(model.topic_ids[0]), len(model.transform())
+    means = [row for row in model.effects(over="year", period=100) if row.topic == first]
+    assert 100 <= sum(row.n for row in means) <= documents
+    assert model.documents(topic=first)[0]["score"] == pytest.approx(model.transform()[:, 0].max(), abs=0.05)
+    assert set(model.group_words("journal")) == set(model.topic_ids)
+    model.themes(groups=2)
+    assert lda_cluster.load(stored / run, themes=True).transform().shape == (documents, 2)

@@ -50,6 +50,7 @@ def test_a_new_theme_gets_a_new_id_and_the_others_keep_ids_and_labels(empty, met
     empty.call(settings=settings)
     before = empty.themes()
     api.load(empty.home.link).label(before)
+    api.load(empty.home.link).themes(named={"Old": list(before)})
     empty.write("b", documents(100, first=1000, themes=["mpox"]) | documents(100, first=2000))
     changes = empty.call(settings=settings)["topics"]
     (born,) = (topic for topic in changes["appeared"] if topic["share"] > 0.01)
@@ -57,6 +58,8 @@ def test_a_new_theme_gets_a_new_id_and_the_others_keep_ids_and_labels(empty, met
     assert born["id"] > max(before)
     assert after[born["id"]] == "mpox"
     assert born["id"] not in labels
+    grouped = api.load(empty.home.link).themes()
+    assert born["id"] in grouped["Other"] and set(grouped["Old"]) == set(labels)
     assert set(labels.values()) == set(THEMES)
     assert all(after[id_] == before[id_] == label for id_, label in labels.items())
     assert f"Appeared   topic {born['id']}" in (empty.home.link / "changes.txt").read_text()
