@@ -9,11 +9,11 @@ SPACED_WORD = r"\S++\s*+"
 # Chinese has no spaces, and most of its words have two characters.
 CHINESE_WORD = rf"(?>[{IDEOGRAPHS}]{{1,2}}[^\w\s]*|[^\s{IDEOGRAPHS}]+)\s*+"
 CLOSING = "[\"'\u201d\u2019\u00bb)\\]]*+"
-PARAGRAPH_END = re.compile(rf"[.!?\u3002]{CLOSING}[ \t\r]*+\n\s*+|\n[ \t\r]*+\n\s*+")
-# Not the stop of an initial, of `e.g.` or of a title.
-SENTENCE_END = re.compile(
-    rf"[.!?](?<!\b[^\W\d]\.)(?<!\b(?:Mr|Ms|Dr|St|No|vs|al)\.)(?<!\bMrs\.){CLOSING}\s++|[\u3002\uff01\uff1f]{CLOSING}\s*+"
-)
+# Each of these starts with one set of characters, which is searched for far faster than alternatives are.
+PARAGRAPH_END = re.compile(rf"[.!?\u3002\n]{CLOSING}[ \t\r]*+\n\s*+")
+NO_ABBREVIATION = r"(?<!\b[^\W\d]\.)(?<!\b(?:Mr|Ms|Dr|St|No|vs|al)\.)(?<!\bMrs\.)"  # nor an initial
+CHINESE_STOPS = "\u3002\uff01\uff1f"
+SENTENCE_END = re.compile(rf"[.!?{CHINESE_STOPS}](?:{NO_ABBREVIATION}{CLOSING}\s|(?<=[{CHINESE_STOPS}]){CLOSING})\s*+")
 LINE_END = re.compile(r"\n\s*+")
 LONGEST_END = 40  # characters of punctuation and indentation, by which an end starts before its cut
 
