@@ -58,6 +58,6 @@ def test_words_of_counts_stay_text_and_replace_no_other_file(tmp_path):
 def test_a_released_corpus_shows_what_it_holds(folder):
     words = list_words(STORED / folder)
     kept = [word for word in words if word.status == "kept"]
-    assert [word.word for word in kept if word.tokens and not word.forms] != [] and not words.counts_forms
+    assert all(word.tokens and not word.forms for word in kept) and not words.counts_forms
     assert len(kept) == lda_cluster.load(STORED / folder.replace("corpus", "auto")).trained.model.n_words
     assert ("the", "stop word", None, None, {}) in list(words)

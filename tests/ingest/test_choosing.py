@@ -73,6 +73,12 @@ def test_a_doi_is_known_however_it_is_written(corpus_of, doi):
     assert found.account.dropped_papers == [("5", "0")]
 
 
+def test_blank_cells_are_no_shared_paper(corpus_of):
+    assert (
+        corpus_of([{"text": "ion", "title": "", "year": "", "doi": ""}] * 2, same_paper="drop").account.documents == 2
+    )
+
+
 def test_one_paper_in_two_databases(corpus_of, save):
     first = save(
         "scopus.csv",

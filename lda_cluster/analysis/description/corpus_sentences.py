@@ -82,7 +82,8 @@ def _text(recorded: dict[str, Any]) -> Iterator[str]:
     else:
         yield "Words were put in lower case, and numbers and single letters were dropped."
     if replacements := len(recorded.get("replacements", ())):
-        yield f"A custom table replaced {counted(replacements, 'expression')} with a single standard form."
+        rows = counted(replacements, "row")
+        yield f"Phrases and synonyms were replaced by single words, according to a custom table of {rows}."
     yield from _stop_words(recorded)
     if recorded["stem"] == "lemma":
         release = recorded["dictionary"].split()[0].partition("==")[2]
