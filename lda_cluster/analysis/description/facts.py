@@ -10,10 +10,8 @@ from lda_cluster.paths import is_file
 from lda_cluster.store.corpus import Corpus
 from lda_cluster.store.home import Version
 from lda_cluster.store.ledger import Ledger
-from lda_cluster.store.run import Run, RunInfo
+from lda_cluster.store.run import IMPORTED, Run, RunInfo
 from lda_cluster.store.trained import TrainedModel
-
-IMPORTED = "imported"
 
 
 @dataclass(frozen=True, eq=False)
