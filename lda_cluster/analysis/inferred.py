@@ -2,11 +2,10 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
-from itertools import pairwise
 
 import numpy as np
 
-from lda_cluster.store.passages import document_id
+from lda_cluster.store.passages import document_id, starts_document
 from lda_cluster.store.texts import Texts
 
 
@@ -41,19 +40,21 @@ def whole_documents(passages: Iterable[Inferred]) -> Iterator[Inferred]:
     """From passages in input order. A document has its first passage's key, and its passages count by their tokens."""
     last: Inferred | None = None  # the document that the next batch may go on with
     for batch in passages:
-        batch = replace(batch, ids=Texts.of(map(document_id, batch.ids.tolist())))
-        documents = _added_by_id(Inferred.stacked([last, batch]) if last else batch)
+        documents = _added_up(Inferred.stacked([last, batch]) if last else batch)
         rows = np.arange(len(documents.keys))
         if len(rows) > 1:
-            yield documents.take(rows[:-1])
+            yield _with_own_ids(documents.take(rows[:-1]))
         last = documents.take(rows[-1:])
     if last:
-        yield last
+        yield _with_own_ids(last)
 
 
-def _added_by_id(batch: Inferred) -> Inferred:
-    ids = batch.ids.tolist()
-    firsts = np.flatnonzero([True, *(id_ != before for before, id_ in pairwise(ids))])
+def _with_own_ids(documents: Inferred) -> Inferred:
+    return replace(documents, ids=Texts.of(map(document_id, documents.ids.tolist())))
+
+
+def _added_up(batch: Inferred) -> Inferred:
+    firsts = np.flatnonzero(starts_document(batch.ids))
     documents, tokens = batch.take(firsts), np.add.reduceat(batch.tokens, firsts)
     sums = np.add.reduceat(batch.proportions * batch.tokens[:, None], firsts)
     # A document without tokens keeps the prior's proportions.

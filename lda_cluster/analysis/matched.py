@@ -83,10 +83,11 @@ def _require_same_word_forms(trained: TrainedModel, corpus: Corpus) -> None:
         raise InputError(f"{corpus.folder} has no vocabulary, so its words cannot be matched. Split it with --vocab.")
     ours, theirs = map(Preprocessing.from_dict, (trained.preprocessing, corpus.manifest.preprocessing))
     # The language chooses the dictionary.
-    for name in ("stem", "tokenised", "phrases", *(["language"] if ours.stem == LEMMA else [])):
+    for name in ("stem", "tokenised", "phrases", "replacements", *(["language"] if ours.stem == LEMMA else [])):
         if getattr(ours, name) != getattr(theirs, name) and not (ours.counts or theirs.counts):
+            option = name.removesuffix("ments")
             raise InputError(
-                f"{corpus.folder} differs from the model's corpus in --{name}, so their words do not match. "
+                f"{corpus.folder} differs from the model's corpus in --{option}, so their words do not match. "
                 "Give its source files instead: they get the model's own treatment."
             )
 

@@ -4,7 +4,10 @@ Each of its rows is a passage. A document's passages have consecutive keys, and 
 hash of its id, so that they are held out together.
 """
 
+import numpy as np
+
 from lda_cluster.store.corpus import Corpus
+from lda_cluster.store.texts import Texts
 
 NOTE = "chunk"  # in the manifest's notes: the words of a passage
 SEPARATOR = "#"
@@ -21,3 +24,9 @@ def passage_id(document_id: str, number: int) -> str:
 
 def document_id(passage: str) -> str:
     return passage.rpartition(SEPARATOR)[0]
+
+
+def starts_document(passages: Texts) -> np.ndarray:
+    """From their ids. Two documents in a row may have the same id, if both records were kept."""
+    first = passage_id("", 1)
+    return np.array([id_.endswith(first) for id_ in passages.tolist()], bool)

@@ -207,3 +207,11 @@ def test_a_chunked_corpus_gives_whole_documents_and_quotes_their_best_passage(tm
         assert best["shelf"] == "B" and best["excerpt"][:200] == text.split("\n\n")[1][:200]
         assert best.get("text") == (text if full else None)
     assert "book#1" not in [one["id"] for one in model.documents(like="book#1", min=0.9)]
+
+
+def test_two_chunked_records_with_one_id_stay_two_documents(tmp_path):
+    records = [record | {"id": f"doc{number // 2}"} for number, record in enumerate(themed_records())]
+    lda_cluster.split(records, tmp_path / "corpus", chunk=10, duplicates="keep", partition="similarity", shards=3)
+    model = write_run(tmp_path / "run", tmp_path / "corpus", theme_counts(tmp_path / "corpus", [99] * 3))
+    assert model.transform().argmax(axis=1).tolist() == [0, 1, 2] * 80
+    assert {row.n for row in model.effects(by="journal")} == {80, 160}

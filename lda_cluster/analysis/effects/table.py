@@ -8,7 +8,7 @@ from tempfile import TemporaryFile
 
 import numpy as np
 
-from lda_cluster.analysis.columns import Columns, rows_of
+from lda_cluster.analysis.columns import Columns, Rows, rows_of
 from lda_cluster.analysis.effects.design import Design, Question, Term
 from lda_cluster.analysis.effects.regression import estimate
 from lda_cluster.analysis.effects.shares import add_tokens, token_shares
@@ -17,7 +17,7 @@ from lda_cluster.analysis.spreadsheet import check_csv_path, write_csv
 from lda_cluster.analysis.topics import names_of, require_topics
 from lda_cluster.progress import log
 from lda_cluster.store.corpus import Corpus
-from lda_cluster.store.passages import is_chunked
+from lda_cluster.store.passages import is_chunked, starts_document
 from lda_cluster.store.trained import TrainedModel
 
 # With fewer degrees of freedom, the skew of topic shares makes intervals cover less often than they say.
@@ -86,6 +86,17 @@ def _warn_of_few(question: Question, terms: list[Term], freedom: np.ndarray) -> 
         log.warning("These rest on few %ss%s, so their intervals are rough: %s.", unit, of_column, _some(terms, few))
 
 
+def _documents_of(corpus: Corpus, rows: Rows) -> tuple[np.ndarray, np.ndarray]:
+    """Each document's first row, and each row's document."""
+    if not is_chunked(corpus):
+        return (each := np.arange(corpus.manifest.documents)), each
+    order = np.argsort(np.concatenate([corpus.shard(index).keys[own] for index, own in rows]))
+    starts = np.concatenate([starts_document(corpus.shard(index).ids().take(own)) for index, own in rows])[order]
+    documents = np.empty_like(order)
+    documents[order] = np.cumsum(starts) - 1
+    return order[starts], documents
+
+
 def find_effects(
     trained: TrainedModel,
     corpus: Corpus,
@@ -98,10 +109,7 @@ def find_effects(
     require_topics(trained, topic_ids)
     work = list(pieces(corpus, model_rows(trained, corpus), trained.model.n_topics))
     rows = rows_of(work)
-    firsts = documents = np.arange(corpus.manifest.documents)
-    if is_chunked(corpus):
-        hashes = np.concatenate([corpus.shard(index).id_hashes[own] for index, own in rows])
-        _, firsts, documents = np.unique(hashes, return_index=True, return_inverse=True)
+    firsts, documents = _documents_of(corpus, rows)
     columns = Columns(corpus, rows)
     chosen = np.flatnonzero(columns.meeting(question.where)[firsts])
     design = Design(question, {name: columns[name].select(firsts[chosen]) for name in question.columns})
