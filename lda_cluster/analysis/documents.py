@@ -194,7 +194,7 @@ def find_documents(
         raise InputError("--min must be from 0 to 1, such as 0.3, and --count at least 1.")
     heading = [*OWN_FIELDS, *_field_names(corpus).values(), *["text"] * search.full]
     if out:
-        check_csv_path(out, "a list of documents", heading)
+        check_csv_path(out, "a list of documents with these columns", heading)
     score, left_out = _scorer(trained, corpus, search)
     records = _records(corpus, _ranked(trained, corpus, search, score, left_out))
     if search.full and records:

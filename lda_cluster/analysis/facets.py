@@ -72,12 +72,20 @@ def group_sizes(column: Column, groups: list[list[str]]) -> Counter[str]:
     return sizes
 
 
+def categories_of(column: Column) -> list[list[str]]:
+    """The values of each cell. Those that differ only in case get their commonest spelling."""
+    groups, spellings = list(map(values_in, column.cells)), dict[str, str]()
+    for value, _ in group_sizes(column, groups).most_common():
+        spellings.setdefault(value.casefold(), value)
+    return [list(dict.fromkeys(spellings[value.casefold()] for value in group)) for group in groups]
+
+
 def make_facet(column: Column) -> Facet | None:
     """None for a column that is empty."""
     if dates := dates_of(column):
         groups = [[period.label] if period else [] for period in usual_periods(dates, column)]
     else:
-        groups = list(map(values_in, column.cells))
+        groups = categories_of(column)
     if not (sizes := group_sizes(column, groups)):
         return None
     labels = sorted(sizes) if dates else sorted(sizes, key=lambda label: (-sizes[label], label))[:MAX_CATEGORIES]

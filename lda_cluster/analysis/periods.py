@@ -1,6 +1,7 @@
 """Cutting a column of dates or numbers into periods."""
 
 import math
+import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -17,6 +18,9 @@ PARSED_SHARE = 0.8  # of a column's filled cells, to be one of dates or numbers:
 YEAR_WIDTHS = (2, 5, 10, 25, 50, 200)
 UNITS = ("year", "month", "day")  # by the parts of a date that they need
 NUMBER_PERIODS = 12  # about, where the width is not given
+# A comma that cannot stand between thousands.
+DECIMAL_COMMA = re.compile(r"[+-]?(\d+,(\d\d?|\d{4,})|0,\d+)")
+FINEST_PERIOD = 1e-9  # as a share of the largest number
 
 
 class Period(NamedTuple):
@@ -38,7 +42,9 @@ def numbers_of(column: Column) -> list[float | None]:
     """By cell, with dates in years. Empty unless it is a column of numbers or dates."""
     if dates := dates_of(column):
         return [when and _middle(when) for when in dates]  # type: ignore[misc]
-    return _if_mostly_parsed(column, [parse_number(cell.strip()) for cell in column.cells])
+    cells = [cell.strip() for cell in column.cells]
+    comma = "." if any(map(DECIMAL_COMMA.fullmatch, cells)) else ""
+    return _if_mostly_parsed(column, [parse_number(cell.replace(",", comma)) for cell in cells])
 
 
 def _middle(when: Date) -> float:
@@ -96,8 +102,9 @@ def periods_of(column: Column, width: str | None, documents: int) -> list[Period
     if width is None:
         known = [number for number in numbers if number is not None]
         return _even_periods(numbers, _round_width((max(known) - min(known)) / NUMBER_PERIODS, known))
-    if not (size := parse_number(str(width)) or 0) > 0 or (dates and not size.is_integer()):
-        advice = f"a whole number of years, or one of {', '.join(UNITS)}" if dates else "a number above 0"
+    finest = FINEST_PERIOD * max(abs(number or 0) for number in numbers)
+    if (size := parse_number(str(width)) or 0) <= finest or (dates and not size.is_integer()):
+        advice = f"a whole number of years, or one of {', '.join(UNITS)}" if dates else f"a number above {finest:.2g}"
         raise InputError(f"--period must be {advice}, not {width!r}.")
     return _even_periods(numbers, size)
 

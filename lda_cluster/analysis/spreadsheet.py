@@ -11,6 +11,7 @@ from typing import Any
 from lda_cluster.analysis.outputs import require_replaceable, starts_like
 from lda_cluster.errors import InputError
 from lda_cluster.ingest.dates import NUMBER
+from lda_cluster.paths import is_folder
 from lda_cluster.store.files import atomic_file
 
 FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
@@ -43,6 +44,8 @@ def check_csv_path(out: Path, kind: str, heading: Sequence[str], option: str = "
     """It may replace only a file with exactly this heading."""
     if out.suffix.lower() != ".csv":
         raise InputError(f"{option} must end in .csv, and is {out}.")
+    if not is_folder(out.parent):
+        raise InputError(f"There is no folder {out.parent} to write {out.name} in.")
     require_replaceable(out, kind, partial(starts_like, pattern=re.escape(csv_bytes([heading]))))
 
 

@@ -65,6 +65,10 @@ class Layout:
             twice = next(name for name in names if names.count(name) > 1)
             raise InputError(f"The table would have two columns named {twice!r}. Leave one out of --keep.")
 
+    @property
+    def is_plain(self) -> bool:
+        return not (self.keep or self.top or self.labels)
+
     @cached_property
     def topic_names(self) -> list[str]:
         ids = self.trained.topic_ids.tolist()
@@ -194,8 +198,8 @@ WRITERS: dict[str, Callable[[BinaryIO, Iterable[Inferred], Layout, TableAccount]
 
 def _is_table(layout: Layout, path: Path) -> bool:
     """Whether the file has exactly this layout's columns, or those of a table without options."""
-    suffix, is_plain = path.suffix.lower(), not (layout.keep or layout.top or layout.labels)
-    if suffix != ".parquet" and (plain := starts_like(path, TABLE_STARTS[suffix])) | is_plain:
+    suffix = path.suffix.lower()
+    if suffix != ".parquet" and (plain := starts_like(path, TABLE_STARTS[suffix])) | layout.is_plain:
         return plain
     if suffix == ".csv":
         return starts_like(path, re.escape(_csv_heading(layout)))
@@ -222,7 +226,8 @@ def check_table_path(out: Path, inputs: Any, layout: Layout) -> None:
     for path in paths_in(inputs) if exists(out) and not as_corpus(inputs) else ():
         if out.resolve().is_relative_to(path.resolve()) or fnmatchcase(str(out.resolve()), str(path.resolve())):
             raise InputError(f"{out} is part of the input, and would be lost. Choose another --out.")
-    require_replaceable(out, "a table of proportions", partial(_is_table, layout))
+    kind = "a table of proportions" + " with these columns" * (not layout.is_plain)
+    require_replaceable(out, kind, partial(_is_table, layout))
 
 
 def write_table(inference: Inference, out: Path, layout: Layout | None = None) -> TableAccount:

@@ -10,27 +10,28 @@ from lda_cluster.errors import InputError
 from lda_cluster.ingest.options import ReadOptions
 from lda_cluster.ingest.reading import Input
 from lda_cluster.paths import status_of
+from lda_cluster.store.themes import ThemedModel
 from lda_cluster.store.trained import TrainedModel
 
-HEADING = ("id", "label", "share", "words")
+COLUMNS = ("label", "share", "words")  # after `id` or, so that no theme's name becomes a topic's label, `theme`
 # A row fits its topic if it has one of the topic's first words, by probability or by a low relevance.
 CHECKED_WORDS, CHECKED_RELEVANCES = 30, (1.0, 0.3)
 TOPIC_ID = re.compile(r"(?:topic[ _]?)?(\d{1,18})(?:[.,]0+)?", re.ASCII | re.IGNORECASE)
 
 
-def _rows(path: Path) -> Iterator[tuple[str, str, str]]:
+def _rows(path: Path, first: str) -> Iterator[tuple[str, str, str]]:
     """The id, label and words of each. They are read as documents are, so any spreadsheet's file will do."""
     # The ids are read as the text, since a text loses placeholders such as `None` and other columns do not.
-    for batch in Input.of(path, ReadOptions(id_column="none", text_column=["id"]), ids_may_repeat=True).batches():
+    for batch in Input.of(path, ReadOptions(id_column="none", text_column=[first]), ids_may_repeat=True).batches():
         columns = {name.casefold(): cells for name, cells in batch.columns.items()}
         blank = [""] * len(batch.texts)
         yield from zip(batch.texts, columns.get("label", blank), columns.get("words", blank), strict=True)
 
 
-def _read(path: Path) -> tuple[dict[int, str], dict[int, str]]:
+def _read(path: Path, first: str = "id") -> tuple[dict[int, str], dict[int, str]]:
     labels: dict[int, str] = {}
     words: dict[int, str] = {}
-    for id_, cell, listed in _rows(path):
+    for id_, cell, listed in _rows(path, first):
         label = " ".join(without_apostrophe(cell.strip()).split())
         if not (found := TOPIC_ID.fullmatch(id_.strip())):
             if label:
@@ -61,8 +62,11 @@ def read_labels(path: Path, trained: TrainedModel) -> dict[int, str]:
 
 def write_sheet(out: Path, topics: Sequence[Topic], trained: TrainedModel, former_labels: dict[int, str]) -> None:
     """An earlier table is replaced only if the run has, or has just had, all of its labels."""
-    check_csv_path(out, "a table of topics", HEADING)
-    typed = _read(out)[0] if (status := status_of(out)) and status.st_size else {}
+    kind, first = ("themes", "theme") if isinstance(trained, ThemedModel) else ("topics", "id")
+    check_csv_path(out, f"a table of {kind}", (first, *COLUMNS))
+    typed = _read(out, first)[0] if (status := status_of(out)) and status.st_size else {}
     if any(label not in ("", trained.labels.get(id_), former_labels.get(id_)) for id_, label in typed.items()):
         raise InputError(f"{out} has labels that the run lacks. Read them with --labels, or choose another --out.")
-    write_csv(out, HEADING, [(topic.id, topic.label, topic.share, ", ".join(topic.words)) for topic in topics])
+    write_csv(
+        out, (first, *COLUMNS), [(topic.id, topic.label, topic.share, ", ".join(topic.words)) for topic in topics]
+    )

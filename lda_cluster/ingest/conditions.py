@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from lda_cluster.errors import InputError
 from lda_cluster.ingest.cells import MISSING
-from lda_cluster.ingest.dates import parse_date, parse_number
+from lda_cluster.ingest.dates import ISO_DATE, parse_date, parse_number
 
 FORM = re.compile(r"(.+?)(!=|<=|>=|==?|<|>)(.*)", re.DOTALL)
 ORDERS = {"<=": operator.le, ">=": operator.ge, "<": operator.lt, ">": operator.gt}
@@ -34,8 +34,14 @@ class Condition:
         if not (found := FORM.fullmatch(text.strip())):
             raise InputError(f"--where takes a column and a value, such as party=Whig or 'year>=1900', not {text!r}.")
         made = cls(found[1].strip(), found[2].replace("==", "="), found[3].strip())
-        if made.relation in ORDERS and parse_number(made.value) is None and parse_date(made.value) is None:
-            raise InputError(f"--where {text!r} must compare with a number, or a date such as 2020-03.")
+        if (
+            made.relation in ORDERS
+            and parse_number(made.value) is None
+            and not (ISO_DATE.match(made.value) and parse_date(made.value))
+        ):
+            raise InputError(
+                f"--where {text!r} must compare with a number, or a date that starts with its year, such as 2020-03-15."
+            )
         return made
 
     def __str__(self) -> str:

@@ -19,7 +19,8 @@ def parse_date(text: str) -> Date | None:
             return (day.year, day.month, day.day)[: 3 if found[4] else 2]
         except ValueError:
             pass
-    found = YEAR.search(text)
+    number = parse_number(text)
+    found = YEAR.search(text) if number is None else YEAR.fullmatch(f"{number:g}")  # 0.1492 is no year
     return (int(found[1]),) if found else None
 
 

@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 import statsmodels.api as sm
 from scipy import sparse, stats
+from scipy.interpolate import BSpline
 
 import lda_cluster
 from lda_cluster.analysis.effects.regression import Regression, estimate
@@ -108,13 +109,19 @@ def test_periods_leave_out_empty_cells(themed):
 def test_a_control_takes_away_what_it_explains(tmp_path):
     model = run_with(tmp_path, {"arm": lambda n: "AB"[n % 3 == 0 and n % 4 > 0], "age": lambda n: 9 * (n % 3) + n % 8})
     plain, adjusted = (by_term(model.effects(by="arm", control=names))["arm=B"] for names in ((), "age"))
-    assert plain.low > 0.6 and abs(adjusted.estimate) < 0.3
+    ranks = (stats.rankdata([9 * (n % 3) + n % 8 for n in range(120)]) - 0.5) / 120
+    spline = BSpline.design_matrix(ranks, [*[0] * 4, 1 / 3, 2 / 3, *[1] * 4], 3).toarray()
+    x = np.column_stack([[n % 3 == 0 and n % 4 > 0 for n in range(120)], spline])
+    expected = sm.OLS((matrix_of(model.run.corpus()) @ token_shares(model.trained))[:, 0] / 40, x).fit(cov_type="HC2")
+    assert (adjusted.estimate, adjusted.std_error) == pytest.approx((expected.params[0], expected.bse[0]), rel=1e-4)
+    assert adjusted.high < plain.low
 
 
 def test_a_cell_with_two_values_is_in_both_groups_and_blanks_in_none(tmp_path, caplog):
     model = run_with(tmp_path, {"tag": lambda n: ["ion; gate", "Ion" if n < 9 else "ion", "NA"][n % 3] if n else "ion"})
     rows = by_term(model.effects(by="tag"))
     assert (rows["mean(tag=ion)"].n, rows["mean(tag=gate)"].n) == (80, 39)
+    assert rows["tag=ion"].n == 80
     assert "40 of the documents" in caplog.text
 
 
@@ -162,3 +169,33 @@ def test_of_very_many_values_the_commonest_are_compared(tmp_path, caplog):
     rows = run_with(tmp_path, {"keywords": lambda n: f"all; theme {n % 3}; a{n}; b{n}"}).effects(by="keywords")
     assert by_term(rows)["mean(keywords=theme 0)"].n == 40 and len(by_term(rows)) == 29 + 30
     assert "244 values" in caplog.text and "larger group than a0" in caplog.text
+
+
+@pytest.mark.parametrize("cluster", [None, "author"])
+def test_a_lone_document_leaves_the_other_terms_their_intervals(tmp_path, cluster):
+    columns = {"site": lambda n: "AB"[n % 2] if n else "C", "age": lambda n: n * 7 % 50, "author": lambda n: n}
+    model = run_with(tmp_path, columns)
+    rows = by_term(model.effects(by="site", control="age", cluster=cluster))
+    assert [term for term, row in rows.items() if row.low is None] == ["site=C", "mean(site=C)"]
+    assert all(row.high > row.low for row in model.effects(over="age", period=25, control="site", cluster=cluster))
+
+
+def test_a_control_counts_by_its_order_however_it_is_written(tmp_path):
+    columns = {
+        "arm": lambda n: "AB"[n % 5 < 2],
+        "number": lambda n: n * 7 % 50,
+        "skewed": lambda n: 1.4 ** (n * 7 % 50),
+        "comma": lambda n: f"{n * 7 % 50 / 10}".replace(".", ","),
+        "decimal": lambda n: f"0.{1400 + n * 7 % 50}",
+        "year": lambda n: 2000 + n % 4,
+        "day": lambda n: f"{1 + n % 11}/{1 + n % 13}/{2000 + n % 4}",
+    }
+    model = run_with(tmp_path, columns)
+
+    def interval(control):
+        row = by_term(model.effects(by="arm", control=control))["arm=B"]
+        return pytest.approx((row.low, row.high), abs=1e-6)
+
+    assert all(interval(name) == interval("number").expected for name in ("skewed", "comma", "decimal"))
+    assert interval("day") == interval("year").expected
+    assert list(by_term(model.effects(over="decimal", period=0.01))) == ["decimal=0.14 to 0.15"]

@@ -35,6 +35,11 @@ def test_conditions(condition, holding, failing):
     assert [cell for cell in holding + failing if Condition.parse(condition).holds(cell)] == holding
 
 
+def test_a_date_whose_month_is_in_doubt_is_no_limit():
+    with pytest.raises(InputError, match="starts with its year"):
+        Condition.parse("day>=05/06/2015")
+
+
 def test_labels_go_through_a_spreadsheet_and_back(themed, ldacluster, tmp_path):
     table = tmp_path / "topics.csv"
     ldacluster("topics", "--label", "9==Bones", "--out", table, "--words", 2)
@@ -145,6 +150,10 @@ def test_themes_add_up_their_topics_in_every_result(themed, ldacluster, tmp_path
     np.testing.assert_allclose(by_theme.reshape(2, -1), sums.T @ by_topic.reshape(3, -1), atol=1e-5)
     grouped.infer(out=tmp_path / "t.csv")
     assert list(rows_of(tmp_path / "t.csv")[0]) == ["id", "tokens", "theme_0", "theme_1"]
+    for _ in range(2):
+        grouped.write_topics(tmp_path / "themes.csv")
+    with pytest.raises(InputError, match="no column 'id'"):
+        themed.label(tmp_path / "themes.csv")
     grouped.report(tmp_path / "report.html")
     assert [theme["label"] for theme in data_of(tmp_path / "report.html")["topics"]] == ["Body", "Other"]
     assert grouped.documents(topic=1)[0]["journal"] == "Eye"

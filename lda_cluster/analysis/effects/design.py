@@ -8,7 +8,7 @@ from scipy import sparse
 
 from lda_cluster.analysis.columns import Column
 from lda_cluster.analysis.effects.regression import Regression
-from lda_cluster.analysis.facets import MAX_CATEGORIES, group_sizes, membership
+from lda_cluster.analysis.facets import MAX_CATEGORIES, categories_of, group_sizes, membership
 from lda_cluster.analysis.periods import Period, numbers_of, periods_of
 from lda_cluster.errors import InputError
 from lda_cluster.ingest.conditions import values_in
@@ -19,6 +19,8 @@ from lda_cluster.progress import log
 MOST_GROUPS, MOST_MEANS, MOST_CONTROL_VALUES = 200, 1000, 1000
 # On average, where --period is not given. With fewer, the intervals are too wide to read.
 PERIOD_DOCUMENTS = 10
+# With fewer documents for each of its values, a control takes away most of what there is to compare.
+CONTROL_DOCUMENTS = 3
 # A cubic spline with two inner knots follows a rise and a fall. A number with no more values than it has
 # coefficients is a category.
 SPLINE_DEGREE, SPLINE_QUANTILES, SPLINE_COEFFICIENTS = 3, (1 / 3, 2 / 3), 6
@@ -57,39 +59,42 @@ class Term:
     reference: str | None = None  # the group that it is a difference from
 
 
-def _categories(column: Column, most: int, otherwise: int = 0) -> tuple[list[str], sparse.csc_matrix]:
-    """The values in order, and values × documents. Those that differ only in case are one.
-
-    Of more than `most` values, the commonest `otherwise` are taken.
-    """
-    groups = list(map(values_in, column.cells))
-    spellings: dict[str, str] = {}
-    for value, _ in group_sizes(column, groups).most_common():
-        spellings.setdefault(value.casefold(), value)
-    if len(spellings) > most and not otherwise:
-        raise InputError(f"{column.name!r} has over {most:,} values, too many for a control. Try --cluster.")
-    kept = list(spellings.values())
-    if len(kept) > most:
-        log.warning("%r has %s values, so only its %d commonest count.", column.name, f"{len(kept):,}", otherwise)
-        kept = kept[:otherwise]
-    labels = sorted(kept)
-    if all(parse_number(label) is not None for label in labels):
-        labels.sort(key=float)
-    groups = [list(dict.fromkeys(spellings[value.casefold()] for value in group)) for group in groups]
+def _groups(column: Column) -> tuple[list[str], sparse.csc_matrix]:
+    """The values in order, and values × documents."""
+    groups = categories_of(column)
+    labels = [value for value, _ in group_sizes(column, groups).most_common()]
+    if len(labels) > MOST_GROUPS:
+        log.warning(
+            "%r has %s values, so only its %d commonest count.", column.name, f"{len(labels):,}", MAX_CATEGORIES
+        )
+        labels = labels[:MAX_CATEGORIES]
+    labels.sort(key=float if all(parse_number(label) is not None for label in labels) else str)
     return labels, membership(column, groups, labels)
+
+
+def _category_control(column: Column, groups: list[list[str]]) -> sparse.csr_matrix:
+    labels = list(group_sizes(column, groups))
+    if len(labels) > MOST_CONTROL_VALUES:
+        raise InputError(f"{column.name!r} has over {MOST_CONTROL_VALUES:,} values, too many for a control.")
+    if len(labels) * CONTROL_DOCUMENTS > len(column.codes):
+        log.warning("%r is taken as %s categories, each of few documents.", column.name, f"{len(labels):,}")
+    return membership(column, groups, labels).T.tocsr()
 
 
 def _control(column: Column) -> sparse.csr_matrix:
     """Documents × coefficients. A document without a value has an empty row."""
-    numbers = np.array(numbers_of(column), float)
-    known = np.flatnonzero(~np.isnan(numbers))
-    if len(np.unique(numbers[known])) <= SPLINE_COEFFICIENTS:
-        return _categories(column, MOST_CONTROL_VALUES)[1].T.tocsr()
-    # In the truncated power basis, from -1 to 1. Importing SciPy's splines would take longer than a small job.
-    scaled = np.interp(numbers[known], [np.nanmin(numbers), np.nanmax(numbers)], [-1, 1])[:, None]
-    knots = np.quantile(scaled.ravel(), SPLINE_QUANTILES, weights=column.uses[known], method="inverted_cdf")
-    by_cell = np.zeros((len(numbers), SPLINE_COEFFICIENTS))
-    by_cell[known] = np.hstack([scaled ** np.arange(SPLINE_DEGREE + 1), (scaled - knots).clip(min=0) ** SPLINE_DEGREE])
+    if not (parsed := numbers_of(column)):
+        return _category_control(column, categories_of(column))
+    known = np.flatnonzero([number is not None for number in parsed])
+    values, value_of = np.unique(np.array(parsed, float)[known], return_inverse=True)
+    if len(values) <= SPLINE_COEFFICIENTS:
+        return _category_control(column, [[] if number is None else [str(number)] for number in parsed])
+    # The spline is of the ranks, so that a few enormous values cannot settle it. Its basis is that of truncated powers.
+    sizes = np.bincount(value_of, column.uses[known])
+    ranks = ((np.cumsum(sizes) - sizes / 2) / sizes.sum())[value_of, None]
+    by_cell = np.zeros((len(parsed), SPLINE_COEFFICIENTS))
+    powers = (2 * ranks - 1) ** np.arange(SPLINE_DEGREE + 1)
+    by_cell[known] = np.hstack([powers, (ranks - SPLINE_QUANTILES).clip(min=0) ** SPLINE_DEGREE])
     return sparse.csr_matrix(by_cell)[column.codes]
 
 
@@ -111,7 +116,7 @@ class Design:
         self._members, self._period_of = sparse.csc_matrix(np.ones((1, length))), np.zeros(length, int)
         filled: dict[str, np.ndarray] = {}
         if question.by:
-            self.groups, self._members = _categories(columns[question.by], MOST_GROUPS, MAX_CATEGORIES)
+            self.groups, self._members = _groups(columns[question.by])
             filled[question.by] = self._members.getnnz(axis=0) > 0
         if question.over:
             by_cell = periods_of(columns[question.over], question.period, PERIOD_DOCUMENTS)
@@ -153,7 +158,7 @@ class Design:
         contrasts[:, : len(cells)] = np.eye(len(cells))
         terms = [self._mean(cell, size) for cell, size in zip(cells.tolist(), sizes.tolist(), strict=True)]
         if not self.question.over:
-            contrasts, terms = self._with_differences(contrasts, terms)
+            contrasts, terms = self._with_differences(contrasts, terms, documents, cell_of)
         own_clusters = None if clusters is None else clusters[documents]
         return Regression(predictors, contrasts, documents, weights, own_clusters), terms
 
@@ -163,7 +168,9 @@ class Design:
         name = " & ".join(f"{self.names[column]}={value}" for column, value in parts if column)
         return Term(name if period else f"mean({name})", documents, group, period)
 
-    def _with_differences(self, contrasts: np.ndarray, means: list[Term]) -> tuple[np.ndarray, list[Term]]:
+    def _with_differences(
+        self, contrasts: np.ndarray, means: list[Term], documents: np.ndarray, cell_of: np.ndarray
+    ) -> tuple[np.ndarray, list[Term]]:
         column, groups = self.names[str(self.question.by)], [str(mean.group) for mean in means]
         wanted = groups[0] if self.question.reference is None else str(self.question.reference).strip()
         if len(groups) < 2:
@@ -172,6 +179,7 @@ class Design:
             raise InputError(f"No document has {column}={wanted}. The values are: {', '.join(groups)}.")
         first = folded.index(wanted.casefold())
         others = [index for index in range(len(means)) if index != first]
-        sizes = [mean.documents + means[first].documents for mean in means]
+        in_both = np.bincount(cell_of, np.isin(documents, documents[cell_of == first]))
+        sizes = [mean.documents + means[first].documents - int(both) for mean, both in zip(means, in_both, strict=True)]
         differences = [Term(f"{column}={groups[i]}", sizes[i], groups[i], reference=groups[first]) for i in others]
         return np.vstack([contrasts[others] - contrasts[first], contrasts]), differences + means

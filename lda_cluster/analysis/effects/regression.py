@@ -18,6 +18,9 @@ from lda_cluster.errors import InputError
 CONFIDENCE = 0.95
 CHUNK_CELLS = 1 << 21  # rows × the wider of the topics and the terms
 ROUNDING = 1e-8  # as a share of the largest value beside it
+LEAST_KEPT_SHARE = 1e-5  # of a cluster's variance in its residuals, below which that is only rounding
+# A term has an interval if the clusters whose variance is known make up this share of it.
+LEAST_KNOWN_SHARE = 0.8
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,25 +54,27 @@ def _without_rounding(matrix: np.ndarray) -> csr_matrix:
     return csr_matrix(np.where(np.abs(matrix) > ROUNDING**1.5 * np.abs(matrix).max(axis=0), matrix, 0))
 
 
-def _scale(kept_share: np.ndarray) -> np.ndarray:
-    return np.divide(1, kept_share, out=np.full(kept_share.shape, np.inf), where=kept_share > ROUNDING)
+def _scales(kept_shares: np.ndarray) -> np.ndarray:
+    """0 for a cluster that is fitted exactly, since its residuals say nothing of its variance."""
+    return np.divide(1, kept_shares, out=np.zeros(kept_shares.shape), where=kept_shares > LEAST_KEPT_SHARE)
 
 
 @dataclass
 class _Sums:
-    """Over clusters, for each term."""
+    """Over clusters, for each term. A cluster's size is its part of the term's variance, if all errors were alike."""
 
     variances: np.ndarray  # terms × topics
-    sizes: np.ndarray  # a cluster's size is its part of the term's variance, if all errors were alike
+    sizes: np.ndarray
+    known_sizes: np.ndarray  # of the clusters that are not fitted exactly
     squared_sizes: np.ndarray
 
     def add_documents(self, x: csr_matrix, inverse: np.ndarray, influence: np.ndarray, residuals: np.ndarray) -> None:
-        sizes, scales = (x @ influence) ** 2, _scale(1 - np.asarray(x.multiply(x @ inverse).sum(axis=1)).ravel())
-        alone = np.isinf(scales)
-        scaled = sizes * np.where(alone, 0, scales)[:, None]
+        sizes, scales = (x @ influence) ** 2, _scales(1 - np.asarray(x.multiply(x @ inverse).sum(axis=1)).ravel())
+        scaled = sizes * scales[:, None]
         self.variances += scaled.T @ residuals**2
         self.sizes += sizes.sum(axis=0)
-        self.squared_sizes += np.where(sizes[alone].any(axis=0), np.inf, np.einsum("ij,ij->j", sizes, scaled))
+        self.known_sizes += (scales > 0) @ sizes
+        self.squared_sizes += np.einsum("ij,ij->j", sizes, scaled)
 
     def add_clusters(
         self, x: csr_matrix, inverse: np.ndarray, influence: np.ndarray, residuals: np.ndarray, clusters: np.ndarray
@@ -81,10 +86,11 @@ class _Sums:
         starts = np.flatnonzero(np.diff(pairs, prepend=-1))
         by_pair = csr_matrix((parts.data, parts.indices, np.append(starts, len(pairs))), (len(starts), x.shape[0]))
         terms, sizes, moved = terms[starts], np.add.reduceat(parts.data**2, starts), by_pair @ x
-        scales = _scale(1 - np.asarray(moved.multiply(moved @ _without_rounding(inverse)).sum(axis=1)).ravel() / sizes)
-        entries = np.where(np.isinf(scales), 0, scales), (terms, np.arange(len(terms)))
+        scales = _scales(1 - np.asarray(moved.multiply(moved @ _without_rounding(inverse)).sum(axis=1)).ravel() / sizes)
+        entries = scales, (terms, np.arange(len(terms)))
         self.variances += csr_matrix(entries, (n_terms, len(terms))) @ (by_pair @ residuals) ** 2
         self.sizes += np.bincount(terms, sizes, n_terms)
+        self.known_sizes += np.bincount(terms, sizes * (scales > 0), n_terms)
         self.squared_sizes += np.bincount(terms, sizes**2 * scales, n_terms)
 
 
@@ -105,14 +111,16 @@ def estimate(regression: Regression, sums: np.ndarray, tokens: np.ndarray) -> Es
     chunks = list(_chunks(regression, max(sums.shape[1], *contrasts.shape)))
     coefficients = inverse @ sum(x[rows].T @ shares(rows) for rows in chunks)
     influence = _without_rounding(inverse @ contrasts.T).toarray()
-    total = _Sums(np.zeros((len(contrasts), sums.shape[1])), *np.zeros((2, len(contrasts))))
+    total = _Sums(np.zeros((len(contrasts), sums.shape[1])), *np.zeros((3, len(contrasts))))
     for rows in chunks:
         residuals = shares(rows) - x[rows] @ coefficients
         if regression.clusters is None:
             total.add_documents(x[rows], inverse, influence, residuals)
         else:
             total.add_clusters(x[rows], inverse, influence, residuals, regression.clusters[rows])
-    freedom = np.where(np.isinf(total.squared_sizes), np.nan, (total.sizes**2 / total.squared_sizes).clip(min=1))
-    errors = np.where(np.isnan(freedom)[:, None], np.nan, np.sqrt(total.variances))
+    known = total.known_sizes / total.sizes
+    known[known < LEAST_KNOWN_SHARE] = np.nan
+    freedom = ((known * total.sizes) ** 2 / total.squared_sizes).clip(min=1)
+    errors = np.sqrt(total.variances / known[:, None])
     margins = errors * stdtrit(freedom, (1 + CONFIDENCE) / 2)[:, None]
     return Estimates(contrasts @ coefficients, errors, margins, freedom)

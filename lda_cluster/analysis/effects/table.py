@@ -15,6 +15,7 @@ from lda_cluster.analysis.effects.shares import add_tokens, token_shares
 from lda_cluster.analysis.matched import model_rows, pieces
 from lda_cluster.analysis.spreadsheet import check_csv_path, write_csv
 from lda_cluster.analysis.topics import names_of, require_topics
+from lda_cluster.errors import InputError
 from lda_cluster.progress import log
 from lda_cluster.store.corpus import Corpus
 from lda_cluster.store.passages import is_chunked, starts_document
@@ -107,6 +108,8 @@ def find_effects(
 ) -> Effects:
     """The documents' shares wait in a file in `scratch`. Passages are first added up into their documents."""
     require_topics(trained, topic_ids)
+    if trained.model.n_topics < 2:
+        raise InputError("With only one topic or theme, every document is all of it, so there are no effects.")
     work = list(pieces(corpus, model_rows(trained, corpus), trained.model.n_topics))
     rows = rows_of(work)
     firsts, documents = _documents_of(corpus, rows)
@@ -126,8 +129,8 @@ def find_effects(
     _warn_of_few(question, terms, estimates.degrees_of_freedom)
     ids = trained.topic_ids.tolist()
     topics = list(map(ids.index, dict.fromkeys(topic_ids))) or list(range(len(ids)))
-    values, margins = estimates.values, estimates.margins
-    values, lows, highs = (_bounded(terms, table) for table in (values, values - margins, values + margins))
+    values = _bounded(terms, estimates.values)
+    lows, highs = _bounded(terms, values - estimates.margins), _bounded(terms, values + estimates.margins)
     return Effects(question, terms, values, estimates.errors, lows, highs, topics, ids, names_of(trained))
 
 
