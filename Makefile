@@ -35,7 +35,7 @@ demo: $(VENV)/for-demo
 test: setup
 	@# The tests start thousands of processes, which may not be allowed to save their bytecode.
 	$(BIN)/python -m compileall -q lda_cluster scripts
-	$(BIN)/pytest -m 'not rig' --numprocesses auto --maxprocesses 4 --dist worksteal
+	$(BIN)/pytest -m 'not rig' --numprocesses 3 --dist worksteal
 	$(BIN)/pytest -m 'rig and not thorough'
 
 test-all: test

@@ -4,11 +4,6 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 
-def printable(text: str) -> str:
-    """Without the characters that would control a terminal."""
-    return "".join(filter(str.isprintable, text))
-
-
 def table(headings: Sequence[str], rows: Iterable[Sequence[Any]]) -> str:
     cells = [headings, *(["-" if value is None else str(value) for value in row] for row in rows)]
     widths = [max(map(len, column)) for column in zip(*cells, strict=True)]

@@ -41,7 +41,7 @@ def test_90_local_workers(check):
     check("--launcher", "local", settings=SETTINGS)
 
 
-@pytest.mark.parametrize("client", ["paramiko", "system"])
+@pytest.mark.parametrize("client", ["paramiko", pytest.param("system", marks=pytest.mark.thorough)])
 def test_90_hosts_behind_one_sshd_all_start_once(rig, check, client):
     log = rig.folder / "daemons.log"
     before = log.read_text().count("Accepted publickey")

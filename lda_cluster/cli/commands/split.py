@@ -8,7 +8,7 @@ from lda_cluster.cli.common import PATH, command, finish_once_filled, quoted, sh
 from lda_cluster.cli.config import WordOrPath
 from lda_cluster.cli.placement import placement_options
 from lda_cluster.cli.reading import reading_options
-from lda_cluster.cli.table import printable
+from lda_cluster.cli.topic_table import printable
 from lda_cluster.errors import InputError
 
 if TYPE_CHECKING:

@@ -4,7 +4,8 @@ from pathlib import Path
 import click
 
 from lda_cluster.cli.common import PATH, command, quoted, show
-from lda_cluster.cli.table import printable, table
+from lda_cluster.cli.table import table
+from lda_cluster.cli.topic_table import printable
 
 
 @command
