@@ -8,9 +8,9 @@ from pathlib import Path
 from typing import Any
 
 import dask
-from distributed import Security
 
 from lda_cluster.cluster.environment import environment_prefix
+from lda_cluster.cluster.launchers.dask_tls import SharedKeys, write_keys
 from lda_cluster.cluster.launchers.processes import in_background, last_words
 from lda_cluster.cluster.mailbox import LONGEST_PAUSE
 from lda_cluster.cluster.placement import Placement
@@ -38,12 +38,6 @@ LOGGED = 'log=$1; shift; "$@" >"$log" 2>&1; mv "$log" "$log.$?"'
 SLURM_JOB_ID = r"(?:Submitted batch job |\A(?=\d+(?:;\S+)?\s*\Z))(?P<job_id>\d+)"
 
 
-def _security(path: str) -> Security:
-    """One file is the authority, the certificate and the key of every role."""
-    files = {f"tls_{role}_{kind}": path for role in ("client", "scheduler", "worker") for kind in ("cert", "key")}
-    return Security(require_encryption=True, tls_ca_file=path, **files)
-
-
 class Jobs:
     def __init__(self, placement: Placement, folder: Path, stack: ExitStack) -> None:
         """Submit one for each node. Closing the stack cancels them."""
@@ -56,16 +50,13 @@ class Jobs:
             key: dask.config.get(f"jobqueue.{system}.{key}", None) for key in ("scheduler-options", "python", "disk")
         }
         self._folder.mkdir()
-        # Without keys of its own, the scheduler would run code for anybody on the network.
-        keys, made = self._folder / "keys.pem", Security.temporary()
-        keys.touch(0o600)
-        keys.write_text(made.tls_worker_key + made.tls_worker_cert)
+        write_keys(keys := self._folder / "keys.pem")
         # Given as an argument, these replace the site's own.
         scheduler = (site["scheduler-options"] or {}) | {"dashboard": False, "dashboard_address": "127.0.0.1:0"}
         self.cluster = kind(
             job_cls=self._job_class(kind.job_cls, placement, site["python"], keys),
             processes=1,
-            security=_security(str(keys)),
+            security=SharedKeys(str(keys)),
             scheduler_options=scheduler,
             **{"disk": site["disk"] or SCRATCH_DISK} if system == "htcondor" else {},
         )
@@ -92,7 +83,7 @@ class Jobs:
 
             def __init__(self, scheduler: str | None = None, name: str | None = None, **options: Any) -> None:
                 before = ["/bin/sh", "-c", LOGGED, "sh", str(folder / f"{name}.log"), *environment_prefix(placement)]
-                own = {"python": f"{shlex.join(before)} {python}", "security": _security(shlex.quote(str(keys)))}
+                own = {"python": f"{shlex.join(before)} {python}", "security": SharedKeys(shlex.quote(str(keys)))}
                 super().__init__(scheduler=scheduler, name=name, **options | own)
 
         return Job
