@@ -132,7 +132,7 @@ class TopicModel:
 
     def search(self, word: str) -> dict[int, float]:
         """The ids of the topics that use the word, each with its share of the word's tokens, largest first."""
-        from lda_cluster.analysis.topics import search
+        from lda_cluster.analysis.search import search
 
         return search(self.trained, word)
 
@@ -267,12 +267,12 @@ class TopicModel:
 
         return describe_run(self.run, _path(out))
 
-    def report(self, out: PathLike, **options: Any) -> None:
-        """Write one HTML file that works offline."""
+    def report(self, out: PathLike, **options: Any) -> list[str]:
+        """Write one HTML file that works offline. Returns sentences that list what it holds."""
         from lda_cluster.analysis.report import ReportOptions, check_report_path, write_report
 
         check_report_path(Path(out))
-        write_report(self.run, Path(out), _grouped(options, ReportOptions)[0], self.trained)
+        return write_report(self.run, Path(out), _grouped(options, ReportOptions)[0], self.trained)
 
     def export(self, format: str, out: PathLike) -> list[str]:
         """Write a new folder of npy, lda-c, mallet, ldavis or counts files. Returns their names."""

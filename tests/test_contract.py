@@ -13,6 +13,7 @@ from lda_cluster.mapping.threads import Threads
 from lda_cluster.methods.registry import METHODS
 from lda_cluster.methods.settings import Settings
 from lda_cluster.training.train import train
+from tests.analysis.runs import data_of
 from tests.rerun.sites import LDACLUSTER, Site, documents
 
 AWKWARD = """Zoë's "best" 100% $HOME; [x]"""
@@ -68,7 +69,7 @@ def journey(folder, method, placement, run=None):
 
     model = lda_cluster.load(folder / "run")
     model.report(folder / "report.html")
-    assert model.topics()[0].words[0] in (folder / "report.html").read_text()
+    assert model.topics()[0].words[0] in data_of(folder / "report.html")["words"]["spellings"]
     model.export("npy", folder / "npy")
     files = ("run/model.bin", "topics.csv", "npy/topics.npy", "home/current/model.bin")
     return {name: (folder / name).read_bytes() for name in files} | {"perplexity": model.evaluate().perplexity}

@@ -155,6 +155,21 @@ cdef class Dictionary:
             slot = self.next_slot(slot)
         return None
 
+    def forms_of(self, list lemmas):
+        """A list of forms for each distinct lemma. Give the lemmas in lower case."""
+        cdef const uint8_t* start = self.data
+        cdef Reader reader
+        reader.at, reader.end = start + len(MAGIC), start + len(self.data)
+        reader.form.length = reader.lemma.length = 0
+        cdef dict forms = {lemma: [] for lemma in lemmas}
+        cdef list own = None
+        for _ in range(read_number(&reader)):
+            if read_record(&reader):
+                own = forms.get((<char*>reader.lemma.text)[: reader.lemma.length].decode().lower())
+            if own is not None:
+                own.append((<char*>reader.form.text)[: reader.form.length].decode())
+        return list(forms.values())
+
     def has_lemma(self, str form):
         """Whether it is the lemma of any form, by a 64-bit hash."""
         cdef bytes utf8 = form.encode()

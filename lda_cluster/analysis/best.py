@@ -71,6 +71,10 @@ class Ranking:
         self.entries, last = entries[ranks < self.count], entries[ranks == self.count - 1]
         self.bars[last["topic"]] = last["proportion"]
 
+    def places(self) -> list[tuple[int, int]]:
+        """The shard and row of each document of `result`, in its order."""
+        return self.entries[["shard", "row"]].tolist()
+
     def result(self) -> list[list[BestDocument]]:
         """In the order of the model's topics."""
         found: dict[tuple[int, int], tuple[str, str]] = {}

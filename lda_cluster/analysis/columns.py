@@ -13,10 +13,10 @@ from lda_cluster.ingest.conditions import Condition, no_such_column
 from lda_cluster.store.corpus import Corpus
 from lda_cluster.store.texts import Texts
 
-type Rows = Sequence[tuple[int, np.ndarray]]  # shards, each with some of its rows
+type ShardRows = Sequence[tuple[int, np.ndarray]]  # shards, each with some of its rows
 
 
-def rows_of(work: Iterable[Piece]) -> Rows:
+def rows_of(work: Iterable[Piece]) -> ShardRows:
     by_shard = groupby(work, lambda piece: piece.shard)
     return [(index, np.concatenate([piece.rows for piece in same])) for index, same in by_shard]
 
@@ -49,6 +49,10 @@ class Column:
         used, codes = np.unique(self.codes[documents], return_inverse=True)
         return Column(self.name, [self.cells[code] for code in used.tolist()], codes)
 
+    def tolist(self) -> list[str]:
+        """Each document's cell."""
+        return [self.cells[code] for code in self.codes.tolist()]
+
     @cached_property
     def uses(self) -> np.ndarray:
         """The documents that have each cell."""
@@ -58,14 +62,18 @@ class Column:
 class Columns:
     """Those of some rows of a corpus, in that order."""
 
-    def __init__(self, corpus: Corpus, rows: Rows) -> None:
+    def __init__(self, corpus: Corpus, rows: ShardRows) -> None:
         self.corpus, self.rows = corpus, rows
         self.names = column_names(corpus)
 
-    def __getitem__(self, name: str) -> Column:
+    def own_name(self, name: str) -> str:
+        """As the corpus spells it."""
         if not (spellings := in_any_case(name, self.names)):
             raise no_such_column(name, self.names)
-        return Column.of(spellings[0], _merged(list(map(self._cells, spellings))))
+        return spellings[0]
+
+    def __getitem__(self, name: str) -> Column:
+        return Column.of(self.own_name(name), _merged(list(map(self._cells, in_any_case(name, self.names)))))
 
     def _cells(self, name: str) -> list[str]:
         cells: list[str] = []

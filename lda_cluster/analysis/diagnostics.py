@@ -66,7 +66,7 @@ def _divergence(ranked: TopicWords, topic: int) -> float:
 
 def _common_words(ranked: TopicWords, tops: list[tuple[np.ndarray, np.ndarray]]) -> np.ndarray:
     """How many of each topic's top words are among the corpus's commonest, and not its own."""
-    totals = np.bincount(ranked.words, ranked.tokens, ranked.model.n_words)
+    totals = ranked.word_tokens
     common = np.zeros(len(totals), bool)
     common[largest(totals, COMMONEST_WORDS)] = True
     alpha = ranked.model.alpha

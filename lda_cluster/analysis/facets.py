@@ -2,27 +2,22 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from typing import TYPE_CHECKING
 
 import numpy as np
 
-from lda_cluster.analysis.columns import Column, Columns, in_any_case, rows_of
-from lda_cluster.analysis.matched import Piece
+from lda_cluster.analysis.columns import Column, Columns, in_any_case
 from lda_cluster.analysis.periods import dates_of, usual_periods
 from lda_cluster.errors import InputError
 from lda_cluster.ingest.columns import plain_name
 from lda_cluster.ingest.conditions import values_in
-from lda_cluster.progress import log
-from lda_cluster.store.corpus import Corpus
 
 if TYPE_CHECKING:
     from scipy.sparse import csc_matrix
 
 MAX_CATEGORIES = 30
-# The plain names of a document's own date. The page is made to be passed on, so no other column is charted unasked:
+# The plain names of a document's own date. A report is made to be passed on, so no other column is charted unasked:
 # it may name people or tell what is private to them.
 OWN_DATE = re.compile(
     r"(publication|pub|publish|published|document|creation|created)?(year|date|time|datetime|timestamp)"
@@ -34,20 +29,9 @@ OWN_DATE = re.compile(
 @dataclass(frozen=True, eq=False)
 class Facet:
     name: str
-    kind: str  # "date" or "category"
     labels: list[str]
     column: Column
     groups: list[list[str]]  # the labels of each of the column's cells
-
-    @cached_property
-    def members(self) -> csc_matrix:
-        """Labels × documents."""
-        return membership(self.column, self.groups, self.labels)
-
-    @property
-    def without_value(self) -> int:
-        """The documents whose cell is blank or, among dates, is not one."""
-        return int(self.column.uses[[not group for group in self.groups]].sum())
 
     def documents(self, label: str) -> np.ndarray:
         return np.flatnonzero(np.take([label in group for group in self.groups], self.column.codes))
@@ -89,7 +73,7 @@ def make_facet(column: Column) -> Facet | None:
     if not (sizes := group_sizes(column, groups)):
         return None
     labels = sorted(sizes) if dates else sorted(sizes, key=lambda label: (-sizes[label], label))[:MAX_CATEGORIES]
-    return Facet(column.name, "date" if dates else "category", labels, column, groups)
+    return Facet(column.name, labels, column, groups)
 
 
 def required_facet(column: Column) -> Facet:
@@ -98,20 +82,7 @@ def required_facet(column: Column) -> Facet:
     return facet
 
 
-def find_facets(corpus: Corpus, work: Sequence[Piece], wanted: Sequence[str] = ()) -> list[Facet]:
-    """Over the documents of `work`, in its order. Without `wanted`, only the documents' own date."""
-    if list(wanted) == ["none"]:
-        return []
-    columns = Columns(corpus, rows_of(work))
-    if wanted:
-        return [required_facet(columns[name]) for name in wanted]
-    facets, others = [], []
-    for name in dict.fromkeys(min(in_any_case(name, columns.names), key=columns.names.index) for name in columns.names):
-        facet = make_facet(columns[name]) if OWN_DATE.fullmatch(plain_name(name)) else None
-        if facet and facet.kind == "date" and len(facet.labels) > 1:
-            facets.append(facet)
-        else:
-            others.append(repr(name))
-    if others:
-        log.info("Columns that are charted only if --by names them: %s.", ", ".join(others))
-    return facets
+def own_dates(columns: Columns) -> list[str]:
+    """The names of the columns that hold the documents' own date."""
+    names = dict.fromkeys(min(in_any_case(name, columns.names), key=columns.names.index) for name in columns.names)
+    return [name for name in names if OWN_DATE.fullmatch(plain_name(name)) and dates_of(columns[name])]

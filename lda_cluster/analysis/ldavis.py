@@ -18,7 +18,7 @@ def _saliency(ranked: TopicWords) -> np.ndarray:
     """Of each word: its frequency, times how much it says about the topic (Chuang, Manning and Heer 2012)."""
     sizes = ranked.model.topic_tokens
     topic_shares = np.repeat(sizes / sizes.sum(), np.diff(ranked.offsets))
-    word_tokens = np.bincount(ranked.words, ranked.tokens)[ranked.words]
+    word_tokens = ranked.word_tokens[ranked.words]
     terms = ranked.tokens * np.log(ranked.tokens / word_tokens / topic_shares)
     return np.bincount(ranked.words, terms, ranked.model.n_words)
 
@@ -36,7 +36,7 @@ def prepare(trained: TrainedModel) -> dict[str, Any]:
     salient, ranks = largest(_saliency(ranked), bars), np.arange(bars, 0, -1.0)
     blocks = [(salient, totals[salient], np.full(bars, "Default"), ranks, ranks)]
     for topic, topic_id in zip(used.tolist(), ids, strict=True):
-        words, tokens = ranked.candidates(topic, bars)
+        words, tokens, _ = ranked.candidates(topic, bars)
         chances = ranked.probability(topic, tokens)
         lifts = chances / ranked.word_probabilities[words]
         category = np.full(len(words), f"Topic{topic_id}")

@@ -15,6 +15,7 @@ from lda_cluster.paths import is_file
 from lda_cluster.progress import log
 from lda_cluster.store.corpus import MANIFEST, Corpus, Part, Span
 from lda_cluster.store.documents import Documents
+from lda_cluster.store.passages import is_chunked
 from lda_cluster.store.run import Run
 from lda_cluster.store.texts import Texts
 from lda_cluster.store.trained import TrainedModel
@@ -125,13 +126,15 @@ def pieces(
     *,
     span: Span | None = None,
     at_most: int | None = None,
+    whole: bool = False,
 ) -> Iterator[Piece]:
-    """The part's documents by position. Beyond about `at_most`, a sample that follows their keys."""
+    """The part's documents by position. Beyond about `at_most`, a sample: of passages, or of `whole` documents."""
     for index, in_span in corpus.locate(span):
         shard = corpus.shard(index)
         chosen = corpus.members(shard, in_span, part)
         if at_most is not None and at_most < corpus.manifest.documents:
-            chosen &= scramble(shard.keys[in_span], stream("sample")) % np.uint64(corpus.manifest.documents) < at_most
+            names = shard.id_hashes if whole and is_chunked(corpus) else shard.keys
+            chosen &= scramble(names[in_span], stream("sample")) % np.uint64(corpus.manifest.documents) < at_most
         rows = in_span.start + np.flatnonzero(chosen)
         starts, stops = shard.offsets[rows], shard.offsets[rows + 1]
         documents = Documents(shard.keys[rows], starts, stops, shard.words, shard.counts, word_rows)

@@ -1,7 +1,5 @@
 """Choosing the number of topics: several runs of each, scored on the same held-out documents."""
 
-import csv
-import io
 from collections.abc import Callable, Sequence
 from dataclasses import asdict, dataclass, replace
 from functools import partial
@@ -14,6 +12,7 @@ from lda_cluster.analysis.evaluate import evaluate
 from lda_cluster.analysis.outputs import require_replaceable, starts_like
 from lda_cluster.analysis.pages import is_page, write_page
 from lda_cluster.analysis.recommend import Row, recommend
+from lda_cluster.analysis.spreadsheet import write_csv
 from lda_cluster.cluster.placement import Placement
 from lda_cluster.errors import InputError
 from lda_cluster.methods.registry import method_of
@@ -21,7 +20,7 @@ from lda_cluster.methods.settings import Settings
 from lda_cluster.paths import exists, is_file, is_folder, listed
 from lda_cluster.progress import log
 from lda_cluster.store.corpus import Corpus
-from lda_cluster.store.files import atomic_file, read_json, write_json
+from lda_cluster.store.files import read_json, write_json
 from lda_cluster.store.lock import locked
 from lda_cluster.store.run import Run
 from lda_cluster.training.small_corpus import suitable_topics
@@ -57,6 +56,7 @@ class Sweep:
     rows: list[Row]
     trials: list[Trial]
     weak: bool  # the reason then ends with why
+    seed_choices: list[int]  # what each seed would recommend if it were the only one
 
 
 def _trial(run: Run, settings: Settings, threads: int | None) -> Trial:
@@ -111,15 +111,21 @@ def _conclude(rows: list[Row], trials: list[Trial], suitable: int, settings: Set
     if method_of(settings).learns_topics:
         reason = f"That is to start from: the method itself settles on about {chosen.used:,}. {reason}"
     by_seed = ([_row([trial]) for trial in trials[seed::seeds]] for seed in range(seeds))
-    choices = sorted({recommended, *(recommend(own, held_out, suitable)[0] for own in by_seed)})
-    doubts = []
+    seed_choices = [recommend(own, held_out, suitable)[0] for own in by_seed]
+    choices = sorted({recommended, *seed_choices})
+    doubts = ["one seed cannot show how much of it is chance"] if seeds == 1 and len(rows) > 1 else []
     if len(choices) > 1:
         doubts.append(f"it varies from {choices[0]:,} to {choices[-1]:,} when the seeds are also judged singly")
     if chosen.flagged >= WEAK_FLAGGED:
         doubts.append(f"{chosen.flagged:.0%} of the topics are flagged")
     if doubts:
         reason += f" The choice is weak: {', and '.join(doubts)}."
-    return Sweep(recommended, reason, rows, trials, weak=bool(doubts))
+    return Sweep(recommended, reason, rows, trials, bool(doubts), seed_choices)
+
+
+def _in_full(value: object) -> object:
+    """`write_csv` would round a number."""
+    return repr(value) if isinstance(value, float) else value
 
 
 def _with_holdout(settings: Settings, folder: Path) -> Settings:
@@ -174,10 +180,7 @@ def sweep(
                 trials.append(_trial(run, one, placement.threads))
             rows.append(_row(trials[-seeds:], _stability(trials[-seeds:], out)))
         result = _conclude(rows, trials, suitable_topics(Corpus(corpus)), base)
-        text = io.StringIO()
-        csv.writer(text, lineterminator="\n").writerows([vars(rows[0]), *(vars(row).values() for row in rows)])
-        with atomic_file(out / TABLE) as file:
-            file.write(text.getvalue().encode())
+        write_csv(out / TABLE, list(vars(rows[0])), [list(map(_in_full, vars(row).values())) for row in rows])
         write_page(out / PAGE, "sweep", f"How many topics for {corpus.resolve().name}?", asdict(result))
         write_json(out / RECORD, KIND, VERSION, {"shared": shared} | asdict(result))
     return result

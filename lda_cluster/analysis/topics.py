@@ -1,15 +1,10 @@
 """Topics as a reader sees them."""
 
-import difflib
-import re
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
-from itertools import pairwise
 
-import numpy as np
-
-from lda_cluster.analysis.words import TopicWords, largest
+from lda_cluster.analysis.words import TopicWords
 from lda_cluster.errors import InputError
 from lda_cluster.store.themes import ThemedModel
 from lda_cluster.store.trained import TrainedModel
@@ -18,10 +13,6 @@ OVERVIEW_TOPICS = 5
 NAMING_WORDS = 3
 MAX_LABEL = 200
 MOST_PAIRED_TOPICS = 2000
-# A search leaves out topics that hold less of the word than this, beside the one that holds most.
-SMALLEST_MATCH = 0.05
-# The work grows with the square of this.
-MAX_SEARCH_WORDS = 1000
 
 
 @dataclass(frozen=True)
@@ -101,40 +92,3 @@ def valid_label(label: str) -> str:
     if len(label) > MAX_LABEL or label.encode(errors="ignore").decode() != label:
         raise InputError(f"A label must be valid text of at most {MAX_LABEL} characters.")
     return label
-
-
-def _no_such_words(trained: TrainedModel, words: list[str]) -> InputError:
-    close = difflib.get_close_matches(words[0].lower()[:100], trained.spellings.tolist(), n=3, cutoff=0.8)
-    advice = f"Did you mean {' or '.join(map(repr, close))}?" if close else "It may be rare, or a stop word."
-    return InputError(f"The model has no word {' or '.join(map(repr, words))}. {advice}")
-
-
-def searched_rows(trained: TrainedModel, query: str) -> np.ndarray:
-    """The model's word that is spelled like the query, or else what its preprocessing makes of all of it."""
-    from lda_cluster.ingest.unseen import read_queries
-
-    for words in (trained.spellings.tolist(), trained.terms.tolist()):
-        if query in words:
-            return np.array([words.index(query)])
-    parts = query.split() if trained.preprocessing.get("tokenised") else re.findall(r"[^\s,;/]+", query)
-    if len(parts) > MAX_SEARCH_WORDS:
-        raise InputError(f"A search may have at most {MAX_SEARCH_WORDS} words.")
-    # The model lacks a part if the query is the same without it. Alone, half of a phrase might be unknown too.
-    without = [" ".join(parts[:index] + parts[index + 1 :]) for index in range(len(parts))]
-    bags, unknown = [], []
-    for batch in read_queries([query, *without], trained):
-        offsets, rows, counts = batch.documents.entries()
-        bags += [dict(zip(rows[a:b].tolist(), counts[a:b].tolist(), strict=True)) for a, b in pairwise(offsets)]
-        unknown += batch.unknown_tokens.tolist()
-    lacking = [part for part, bag in zip(parts, bags[1:], strict=True) if bag == bags[0]]
-    if lacking or unknown[0] or not bags[0]:
-        raise _no_such_words(trained, list(dict.fromkeys(lacking)) or [query])
-    return np.array(list(bags[0]))
-
-
-def search(trained: TrainedModel, query: str) -> dict[int, float]:
-    """By topic id, largest first: the topic's share of the word's tokens. For several words, the mean share."""
-    counts = trained.model.rows.take(searched_rows(trained, query)).to_dense()
-    shares = (counts / np.maximum(counts.sum(axis=1, keepdims=True), 1)).mean(axis=0)
-    found = largest(shares, int((shares > SMALLEST_MATCH * shares.max()).sum()))
-    return {int(trained.topic_ids[topic]): float(shares[topic]) for topic in found}

@@ -40,6 +40,11 @@ class TopicWords:
         weights = self.inverse_mass * sizes / (sizes.sum() or 1)
         return self.sum_over_topics(weights)
 
+    @cached_property
+    def word_tokens(self) -> np.ndarray:
+        """Each word's tokens in all topics."""
+        return np.bincount(self.words, self.tokens, self.model.n_words)
+
     def sum_over_topics(self, weights: np.ndarray) -> np.ndarray:
         """`weights @ (tokens + η)`, for each word."""
         weighted = self.tokens * np.repeat(weights, np.diff(self.offsets))
@@ -62,14 +67,18 @@ class TopicWords:
         best = largest(self._relevance(words, tokens, relevance), count if self.used[topic] else 0)
         return words[best], tokens[best]
 
-    def candidates(self, topic: int, count: int) -> tuple[np.ndarray, np.ndarray]:
-        """Every word that is among its best at some step of a relevance slider, most probable first."""
+    def candidates(self, topic: int, count: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """Every word that is among its best at some step of a relevance slider, and its tokens, most probable first.
+
+        Also steps × `count`: the places of the best in that list, from a relevance of 0 to one of 1.
+        """
         words, tokens = self.of(topic)
         count = count if self.used[topic] else 0
         steps = np.linspace(0, 1, round(1 / RELEVANCE_STEP) + 1)
-        best = np.unique(np.concatenate([largest(self._relevance(words, tokens, step), count) for step in steps]))
-        best = best[largest(tokens[best], len(best))]
-        return words[best], tokens[best]
+        rankings = np.array([largest(self._relevance(words, tokens, step), count) for step in steps])
+        best = np.unique(rankings)
+        order = largest(tokens[best], len(best))
+        return words[best[order]], tokens[best[order]], np.argsort(order)[best.searchsorted(rankings)]
 
     def _relevance(self, words: np.ndarray, tokens: np.ndarray, relevance: float) -> np.ndarray:
         if relevance == 1:

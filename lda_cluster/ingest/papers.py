@@ -30,7 +30,8 @@ def _letters(text: str) -> str:
     return NO_LETTERS.sub("", unicodedata.normalize("NFKD", without_markup(text)).casefold())
 
 
-def _doi(cell: str) -> str:
+def doi_in(cell: str) -> str:
+    """In lower case, or empty."""
     from urllib.parse import unquote
 
     return doi[0].lower().rstrip(".,;") if (doi := DOI.search(unquote(cell))) else ""
@@ -69,7 +70,7 @@ def _doi_hashes(spool: Spool, records: np.ndarray) -> np.ndarray:
     starts = cells.utf8.take(cells.offsets[filled, None] + np.arange(len(DOI_START)), mode="clip")
     is_bare = (starts == list(DOI_START)).all(axis=1) & (cells.utf8[cells.offsets[filled + 1] - 1] != ord("."))
     others = filled[~is_bare | _holding(cells, b"%,; \t\r\n")[filled]]
-    hashes[others] = _hashes(Texts.of(map(_doi, cells.take(others).tolist())))
+    hashes[others] = _hashes(Texts.of(map(doi_in, cells.take(others).tolist())))
     return hashes
 
 

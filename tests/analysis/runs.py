@@ -1,5 +1,7 @@
 """Runs whose models are written down and not trained, so that the right answers are known."""
 
+import base64
+import gzip
 import json
 import re
 from dataclasses import asdict
@@ -77,4 +79,4 @@ def printed(*arguments):
 
 
 def data_of(page):
-    return json.loads(re.search(r'id="data">(.*?)</script>', page.read_text())[1])
+    return json.loads(gzip.decompress(base64.b64decode(re.search(r'id="data">(.*?)</script>', page.read_text())[1])))

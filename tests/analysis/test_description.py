@@ -8,6 +8,7 @@ import pytest
 
 import lda_cluster
 from lda_cluster.analysis.description import describe_run, methods_paragraph
+from lda_cluster.analysis.description.facts import Facts
 from lda_cluster.cli import cli
 from lda_cluster.errors import InputError
 from lda_cluster.methods.settings import Settings
@@ -73,7 +74,7 @@ def test_the_paragraph_follows_the_corpus_and_the_run(study):
         "About 10% of the documents",
     ):
         assert words in found.paragraph
-    assert "/" not in found.paragraph and found.paragraph == methods_paragraph(run)
+    assert "/" not in found.paragraph and found.paragraph == methods_paragraph(Facts.of(run))
     assert [line.split()[0] for line in found.citations] == ["simplemma.", "Blei,", "Hoffman,", "Minka", "ldacluster"]
     assert len(found.caveats) == 1
     (study / "keep.txt").write_text("other\n")
@@ -92,7 +93,7 @@ def test_the_paragraph_follows_the_corpus_and_the_run(study):
     ],
 )
 def test_other_methods_are_not_said_to_sharpen(study, settings, said):
-    paragraph = methods_paragraph(trained(study, **settings))
+    paragraph = methods_paragraph(Facts.of(trained(study, **settings)))
     assert [words for words in said if words not in paragraph] == [] and "sharpened" not in paragraph
 
 

@@ -48,7 +48,7 @@ def test_equal_clusters_give_the_t_test_of_their_means():
 def test_the_shares_of_a_mixture_of_topics_are_its_proportions(themed):
     model, mixture = themed.trained.model, np.array([0.5, 0.2, 0.3])
     topics = model.rows.to_dense() / model.totals
-    assert (topics @ mixture) @ token_shares(themed.trained) == pytest.approx(mixture, abs=1e-5)
+    assert (topics @ mixture) @ token_shares(themed.trained)[0] == pytest.approx(mixture, abs=1e-5)
 
 
 @pytest.mark.parametrize("length", [20, 200])
@@ -85,7 +85,7 @@ def test_the_table_and_the_figure(themed, ldacluster, tmp_path):
     terms = ["journal=Bone", "journal=Endocrine", *(f"mean(journal={name})" for name in ("Bone", "Endocrine", "Eye"))]
     assert [(row["topic"], row["term"]) for row in rows] == [(topic, term) for topic in "479" for term in terms]
     assert (rows[1]["label"], rows[1]["n"]) == ("'=Diabetes $x$", "160")
-    shares = (matrix_of(themed.run.corpus()) @ token_shares(themed.trained))[:, 0] / 36
+    shares = (matrix_of(themed.run.corpus()) @ token_shares(themed.trained)[0])[:, 0] / 36
     assert float(rows[1]["estimate"]) == pytest.approx(shares[::3].mean() - shares[1::3].mean(), abs=1e-4)
     assert all(
         0 <= float(row[name]) <= 1 for row in rows if "mean" in row["term"] for name in ("estimate", "low", "high")
@@ -112,7 +112,9 @@ def test_a_control_takes_away_what_it_explains(tmp_path):
     ranks = (stats.rankdata([9 * (n % 3) + n % 8 for n in range(120)]) - 0.5) / 120
     spline = BSpline.design_matrix(ranks, [*[0] * 4, 1 / 3, 2 / 3, *[1] * 4], 3).toarray()
     x = np.column_stack([[n % 3 == 0 and n % 4 > 0 for n in range(120)], spline])
-    expected = sm.OLS((matrix_of(model.run.corpus()) @ token_shares(model.trained))[:, 0] / 40, x).fit(cov_type="HC2")
+    expected = sm.OLS((matrix_of(model.run.corpus()) @ token_shares(model.trained)[0])[:, 0] / 40, x).fit(
+        cov_type="HC2"
+    )
     assert (adjusted.estimate, adjusted.std_error) == pytest.approx((expected.params[0], expected.bse[0]), rel=1e-4)
     assert adjusted.high < plain.low
 

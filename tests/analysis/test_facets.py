@@ -53,13 +53,17 @@ def test_columns_become_dates_or_categories(name, cells, labels):
 
 def test_a_document_counts_in_each_of_its_categories():
     facet = make_facet(Column.of("keywords", ["ion; gate", "", "ion"]))
-    assert (facet.labels, facet.members.toarray().tolist()) == (["ion", "gate"], [[1, 0, 1], [1, 0, 0]])
-    assert facet.without_value == 1
+    assert {label: facet.documents(label).tolist() for label in facet.labels} == {"ion": [0, 2], "gate": [0]}
 
 
 def charts_of(tmp_path, **options):
     lda_cluster.train(tmp_path / "corpus", tmp_path / "run", topics=2).report(tmp_path / "report.html", **options)
-    return {facet["name"]: facet for facet in data_of(tmp_path / "report.html")["facets"]}
+    charts = {chart["name"]: chart for chart in data_of(tmp_path / "report.html")["columns"]}
+    for chart in charts.values():
+        chart["labels"], chart["documents"] = (
+            [value[key] for value in chart["values"]] for key in ("label", "documents")
+        )
+    return charts
 
 
 @pytest.mark.parametrize("own", ["Year", "date", "Publication Year", "created_at", "PY"])
@@ -94,7 +98,7 @@ def test_columns_that_differ_in_case_are_one(tmp_path, by, name):
     store_with_columns(tmp_path / "corpus", {"Year": ["2001"] * 4}, {"year": ["2001", "2002", "2002", ""]}, {})
     (chart,) = charts_of(tmp_path, by=by).values()
     assert (chart["name"], chart["labels"]) == (name, ["2001", "2002"])
-    assert (chart["documents"], chart["withoutValue"]) == ([5, 2], 5)
+    assert (chart["documents"], chart["without_value"]) == ([5, 2], 5)
 
 
 def test_columns_that_disagree_stay_apart(tmp_path):

@@ -3,7 +3,7 @@
 import pytest
 
 import lda_cluster
-from lda_cluster.analysis.topics import searched_rows
+from lda_cluster.analysis.search import searched_rows
 from lda_cluster.training.seeding import seed_topics
 
 TEXT = "People in China with AIDS, Down syndrome or hepatitis B have T cells, and need aid with hepatitis C."

@@ -1,176 +1,153 @@
+"""The report's data. `tests/pages` looks at it in browsers."""
+
+import json
 import re
 import shutil
 
 import numpy as np
 import pytest
-from playwright.sync_api import expect, sync_playwright
+import yaml
 from scipy.sparse import csr_matrix
 
 import lda_cluster
 from lda_cluster import InputError
+from lda_cluster.analysis.inflections import rows_by_form
 from lda_cluster.analysis.layout import lay_out
-from lda_cluster.analysis.sweep import sweep
-from tests.analysis.runs import data_of, themed_records, write_run
-
-QUIET = ["--disable-gpu", "--disable-quic", "--no-first-run", "--disable-background-networking", "--disable-sync"]
-
-
-@pytest.fixture(scope="module")
-def browser():
-    path = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
-    if not path:
-        pytest.skip("needs Chromium on PATH")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=path, args=[*QUIET, "--disable-component-update"])
+from lda_cluster.analysis.report import words
+from lda_cluster.analysis.search import searched_rows
+from tests.analysis.runs import data_of, printed, themed_records
+from tests.corpora import planted, write_corpus
+from tests.released.test_released import STORED
 
 
-@pytest.fixture
-def visit(browser):
-    """Opens a file. The test fails on any message in the console, any dialog, and any other request."""
-    page, problems = browser.new_page(viewport={"width": 1366, "height": 800}), []
-    for event in ("console", "pageerror", "dialog"):
-        page.on(event, lambda problem: problems.append(str(problem)))
-
-    def open_page(path):
-        page.on("request", lambda request: request.url == path.as_uri() or problems.append(request.url))
-        page.goto(path.as_uri())
-        page.wait_for_selector(".main-svg")
-        return page
-
-    yield open_page
-    page.close()
-    assert problems == []
-
-
-def point_at(page, selector):
-    box = page.locator(selector).first.bounding_box()
-    place = box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
-    page.mouse.move(*place)
-    page.wait_for_selector(".hovertext")
-    return place
-
-
-def test_search_knows_acronyms_and_kinds(tmp_path, visit):
-    lda_cluster.split(["with AIDS, aid, hepatitis B, hepatitis C, policy"], tmp_path / "corpus")
-    write_run(tmp_path / "run", tmp_path / "corpus", np.eye(5) * 100).report(tmp_path / "report.html")
-    page = visit(tmp_path / "report.html")
-    for query, topic in [("AIDS", "0"), ("aid", "1"), ("Hepatitis B", "2"), ("hepatitis-c", "3"), ("policies", "4")]:
-        page.fill("#search", query)
-        expect(page.locator("#list td:first-child").first).to_have_text(topic)
-
-
-def test_click_sort_search_and_slide(themed, tmp_path, ldacluster, visit):
-    themed.label({9: "Skeleton"})
-    ldacluster("report", "run", "--out", "report.html", "--by", "year", "--by", "journal")
-    page = visit(tmp_path / "report.html")
-    ids, name, words = page.locator("#list td:first-child"), page.locator("#name"), page.locator("#words button")
-    expect(ids).to_have_text(["7", "9", "4"])
-    expect(page.locator("#list td:nth-child(3)")).to_have_text(["70.0%", "20.0%", "10.0%"])
-    page.click("th[data-key=id]")
-    expect(ids).to_have_text(["4", "7", "9"])
-
-    page.click("#list tr[data-id='4']")
-    expect(name).to_have_text("Topic 4: patients, insulin, glucose, diabetes")
-    expect(page.locator("#documents li")).to_have_count(5)
-    assert all(int(id_[3:]) % 3 == 0 for id_ in page.locator("#documents .note").all_inner_texts())
-    page.mouse.click(*point_at(page, "#map .point >> nth=1"))
-    expect(name).to_have_text("Topic 9: Skeleton")
-
-    page.fill("#relevance", "0.3")
-    expect(words).to_have_text(themed.topics(15, relevance=0.3)[2].words)
-    assert words.first.inner_text() != "patients"
-    for query, found in [("Retin", ["7"]), ("doses", ["4"]), ("skel", ["9"]), ("7", ["7"]), ("bone lens", [])]:
-        page.fill("#search", query)
-        expect(ids).to_have_text(found)
-        expect(page.locator("#lacking")).to_be_hidden()
-    page.fill("#search", "retina <b>zzzz")
-    expect(page.get_by_text("No topic has “<b>zzzz” among its top words.")).to_be_visible()
-    page.fill("#search", "")
-    expect(page.locator("#left-out")).to_be_empty()
-    page.select_option("#facet", "journal")
-    expect(page.locator("#facet-chart .ytick").first).to_contain_text("Eye")
-
-    page.set_viewport_size({"width": 360, "height": 740})
-    page.wait_for_function("() => document.documentElement.scrollWidth <= 360")
-    page.click("#list tr[data-id='9']")
-    expect(name).to_be_in_viewport()
-
-
-def test_markup_in_any_text_stays_text(tmp_path, visit):
-    markup = "</script><script>alert(1)</script><img/src=x/onerror=alert(2)><a/href='x'>a</a><!--%{x}&lt;"
-    word = "</script><script>alert(3)</script>"
-    records = [
-        {
-            "id": f"{markup}{number}",
-            "text": f"{markup} {f'{word} ' * 9}{record['text']}",
-            markup: f"<b>{number % 2}</b>",
-        }
-        for number, record in enumerate(themed_records(60))
-    ]
-    lda_cluster.split(records, tmp_path / "corpus", tokenised=True)
-    model = lda_cluster.train(tmp_path / "corpus", tmp_path / "run", topics=1, nodes=1, launcher="local")
-    model.label({0: markup})
-    model.report(tmp_path / "report.html", title=markup, by=markup)
-    page = visit(tmp_path / "report.html")
-    for selector in ("#title", "#name", "#list", "#facet", "#documents p >> nth=0", "#documents p >> nth=1"):
-        expect(page.locator(selector)).to_contain_text(markup)
-    expect(page.locator("#words button").first).to_have_text(word)
-    expect(page.locator("#facet-chart .ytick").first).to_contain_text(re.compile("<b>[01]</b>"))
-    point_at(page, "#map .point")
-    expect(page.locator(".hovertext")).to_contain_text(markup[:50])
-    assert (page.locator("img, a").count(), page.locator("script").count()) == (0, 4)
-
-    page.click("#training-tab")
-    expect(page.locator("#time")).to_contain_text("Workers reading files")
-    expect(page.locator("#convergence .point")).to_have_count(len(model.run.progress()["iterations"]))
-    assert str(tmp_path) not in (tmp_path / "report.html").read_text()
-
-
-def test_a_chart_says_which_documents_it_leaves_out(tmp_path, visit):
-    records = themed_records(60)
-    for number, record in enumerate(records):
-        record["year"] = {0: "", 1: "", 2: "in press"}.get(number, record["year"])
-        record["journal"] = f"Annals {number}" if number else ""
+def report_of(tmp_path, records, **options):
     lda_cluster.split(records, tmp_path / "corpus")
-    model = lda_cluster.train(tmp_path / "corpus", tmp_path / "run", topics=2)
-    model.report(tmp_path / "report.html", by=["year", "journal"])
-    page = visit(tmp_path / "report.html")
-    expect(page.locator("#left-out")).to_have_text("3 of 60 documents have no date.")
-    page.select_option("#facet", "journal")
-    said = "1 of 60 documents has no value. 29 have none of the 30 commonest values."
-    expect(page.locator("#left-out")).to_have_text(said)
-
-
-def test_the_sweep_page(themed_corpus, tmp_path, visit):
-    result = sweep(themed_corpus, tmp_path / "out", [1, 3], seeds=2)
-    page = visit(tmp_path / "out/sweep.html")
-    expect(page.locator("tr.chosen td").first).to_have_text(str(result.recommended))
-    for chart, points in {"linked": 4 + 2 + 1, "perplexity": 4 + 2 + 1, "npmi": 4 + 2 + 1, "stability": 2 + 1}.items():
-        expect(page.locator(f"#{chart} .point")).to_have_count(points)
-
-
-def test_shares_by_date_and_category_are_those_of_infer(themed, tmp_path):
-    themed.report(tmp_path / "report.html", by=["year", "journal"])
-    facets, proportions = data_of(tmp_path / "report.html")["facets"], themed.transform()
-    assert [(facet["name"], facet["kind"]) for facet in facets] == [("year", "date"), ("journal", "category")]
-    for facet in facets:
-        cells = np.array([str(record[facet["name"]]) for record in themed_records()])
-        expected = [proportions[cells == label].mean(axis=0) for label in facet["labels"]]
-        assert np.transpose(facet["shares"]) == pytest.approx(np.array(expected), abs=1e-5)
-        assert sum(facet["documents"]) == 240
+    lda_cluster.train(tmp_path / "corpus", tmp_path / "run", topics=2).report(tmp_path / "report.html", **options)
+    return data_of(tmp_path / "report.html")
 
 
 def test_options(themed, tmp_path):
     out = tmp_path / "report.html"
     themed.report(out, by="Journal", documents=0, sample=100)
     data = data_of(out)
-    (facet,) = data["facets"]
-    assert facet["name"] == "journal" and 70 < data["sampled"] == sum(facet["documents"]) < 130
-    assert not any(topic["documents"] for topic in data["topics"])
-    with pytest.raises(InputError, match=r"no column 'yr'. Its columns are: year, journal"):
-        themed.report(out, by=["yr"])
+    (column,) = data["columns"]
+    assert column["name"] == "journal" and not data["best"]
+    assert 70 < data["sampled"] == sum(value["documents"] for value in column["values"]) < 130
+    for option in ("by", "keep"):
+        with pytest.raises(InputError, match=r"no column 'yr'. Its columns are: year, journal"):
+            themed.report(out, **{option: ["yr"]})
     with pytest.raises(InputError, match=r"must end in \.html"):
         themed.report(tmp_path / "run/model.bin")
+
+
+def test_a_chart_counts_the_documents_that_it_leaves_out(tmp_path):
+    records = themed_records(240)
+    for number, record in enumerate(records):
+        record["year"] = {0: "", 1: "", 2: "in press"}.get(number, record["year"])
+        record["journal"] = f"Annals {number}" if number else ""
+    columns = report_of(tmp_path, records, by=["year", "journal"])["columns"]
+    left_out = [[column[name] for name in ("without_value", "rare_values", "with_rare_values")] for column in columns]
+    assert left_out == [[3, 0, 0], [1, 209, 209]]
+
+
+def test_a_sample_of_passages_keeps_whole_documents(tmp_path):
+    lda_cluster.split(themed_records(), tmp_path / "corpus", chunk=10)
+    model = lda_cluster.train(tmp_path / "corpus", tmp_path / "run", topics=3)
+    model.report(tmp_path / "report.html", sample=400)
+    data = data_of(tmp_path / "report.html")
+    assert data["documents"] == 240 < data["passages"]
+    assert data["sampled"] == pytest.approx(400 * 240 / data["passages"], rel=0.3)
+    assert sum(value["documents"] for value in data["columns"][0]["values"]) == data["sampled"]
+
+
+@pytest.mark.parametrize(
+    ("columns", "options", "held"),
+    [
+        (["title", "journal", "doi", "patient"], {}, ["title", "journal", "doi"]),
+        (["title", "journal", "doi", "patient"], {"keep": "none"}, []),
+        (["title", "journal", "doi", "patient"], {"documents": 0}, []),
+        (["title", "doi", "patient"], {"keep": "patient"}, ["patient"]),
+        (["journal", "patient"], {}, []),
+        (["title", "patient"], {}, []),
+    ],
+)
+def test_it_holds_only_a_citations_columns_and_lists_them(tmp_path, columns, options, held):
+    cells = {name: f"10.1000/secret-{name}" for name in columns}
+    records = [{"text": record["text"]} | cells for record in themed_records(30)]
+    lda_cluster.split(records, tmp_path / "corpus", text_column="text")
+    model = lda_cluster.train(tmp_path / "corpus", tmp_path / "run", topics=2)
+    contents = " ".join(model.report(tmp_path / "report.html", by="none", **options))
+    data = data_of(tmp_path / "report.html")
+    assert [name for name in columns if cells[name] in json.dumps(data)] == held
+    assert [name for name in columns if f"“{name}”" in contents] == held and " ".join(data["contents"]) == contents
+
+
+def test_its_settings_repeat_the_run_but_name_nobody(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "Wilhelmina.jsonl").write_text("".join(f"{json.dumps(record)}\n" for record in themed_records(60)))
+    private = {"extra_stopwords": "zorblax,quuxly", "drop_pattern": ["Smith|Jones"]}
+    lda_cluster.split("Wilhelmina.jsonl", "corpus", min_df=3, stopwords="english", **private)
+    lda_cluster.train("corpus", "run", topics=3, seed=4, eta=0.3).report("report.html")
+    data = data_of(tmp_path / "report.html")
+    assert not any(secret in json.dumps(data) for secret in ("Wilhelmina", "zorblax", "Smith", str(tmp_path)))
+    config = yaml.safe_load(data["config"])
+    config["inputs"], config["split"] = ["Wilhelmina.jsonl"], config["split"] | private
+    (tmp_path / "again.yaml").write_text(yaml.safe_dump(config))
+    for command in ("split", "train"):
+        printed(command, "--config", "again.yaml")
+    assert (tmp_path / "reproduced-run/model.bin").read_bytes() == (tmp_path / "run/model.bin").read_bytes()
+
+
+@pytest.mark.parametrize(
+    ("settings", "settled", "reason"),
+    [
+        *[({"method": method}, True, "The fit") for method in ("auto", "vem", "gibbs", "hdp")],
+        ({"tolerance": 0, "iterations": 150}, True, "The fit"),
+        ({"iterations": 2}, False, "more --iterations"),
+        ({"method": "gibbs", "warmup": 0, "iterations": 12}, False, "more --iterations"),
+        ({"method": "vem", "warmup": 0, "tolerance": 0.2}, False, "a lower --tolerance"),
+    ],
+)
+def test_whether_training_settled(tmp_path, settings, settled, reason):
+    corpus = write_corpus(tmp_path / "corpus", planted(documents=600)[0])
+    lda_cluster.train(corpus.folder, tmp_path / "run", topics=5, **settings).report(tmp_path / "report.html")
+    training = data_of(tmp_path / "report.html")["training"]
+    assert training["settled"] is settled and reason in training["reason"]
+
+
+@pytest.mark.parametrize("run", ["auto", "vem", "hdp", "home/versions/000002"])
+def test_stored_runs_get_a_report(tmp_path, run):
+    shutil.copytree(STORED, tmp_path / "stored", symlinks=True)
+    lda_cluster.load(tmp_path / "stored" / run).report(tmp_path / "report.html")
+    data = data_of(tmp_path / "report.html")
+    assert data["training"]["reason"] and any(data["best"]) and "retinas" in data["words"]["forms"]
+
+
+@pytest.mark.parametrize(
+    ("text", "options", "forms"),
+    [
+        ("tax cytokines child meeting", {}, ["taxes", "taxed", "cytokine", "children", "meetings"]),
+        ("tax cytokines studies", {"stem": "snowball"}, ["taxes", "cytokine", "studied"]),
+        ("heart attack", {"replace": {"heart attack": "infarct"}}, ["heart attacks", "infarcts"]),
+        ("T cells and IL-6", {}, ["t cell", "il-6"]),
+        ("die Häuser und das Jahr", {"language": "german"}, ["Haus", "häusern", "Jahren", "jahres"]),
+    ],
+)
+def test_the_table_of_forms_agrees_with_the_preprocessing(tmp_path, text, options, forms):
+    lda_cluster.split([text] * 3, tmp_path / "corpus", **{"language": "english"} | options)
+    trained = lda_cluster.train(tmp_path / "corpus", tmp_path / "run", topics=1).trained
+    rows = rows_by_form(trained)
+    assert [[rows[re.sub("[ -]", "_", form)]] for form in forms] == [
+        list(searched_rows(trained, form)) for form in forms
+    ]
+
+
+def test_a_large_model_keeps_each_words_heaviest_topics(themed, monkeypatch):
+    monkeypatch.setattr(words, "MOST_ENTRIES", 20)
+    index, row = words.words_data(themed.trained, None), themed.vocabulary.index("patients")
+    assert np.diff(index["offsets"]).min() == 1 and len(index["topics"]) <= 20
+    assert index["shares"][index["offsets"][row] : index["offsets"][row + 1]].tolist() == [7000]
+    assert index["smallest_match"] == pytest.approx(2 / 7)
 
 
 @pytest.mark.parametrize("groups", [2, 30])

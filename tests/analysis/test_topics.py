@@ -39,7 +39,7 @@ def test_search_lists_topics_with_their_documents(themed, ldacluster):
         ("retina zzzz", "'zzzz'"),
         ("zzzz,retina yyyy zzzz", "'zzzz' or 'yyyy'"),
         ("retina b", "'b'"),
-        ("the retina", "'the'"),
+        ("the", "'the'"),
         ("retina+zzzz", "'retina+zzzz'"),
         ("", "''"),
     ],
@@ -47,6 +47,13 @@ def test_search_lists_topics_with_their_documents(themed, ldacluster):
 def test_a_search_names_the_words_that_the_model_lacks(themed, query, named):
     with pytest.raises(InputError, match=re.escape(f"no word {named}.")):
         themed.search(query)
+
+
+def test_a_search_passes_over_function_words_and_needs_no_accents(tmp_path):
+    lda_cluster.split(["The quality of life in a café"] * 4, tmp_path / "corpus", language="english")
+    model = write_run(tmp_path / "run", tmp_path / "corpus", np.eye(3) * 100)
+    assert model.search("quality of life") == {0: 0.5, 1: 0.5}
+    assert model.search("cafe") == model.search("“Cafes”") == {2: 1}
 
 
 def test_a_search_for_several_words_says_what_it_counted(themed, ldacluster):

@@ -6,6 +6,7 @@ import shutil
 import pytest
 
 from lda_cluster.store.corpus import Corpus
+from tests.analysis.runs import data_of
 from tests.released.test_released import STORED
 from tests.released.write import write_records
 from tests.rerun.sites import QUICK, documents, pubmed
@@ -13,7 +14,8 @@ from tests.rerun.sites import QUICK, documents, pubmed
 
 def holders(site, *texts):
     files = (path for path in site.current.folder.rglob("*") if path.is_file())
-    return {path.name for path in files if any(text.encode() in path.read_bytes() for text in texts)}
+    contents = {path: str(data_of(path)).encode() if path.suffix == ".html" else path.read_bytes() for path in files}
+    return {path.name for path, content in contents.items() if any(text.encode() in content for text in texts)}
 
 
 def spellings(site):
@@ -31,7 +33,7 @@ def test_a_deleted_document_leaves_no_excerpt_column_or_word(empty, options):
     others = path.read_text()
     path.write_text(secret + others)
     call()
-    assert {"vocabulary.bin", "model.bin"} < holders(empty, "zorblax")
+    assert {"vocabulary.bin", "model.bin", "report.html"} < holders(empty, "zorblax")
     path.write_text(others)
     assert call()["deleted"] == 1
     assert holders(empty, "zorblax", "quux", "Wilhelmina") == set()

@@ -18,13 +18,9 @@ class Description:
     caveats: list[str]  # on what else it takes to get the same model
 
 
-def _paragraph(facts: Facts) -> str:
-    return " ".join([*corpus_sentences.sentences(facts), *model_sentences.sentences(facts)])
-
-
-def methods_paragraph(run: Run) -> str:
+def methods_paragraph(facts: Facts) -> str:
     """It holds no path, and needs no corpus."""
-    return _paragraph(Facts.of(run))
+    return " ".join([*corpus_sentences.sentences(facts), *model_sentences.sentences(facts)])
 
 
 def describe_run(run: Run, out: Path | None = None) -> Description:
@@ -32,7 +28,7 @@ def describe_run(run: Run, out: Path | None = None) -> Description:
     from lda_cluster.analysis.description.reproduction import Reproduction
 
     facts = Facts.of(run)
-    paragraph, recipe = _paragraph(facts), Reproduction(facts)
+    paragraph, recipe = methods_paragraph(facts), Reproduction(facts)
     if out:
         recipe.write(out)
     return Description(paragraph, cited_in(paragraph, facts), recipe.config, recipe.files, recipe.caveats)

@@ -25,9 +25,15 @@ class Facts:
 
     @classmethod
     def of(cls, run: Run) -> Facts:
-        trained, version, corpus = run.model(), Version(run.folder), None
+        trained, corpus = run.model(), None
         with suppress(InputError):
             corpus = run.corpus()
+        return cls.given(run, trained, corpus)
+
+    @classmethod
+    def given(cls, run: Run, trained: TrainedModel, corpus: Corpus | None) -> Facts:
+        """For a caller that has already opened the run's model and corpus."""
+        version = Version(run.folder)
         nightly = (
             Ledger.read(version.ledger_path, lines=False).recipe["train"] if is_file(version.ledger_path) else None
         )

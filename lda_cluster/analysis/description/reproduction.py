@@ -14,6 +14,7 @@ import yaml
 from lda_cluster.analysis.description.facts import Facts
 from lda_cluster.analysis.outputs import require_replaceable, starts_like
 from lda_cluster.errors import InputError
+from lda_cluster.ingest.languages import LISTED
 from lda_cluster.ingest.provenance import FILES, MAY_NAME_A_FILE, checksum_of
 from lda_cluster.methods.settings import DEFAULT_ETA, Settings
 from lda_cluster.paths import exists
@@ -24,25 +25,40 @@ from lda_cluster.version import VERSION
 FIRST_LINE = "# Made by ldacluster describe."
 # Unlike the usual names, so that the commands do not find their work done.
 CORPUS, RUN = "reproduced-corpus", "reproduced-run"
+PRIVATE, WITHHELD = ("inputs", "corpus", "init", "drop_pattern", "seed_words", *MAY_NAME_A_FILE), "WITHHELD"
 
 
 def _as_yaml(content: Mapping[str, Any]) -> str:
     return yaml.safe_dump(content, sort_keys=False, allow_unicode=True, width=sys.maxsize)
 
 
+def _as_config(content: Mapping[str, Any]) -> str:
+    commands = [f"ldacluster {name} --config FILE" for name in ("split", "train") if name in content]
+    return f"{FIRST_LINE} Run: {' && '.join(commands)}\n{_as_yaml(content)}"
+
+
+def _withheld(content: Mapping[str, Any]) -> dict[str, Any]:
+    shown = {name: _withheld(value) if isinstance(value, dict) else value for name, value in content.items()}
+    return shown | {name: WITHHELD for name in PRIVATE if name in content and content[name] not in (CORPUS, *LISTED)}
+
+
 class Reproduction:
     def __init__(self, facts: Facts) -> None:
         self._facts = facts
+        self._content: dict[str, Any] = {}
         self.files: dict[str, str] = {}
         self.caveats: list[str] = []
         self.config: str | None = None
         if facts.is_imported:
             self.caveats.append("The model was imported, so no config can make it again.")
             return
-        content = self._corpus() | {"train": self._train()}
-        commands = [f"ldacluster {name} --config FILE" for name in ("split", "train") if name in content]
-        self.config = f"{FIRST_LINE} Run: {' && '.join(commands)}\n{_as_yaml(content)}"
+        self._content = self._corpus() | {"train": self._train()}
+        self.config = _as_config(self._content)
         self._note_machine()
+
+    def config_for_others(self) -> str | None:
+        """Without the paths, word lists and patterns, which may name people or places."""
+        return self.config and _as_config(_withheld(self._content))
 
     def _corpus(self) -> dict[str, Any]:
         corpus, notes = self._facts.corpus, self._facts.notes

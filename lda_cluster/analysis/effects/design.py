@@ -132,7 +132,7 @@ class Design:
         if not self._complete.any():
             raise InputError(f"No document has a value in {' and '.join(map(repr, filled))}.")
 
-    def regression(self, tokens: np.ndarray) -> tuple[Regression, list[Term]]:
+    def regression(self, tokens: np.ndarray, *, differences: bool) -> tuple[Regression, list[Term]]:
         """A document with several groups has a row in each, and is a cluster. One without tokens has none."""
         documents, groups = self._members.T.nonzero()
         rows = np.flatnonzero((self._complete & (tokens > 0))[documents])
@@ -157,7 +157,7 @@ class Design:
         contrasts = np.tile(weights @ predictors / weights.sum(), (len(cells), 1))
         contrasts[:, : len(cells)] = np.eye(len(cells))
         terms = [self._mean(cell, size) for cell, size in zip(cells.tolist(), sizes.tolist(), strict=True)]
-        if not self.question.over:
+        if differences:
             contrasts, terms = self._with_differences(contrasts, terms, documents, cell_of)
         own_clusters = None if clusters is None else clusters[documents]
         return Regression(predictors, contrasts, documents, weights, own_clusters), terms

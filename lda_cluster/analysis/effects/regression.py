@@ -7,16 +7,20 @@ freedom are Satterthwaite's, so intervals from few or unequal clusters are wider
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import reduce
 from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 from scipy.sparse import csr_matrix
 from scipy.special import stdtrit
 
+from lda_cluster.analysis.fitting import ordered_map
 from lda_cluster.errors import InputError
 
 CONFIDENCE = 0.95
-CHUNK_CELLS = 1 << 21  # rows × the wider of the topics and the terms
+CHUNK_CELLS = 1 << 20  # rows × the wider of the topics and the terms
+SPARSE_SHARE = 0.1  # with fewer cells filled, a sparse product is the quicker
 ROUNDING = 1e-8  # as a share of the largest value beside it
 LEAST_KEPT_SHARE = 1e-5  # of a cluster's variance in its residuals, below which that is only rounding
 # A term has an interval if the clusters whose variance is known make up this share of it.
@@ -59,8 +63,7 @@ def _scales(kept_shares: np.ndarray) -> np.ndarray:
     return np.divide(1, kept_shares, out=np.zeros(kept_shares.shape), where=kept_shares > LEAST_KEPT_SHARE)
 
 
-@dataclass
-class _Sums:
+class _Sums(NamedTuple):
     """Over clusters, for each term. A cluster's size is its part of the term's variance, if all errors were alike."""
 
     variances: np.ndarray  # terms × topics
@@ -68,33 +71,36 @@ class _Sums:
     known_sizes: np.ndarray  # of the clusters that are not fitted exactly
     squared_sizes: np.ndarray
 
-    def add_documents(self, x: csr_matrix, inverse: np.ndarray, influence: np.ndarray, residuals: np.ndarray) -> None:
-        sizes, scales = (x @ influence) ** 2, _scales(1 - np.asarray(x.multiply(x @ inverse).sum(axis=1)).ravel())
-        scaled = sizes * scales[:, None]
-        self.variances += scaled.T @ residuals**2
-        self.sizes += sizes.sum(axis=0)
-        self.known_sizes += (scales > 0) @ sizes
-        self.squared_sizes += np.einsum("ij,ij->j", sizes, scaled)
-
-    def add_clusters(
-        self, x: csr_matrix, inverse: np.ndarray, influence: np.ndarray, residuals: np.ndarray, clusters: np.ndarray
-    ) -> None:
-        n_terms, parts = len(self.sizes), (x @ csr_matrix(influence)).tocsc()
-        terms = np.repeat(np.arange(n_terms), np.diff(parts.indptr))
-        # A row for each term and each cluster that has a part in it.
-        pairs = terms * (clusters[-1] + 1) + clusters[parts.indices]
-        starts = np.flatnonzero(np.diff(pairs, prepend=-1))
-        by_pair = csr_matrix((parts.data, parts.indices, np.append(starts, len(pairs))), (len(starts), x.shape[0]))
-        terms, sizes, moved = terms[starts], np.add.reduceat(parts.data**2, starts), by_pair @ x
-        scales = _scales(1 - np.asarray(moved.multiply(moved @ _without_rounding(inverse)).sum(axis=1)).ravel() / sizes)
-        entries = scales, (terms, np.arange(len(terms)))
-        self.variances += csr_matrix(entries, (n_terms, len(terms))) @ (by_pair @ residuals) ** 2
-        self.sizes += np.bincount(terms, sizes, n_terms)
-        self.known_sizes += np.bincount(terms, sizes * (scales > 0), n_terms)
-        self.squared_sizes += np.bincount(terms, sizes**2 * scales, n_terms)
+    def plus(self, other: _Sums) -> _Sums:
+        return _Sums(*map(np.add, self, other, strict=True))
 
 
-def estimate(regression: Regression, sums: np.ndarray, tokens: np.ndarray) -> Estimates:
+def _document_sums(x: csr_matrix, inverse: np.ndarray, influence: np.ndarray, residuals: np.ndarray) -> _Sums:
+    sizes, scales = (x @ influence) ** 2, _scales(1 - np.asarray(x.multiply(x @ inverse).sum(axis=1)).ravel())
+    scaled = sizes * scales[:, None]
+    # Without controls, a document has a part in only the terms of its own group.
+    by_term = csr_matrix(scaled).T if np.count_nonzero(scaled) < SPARSE_SHARE * scaled.size else scaled.T
+    squared_sizes = np.einsum("ij,ij->j", sizes, scaled)
+    return _Sums(by_term @ np.square(residuals, out=residuals), sizes.sum(axis=0), (scales > 0) @ sizes, squared_sizes)
+
+
+def _cluster_sums(
+    x: csr_matrix, inverse: np.ndarray, influence: np.ndarray, residuals: np.ndarray, clusters: np.ndarray
+) -> _Sums:
+    n_terms, parts = influence.shape[1], (x @ csr_matrix(influence)).tocsc()
+    terms = np.repeat(np.arange(n_terms), np.diff(parts.indptr))
+    # A row for each term and each cluster that has a part in it.
+    pairs = terms * (clusters[-1] + 1) + clusters[parts.indices]
+    starts = np.flatnonzero(np.diff(pairs, prepend=-1))
+    by_pair = csr_matrix((parts.data, parts.indices, np.append(starts, len(pairs))), (len(starts), x.shape[0]))
+    terms, sizes, moved = terms[starts], np.add.reduceat(parts.data**2, starts), by_pair @ x
+    scales = _scales(1 - np.asarray(moved.multiply(moved @ _without_rounding(inverse)).sum(axis=1)).ravel() / sizes)
+    by_term = csr_matrix((scales, (terms, np.arange(len(terms)))), (n_terms, len(terms)))
+    totals = (np.bincount(terms, values, n_terms) for values in (sizes, sizes * (scales > 0), sizes**2 * scales))
+    return _Sums(by_term @ (by_pair @ residuals) ** 2, *totals)
+
+
+def estimate(regression: Regression, sums: np.ndarray, tokens: np.ndarray, threads: int | None = None) -> Estimates:
     """A document's shares are its row of `sums` divided by its `tokens`."""
     roots, contrasts = np.sqrt(regression.weights), regression.contrasts
     x = csr_matrix(regression.predictors.multiply(roots[:, None]))
@@ -108,16 +114,17 @@ def estimate(regression: Regression, sums: np.ndarray, tokens: np.ndarray) -> Es
         documents = regression.documents[rows]
         return sums[documents] * (roots[rows] / tokens[documents])[:, None]
 
-    chunks = list(_chunks(regression, max(sums.shape[1], *contrasts.shape)))
-    coefficients = inverse @ sum(x[rows].T @ shares(rows) for rows in chunks)
-    influence = _without_rounding(inverse @ contrasts.T).toarray()
-    total = _Sums(np.zeros((len(contrasts), sums.shape[1])), *np.zeros((3, len(contrasts))))
-    for rows in chunks:
-        residuals = shares(rows) - x[rows] @ coefficients
+    def sums_of(rows: slice) -> _Sums:
+        residuals = shares(rows)
+        residuals -= x[rows] @ coefficients
         if regression.clusters is None:
-            total.add_documents(x[rows], inverse, influence, residuals)
-        else:
-            total.add_clusters(x[rows], inverse, influence, residuals, regression.clusters[rows])
+            return _document_sums(x[rows], inverse, influence, residuals)
+        return _cluster_sums(x[rows], inverse, influence, residuals, regression.clusters[rows])
+
+    chunks = list(_chunks(regression, max(sums.shape[1], *contrasts.shape)))
+    coefficients = inverse @ sum(ordered_map(lambda rows: x[rows].T @ shares(rows), chunks, threads))
+    influence = _without_rounding(inverse @ contrasts.T).toarray()
+    total = reduce(_Sums.plus, ordered_map(sums_of, chunks, threads))
     known = total.known_sizes / total.sizes
     known[known < LEAST_KNOWN_SHARE] = np.nan
     freedom = ((known * total.sizes) ** 2 / total.squared_sizes).clip(min=1)

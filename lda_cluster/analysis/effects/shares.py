@@ -6,15 +6,20 @@ document's word frequencies have the mean Φᵀθ, and any left inverse of Φᵀ
 """
 
 from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from tempfile import TemporaryFile
 
 import numpy as np
 from scipy.sparse import csr_matrix
 
-from lda_cluster.analysis.fitting import ordered_map
+from lda_cluster.analysis.columns import Column, Columns, rows_of
+from lda_cluster.analysis.fitting import chunks, ordered_map
 from lda_cluster.analysis.matched import Piece
-from lda_cluster.analysis.topics import names_of, require_few_topics
-from lda_cluster.progress import log, progress
+from lda_cluster.analysis.topics import require_few_topics
+from lda_cluster.progress import progress
 from lda_cluster.store.corpus import Corpus
+from lda_cluster.store.passages import is_chunked, starts_document
 from lda_cluster.store.themes import added_up, ungrouped
 from lda_cluster.store.trained import TrainedModel
 
@@ -22,12 +27,41 @@ from lda_cluster.store.trained import TrainedModel
 LEAST_EIGENVALUE = 1e-9
 # A topic's estimates are this many times as noisy as if it shared no words. Real topics reach about 3.
 CONFUSED_NOISE = 10
+# Documents × topics, or half a gigabyte. A larger table waits in a file.
+MOST_CELLS_IN_MEMORY = 1 << 27
 
 
-def token_shares(trained: TrainedModel) -> np.ndarray:
+class WholeDocuments:
+    """Some of a corpus's rows, where the passages of a document count as one."""
+
+    def __init__(self, corpus: Corpus, work: Sequence[Piece]) -> None:
+        self.work, self.columns = work, Columns(corpus, rows := rows_of(work))
+        # Each document's first row, and each row's document.
+        self.firsts = self.of_row = np.arange(sum(len(own) for _, own in rows))
+        if is_chunked(corpus):
+            order = np.argsort(np.concatenate([corpus.shard(index).keys[own] for index, own in rows]))
+            starts = np.concatenate([starts_document(corpus.shard(index).ids().take(own)) for index, own in rows])
+            self.firsts, self.of_row = order[starts[order]], np.empty_like(order)
+            self.of_row[order] = np.cumsum(starts[order]) - 1
+
+    def column(self, name: str, documents: np.ndarray | slice = slice(None)) -> Column:
+        return self.columns[name].select(self.firsts[documents])
+
+
+@dataclass(frozen=True, eq=False)
+class Shares:
+    """A document's shares are its row of `sums` divided by its `tokens`."""
+
+    sums: np.ndarray  # documents × topics
+    tokens: np.ndarray
+    confused: np.ndarray  # by topic: whether it is so like others that its shares say little
+
+
+def token_shares(trained: TrainedModel, threads: int | None = None) -> tuple[np.ndarray, np.ndarray]:
     """Words × topics: what a token adds to its document's shares. Its row sums to 1, or to 0 if training never met it.
 
-    Φ is the counts without η. With it, the estimates would not add up to the topics' sizes.
+    Φ is the counts without η. With it, the estimates would not add up to the topics' sizes. The second result is
+    `Shares.confused`.
     """
     fitted = ungrouped(trained)
     require_few_topics(fitted, "Effects")
@@ -41,47 +75,38 @@ def token_shares(trained: TrainedModel) -> np.ndarray:
     strengths, directions = np.linalg.eigh((topics.T @ weighted).toarray())
     solved = strengths > LEAST_EIGENVALUE
     inverse = directions[:, solved] / strengths[solved] @ directions[:, solved].T
-    _warn_of_confused(trained, directions * np.sqrt(model.totals)[:, None], strengths)
-    return np.asarray(weighted @ added_up(trained, inverse * np.sqrt(model.totals)), np.float32)
+    roots = np.sqrt(model.totals)
+    variances = added_up(trained, directions.T * roots) ** 2 / strengths.clip(min=LEAST_EIGENVALUE)[:, None]
+    confused = variances.sum(axis=0) > CONFUSED_NOISE**2 * trained.model.totals.clip(min=1)
+    by_topic = added_up(trained, inverse * roots)
+    table = np.empty((model.n_words, by_topic.shape[1]), np.float32)
+    blocks = chunks(*table.shape)
+    for block, product in zip(blocks, ordered_map(lambda own: weighted[own] @ by_topic, blocks, threads), strict=True):
+        table[block] = product
+    return table, confused
 
 
-def _warn_of_confused(trained: TrainedModel, directions: np.ndarray, strengths: np.ndarray) -> None:
-    variances = added_up(trained, directions.T).T ** 2 @ (1 / strengths.clip(min=LEAST_EIGENVALUE))
-    if len(confused := np.flatnonzero(variances > CONFUSED_NOISE**2 * trained.model.totals.clip(min=1))):
-        names = names_of(trained)
-        log.warning(
-            "These topics are nearly the same as others, so their separate effects say little: %s. "
-            "Join alike topics with `ldacluster themes`, and give --themes.",
-            "; ".join(names[topic] for topic in confused[:10]),
-        )
+def _zeros(shape: tuple[int, int], scratch: Path | None) -> np.ndarray:
+    if shape[0] * shape[1] <= MOST_CELLS_IN_MEMORY:
+        return np.zeros(shape, np.float32)
+    with TemporaryFile(dir=scratch) as file:  # its space lasts as long as the mapping
+        return np.asarray(np.memmap(file, np.float32, "w+", shape=shape))
 
 
-def add_tokens(
-    table: np.ndarray,
-    corpus: Corpus,
-    work: Sequence[Piece],
-    documents: np.ndarray,
-    sums: np.ndarray,
-    threads: int | None,
-) -> None:
-    """Add each token's row of the table to its document's row of `sums`. `documents` has that of each row of `work`."""
-    word_rows = work[0].documents.word_rows
-    by_stored_word = np.where(word_rows[:, None] >= 0, table[word_rows], np.float32(0))
+def find_shares(trained: TrainedModel, documents: WholeDocuments, threads: int | None, scratch: Path | None) -> Shares:
+    table, confused = token_shares(trained, threads)
+    sums, done = _zeros((len(documents.firsts), table.shape[1]), scratch), 0
 
     def multiply(piece: Piece) -> np.ndarray:
-        shard, first = corpus.shard(piece.shard), piece.rows[0]
-        offsets = shard.offsets[first : piece.rows[-1] + 2]
-        entries = slice(offsets[0], offsets[-1])
-        arrays = shard.counts[entries], shard.words[entries], (offsets - offsets[0]).astype(np.int32)
-        return (csr_matrix(arrays, (len(offsets) - 1, len(word_rows))) @ by_stored_word)[piece.rows - first]
+        return piece.documents.to_csr(len(table)) @ table
 
-    done = 0
     with progress("Estimating", "documents") as advance:
-        for products in ordered_map(multiply, work, threads):
-            own = documents[done : done + len(products)]
-            if (np.diff(own) > 0).all():
-                sums[own] += products
+        for products in ordered_map(multiply, documents.work, threads):
+            own = documents.of_row[done : done + len(products)]
+            if (np.diff(own) == 1).all():
+                sums[own[0] : own[-1] + 1] += products
             else:
                 np.add.at(sums, own, products)
             done += len(products)
             advance(len(products))
+    return Shares(sums, sums.sum(axis=1, dtype=float), confused)

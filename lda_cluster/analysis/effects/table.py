@@ -4,26 +4,23 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass, fields, replace
 from pathlib import Path
-from tempfile import TemporaryFile
 
 import numpy as np
 
-from lda_cluster.analysis.columns import Columns, Rows, rows_of
 from lda_cluster.analysis.effects.design import Design, Question, Term
-from lda_cluster.analysis.effects.regression import estimate
-from lda_cluster.analysis.effects.shares import add_tokens, token_shares
+from lda_cluster.analysis.effects.regression import Estimates, estimate
+from lda_cluster.analysis.effects.shares import WholeDocuments, find_shares
 from lda_cluster.analysis.matched import model_rows, pieces
 from lda_cluster.analysis.spreadsheet import check_csv_path, write_csv
 from lda_cluster.analysis.topics import names_of, require_topics
 from lda_cluster.errors import InputError
 from lda_cluster.progress import log
 from lda_cluster.store.corpus import Corpus
-from lda_cluster.store.passages import is_chunked, starts_document
 from lda_cluster.store.trained import TrainedModel
 
 # With fewer degrees of freedom, the skew of topic shares makes intervals cover less often than they say.
 FEW_DEGREES = 10
-NAMED_TERMS = 5
+NAMED_TERMS, NAMED_TOPICS = 5, 10  # in a warning
 
 
 @dataclass(frozen=True)
@@ -66,9 +63,14 @@ class Effects:
         return rows
 
 
-def _bounded(terms: list[Term], values: np.ndarray) -> np.ndarray:
-    """A share lies between 0 and 1. Differences are left as they are, since bounds would bias them."""
-    return np.where([[term.reference is None] for term in terms], values.clip(0, 1), values)
+def intervals(terms: list[Term], estimates: Estimates) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The values, lows and highs. A share lies between 0 and 1, but bounds would bias a difference."""
+
+    def bounded(values: np.ndarray) -> np.ndarray:
+        return np.where([[term.reference is None] for term in terms], values.clip(0, 1), values)
+
+    values = bounded(estimates.values)
+    return values, bounded(values - estimates.margins), bounded(values + estimates.margins)
 
 
 def _some(terms: list[Term], chosen: np.ndarray) -> str:
@@ -87,15 +89,13 @@ def _warn_of_few(question: Question, terms: list[Term], freedom: np.ndarray) -> 
         log.warning("These rest on few %ss%s, so their intervals are rough: %s.", unit, of_column, _some(terms, few))
 
 
-def _documents_of(corpus: Corpus, rows: Rows) -> tuple[np.ndarray, np.ndarray]:
-    """Each document's first row, and each row's document."""
-    if not is_chunked(corpus):
-        return (each := np.arange(corpus.manifest.documents)), each
-    order = np.argsort(np.concatenate([corpus.shard(index).keys[own] for index, own in rows]))
-    starts = np.concatenate([starts_document(corpus.shard(index).ids().take(own)) for index, own in rows])[order]
-    documents = np.empty_like(order)
-    documents[order] = np.cumsum(starts) - 1
-    return order[starts], documents
+def _warn_of_confused(names: list[str], confused: np.ndarray) -> None:
+    if confused.any():
+        log.warning(
+            "These topics are nearly the same as others, so their separate effects say little: %s. "
+            "Join alike topics with `ldacluster themes`, and give --themes.",
+            "; ".join(names[topic] for topic in np.flatnonzero(confused)[:NAMED_TOPICS]),
+        )
 
 
 def find_effects(
@@ -106,32 +106,29 @@ def find_effects(
     threads: int | None = None,
     scratch: Path | None = None,
 ) -> Effects:
-    """The documents' shares wait in a file in `scratch`. Passages are first added up into their documents."""
+    """A large table of the documents' shares waits in `scratch`. Passages are first added up into their documents."""
     require_topics(trained, topic_ids)
     if trained.model.n_topics < 2:
         raise InputError("With only one topic or theme, every document is all of it, so there are no effects.")
-    work = list(pieces(corpus, model_rows(trained, corpus), trained.model.n_topics))
-    rows = rows_of(work)
-    firsts, documents = _documents_of(corpus, rows)
-    columns = Columns(corpus, rows)
-    chosen = np.flatnonzero(columns.meeting(question.where)[firsts])
-    design = Design(question, {name: columns[name].select(firsts[chosen]) for name in question.columns})
+    documents = WholeDocuments(corpus, list(pieces(corpus, model_rows(trained, corpus), trained.model.n_topics)))
+    chosen = np.flatnonzero(documents.columns.meeting(question.where)[documents.firsts])
+    design = Design(question, {name: documents.column(name, chosen) for name in question.columns})
     for name, count in design.without_value.items():
         log.warning("Left out: %s of the documents, which have no usable value in %r.", f"{count:,}", name)
 
-    table = token_shares(trained)
-    with TemporaryFile(dir=scratch) as file:
-        sums = np.asarray(np.memmap(file, np.float32, "w+", shape=(len(firsts), table.shape[1])))
-        add_tokens(table, corpus, work, documents, sums, threads)
-        tokens = sums.sum(axis=1, dtype=float)
-        regression, terms = design.regression(tokens[chosen])
-        estimates = estimate(replace(regression, documents=chosen[regression.documents]), sums, tokens)
+    shares, names, ids = (
+        find_shares(trained, documents, threads, scratch),
+        names_of(trained),
+        trained.topic_ids.tolist(),
+    )
+    _warn_of_confused(names, shares.confused)
+    regression, terms = design.regression(shares.tokens[chosen], differences=not question.over)
+    regression = replace(regression, documents=chosen[regression.documents])
+    estimates = estimate(regression, shares.sums, shares.tokens, threads)
     _warn_of_few(question, terms, estimates.degrees_of_freedom)
-    ids = trained.topic_ids.tolist()
     topics = list(map(ids.index, dict.fromkeys(topic_ids))) or list(range(len(ids)))
-    values = _bounded(terms, estimates.values)
-    lows, highs = _bounded(terms, values - estimates.margins), _bounded(terms, values + estimates.margins)
-    return Effects(question, terms, values, estimates.errors, lows, highs, topics, ids, names_of(trained))
+    values, lows, highs = intervals(terms, estimates)
+    return Effects(question, terms, values, estimates.errors, lows, highs, topics, ids, names)
 
 
 def check_effects_path(out: Path) -> None:

@@ -17,6 +17,12 @@ from lda_cluster.cli.common import PATH, THEMES_OPTION, THREADS_OPTION, command,
     help="Show topics' shares over this date or category. May be repeated.  [default: the documents' own date]",
 )
 @click.option("--documents", type=int, default=5, metavar="N", help="Best documents a topic; 0 leaves out their text.")
+@click.option(
+    "--keep",
+    multiple=True,
+    metavar="COLUMN|none",
+    help="Show this column with each best document. May be repeated.  [default: the title, date, journal and DOI]",
+)
 @click.option("--sample", type=int, default=100_000, metavar="N", help="Read about this many documents at most.")
 @THEMES_OPTION
 @THREADS_OPTION
@@ -29,5 +35,6 @@ def report(run: Path, out: Path, themes: bool, **options: Any) -> None:
     """
     from lda_cluster import api
 
-    api.load(run, themes=themes).report(out, **options)
-    show({"out": str(out)}, f"Wrote {out}. Open it in a browser.", summary=True)
+    contents = api.load(run, themes=themes).report(out, **options)
+    lines = [f"Wrote {out}. Open it in a browser. Whoever gets it can read:", *(f"- {part}" for part in contents)]
+    show({"out": str(out), "contents": contents}, "\n".join(lines), summary=True)

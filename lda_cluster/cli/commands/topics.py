@@ -62,6 +62,7 @@ def topics(
     """
     from lda_cluster import api
     from lda_cluster.analysis import topics as reading
+    from lda_cluster.analysis.search import searched_rows
 
     model = api.load(run, themes=themes)
     labels = dict(map(_parse_label, label))
@@ -82,9 +83,7 @@ def topics(
         found.id: vars(found) | ({"size": size} if size else {}) for size, group in groups.items() for found in group
     }
     notes = defaultdict(list)
-    searched = (
-        [] if search is None else model.trained.spellings.take(reading.searched_rows(model.trained, search)).tolist()
-    )
+    searched = [] if search is None else model.trained.spellings.take(searched_rows(model.trained, search)).tolist()
     uses = f"of the uses of {' and '.join(map(repr, searched))}{', on average' * (len(searched) > 1)}"
     for id_ in matches.keys() & records:
         records[id_]["word_share"] = matches[id_]

@@ -1,0 +1,131 @@
+// From a group of documents, such as a journal or a decade, to its topics.
+
+import { byId, fill, make, note, refill, table } from "#common/dom.js";
+import { framed } from "#common/figure.js";
+import { saveTable } from "#common/files.js";
+import { counted, percent, quoted, whole } from "#common/format.js";
+import { link } from "#report/address.js";
+import { barChart, barPlotter } from "#report/bars.js";
+import { editedTopics, fullName, topicLink } from "#report/labels.js";
+import { kind, Kind, topics } from "#report/model.js";
+import {
+  averageShare,
+  columnOf,
+  INTERVALS,
+  leftOut,
+  moreOrFewer,
+  SHARE_AXIS,
+  shareBar,
+  shareTable,
+  valueLink,
+} from "#report/shares.js";
+
+/** @typedef {import("#report/address.js").State} State */
+
+const SHOWN_TOPICS = 20;
+const LEADING_TOPICS = 3; // beside each value
+/** @type {Record<string, string>} */
+const RANKINGS = {
+  "": "that are furthest above their share in all documents",
+  largest: "with the largest shares",
+  below: "that are furthest below their share in all documents",
+};
+
+/**
+ * @param {Column} column
+ * @param {number} at
+ * @param {string} order
+ */
+function ranked(column, at, order) {
+  const scores = topics.map(
+    (topic) => column.shares[topic.index][at] - (order === "largest" ? 0 : averageShare(topic)),
+  );
+  const direction = order === "below" ? -1 : 1;
+  return [...topics].sort((a, b) => direction * (scores[b.index] - scores[a.index]));
+}
+
+/** @param {Column} column */
+function overview(column) {
+  const places = [...column.values.keys()];
+  if (!column.is_date) places.sort((a, b) => column.values[b].documents - column.values[a].documents);
+  const rows = places.map((at) => {
+    const leaders = ranked(column, at, "")
+      .slice(0, LEADING_TOPICS)
+      .filter((topic) => column.shares[topic.index][at] > averageShare(topic));
+    const items = leaders.map((topic) => {
+      const shares = `${percent(column.shares[topic.index][at])} against ${percent(averageShare(topic))}`;
+      return make("li", {}, topicLink(topic), " ", make("small", {}, shares));
+    });
+    return [valueLink(column, at), whole(column.values[at].documents), make("ul", {}, ...items)];
+  });
+  const save = () => saveTable(`Shares by ${column.name}`, shareTable(column, topics));
+  return [
+    note(
+      `Beside each group are the ${kind}s that stand out most: their share of its average document, against their share in all documents. `,
+      `In a group of few documents that may be chance. Choose a group to see all of its ${kind}s, with their uncertainty. `,
+      leftOut(column),
+    ),
+    table(`Groups of ${column.name}`, [column.name, "Documents", `${Kind}s that stand out`], rows),
+    make(
+      "div",
+      { className: "downloads" },
+      "Download",
+      make("button", { type: "button", onclick: save }, "All shares (CSV)"),
+    ),
+  ];
+}
+
+/**
+ * @param {Column} column
+ * @param {number} at
+ * @param {State} state
+ */
+function ranking(column, at, state) {
+  const order = Object.hasOwn(RANKINGS, state.order) ? state.order : "";
+  const [all, { label, documents }] = [ranked(column, at, order), column.values[at]];
+  const shown = state.all ? all : all.slice(0, SHOWN_TOPICS);
+  const rows = shown.map((topic) => ({
+    label: fullName(topic),
+    shown: topicLink(topic),
+    bars: [{ ...shareBar(column, topic, at), reference: averageShare(topic) }],
+  }));
+  const sentences = [
+    `A bar is the ${kind}'s share of the group's average document, and the orange mark its share in all documents.`,
+    rows[0].bars[0].isHollow
+      ? "The bars are hollow because they rest on one document, and have no interval."
+      : INTERVALS,
+    shown.length < all.length &&
+      `These are the ${shown.length} ${kind}s ${RANKINGS[order]}; ${whole(all.length - shown.length)} more are not drawn.`,
+    leftOut(column),
+  ];
+  const figure = {
+    title: `${Kind}s where ${column.name} is ${label} (${counted(documents, "document")})`,
+    caption: sentences.filter(Boolean).join(" "),
+    plotter: barPlotter(rows, SHARE_AXIS),
+    numbers: () => shareTable(column, all, [at]),
+  };
+  const more = all.length > SHOWN_TOPICS && moreOrFewer(shown.length, all.length, state);
+  return [
+    make("h3", {}, figure.title),
+    framed(figure, barChart(rows), more),
+    make("p", { className: "more" }, link({ value: "" }, "See all groups")),
+  ];
+}
+
+/** @param {State} state */
+export function drawGroupsView(state) {
+  const column = columnOf(state);
+  const at = column.values.findIndex(({ label }) => label === state.value);
+  refill("value", [column.name], () => [
+    make("option", { value: "" }, "All groups"),
+    ...column.values.map(({ label }) => make("option", { value: label }, label)),
+  ]);
+  fill(
+    "groups-notice",
+    at < 0 && state.value && `The column ${quoted(column.name)} has no group ${quoted(state.value)} in this page.`,
+  );
+  byId("order-control").hidden = at < 0;
+  const inputs = [column.name, at, state.order, state.all, editedTopics().map(fullName)];
+  refill("groups", inputs, () => (at < 0 ? overview(column) : ranking(column, at, state)));
+  return byId("groups-heading");
+}
