@@ -5,7 +5,7 @@ PEERS = .venv-peers
 FIND_PYTHON = $(if $(PYTHON),echo '$(PYTHON)',scripts/find-python.sh $(shell cat .python-version))
 SOURCES = pyproject.toml setup.py $(shell find workers -type f)
 
-.PHONY: setup peers demo test test-all lint bench clean
+.PHONY: setup peers page-tools demo test test-all lint bench clean
 
 $(VENV)/created: .python-version
 	@python=$$($(FIND_PYTHON)) && "$$python" -m venv --clear $(VENV)
@@ -25,7 +25,17 @@ $(PEERS)/installed: pyproject.toml | $(VENV)/created
 	$(BIN)/pip --python $(PEERS) install --quiet --group peers
 	@touch $@
 
+node_modules/installed: package.json package-lock.json
+	npm ci --silent
+	@touch $@
+
+# Debian's Firefox comes without its driver.
+build/geckodriver:
+	micromamba create --quiet --yes --prefix $(CURDIR)/$@ --channel conda-forge geckodriver
+
 setup: $(VENV)/for-tests
+
+page-tools: node_modules/installed build/geckodriver
 
 peers: $(PEERS)/installed
 
@@ -41,14 +51,15 @@ test: setup
 test-all: test
 	$(BIN)/pytest -m thorough
 
-lint: setup
+lint: setup node_modules/installed
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	npm run --silent lint
 
 bench: setup peers
 	$(BIN)/pip install --quiet tomotopy
 	$(BIN)/python -m scripts.bench.quality $(CASES)
 
 clean:
-	rm -rf $(VENV) $(PEERS) build *.egg-info lda_cluster/kernels/*.so
+	rm -rf $(VENV) $(PEERS) node_modules build *.egg-info lda_cluster/kernels/*.so

@@ -96,7 +96,8 @@ def test_a_view_starts_from_a_column(page, study):
     assert_in_proportion(lengths(page, "#groups .bar"), [rows[id_].estimate for id_ in ids])
     assert f"({rows[7].n} documents)" in page.text("#groups h3")
     page.click("#groups a", "See all groups")
-    leaders = dict(zip(page.texts("#groups tbody th"), page.texts("#groups tbody td:last-child"), strict=True))
+    leaders = dict(zip(page.texts(".group h3 a"), page.texts(".group h3 + p"), strict=True))
+    assert leaders[JOURNAL.format("Z")] == "One document is too few to tell."
     assert leaders[journal].startswith(f"7: patients, retina, scan {rows[7].estimate:.1%} against")
 
 

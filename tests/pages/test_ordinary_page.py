@@ -3,10 +3,12 @@
 import base64
 from itertools import combinations
 
+import numpy as np
 import pypdfium2
 import pytest
 from selenium.webdriver.common.keys import Keys
 
+from tests.analysis.runs import write_run
 from tests.pages.browser import NARROW, WIDE
 from tests.pages.conftest import JOURNAL
 from tests.pages.test_drawn_values import LISTED_IDS
@@ -29,7 +31,7 @@ def test_keys_do_what_they_do_on_any_page(page, study):
     page.open(study.report).element("#show").send_keys(Keys.TAB)
     assert page.focused().startswith("7 ")
     assert page.press(Keys.TAB).focused().startswith("9 ")
-    assert page.press(Keys.TAB * 3).focused() == "Figure (SVG)"
+    assert page.press(Keys.TAB * 3).focused() == "SVG"
     page.element("#list a", "Skeleton").send_keys(Keys.ENTER)
     assert (page.focused(), page.text("#topic-name")) == ("topic-name", "Topic 9: Skeleton")
     assert page.press(Keys.TAB, Keys.ENTER).focused().startswith("9 ")
@@ -130,3 +132,13 @@ def test_printing_gives_a_handout(page, study):
         # Only text that lies on its sheet is found.
         text = " ".join(" ".join(sheet.get_textpage().get_text_bounded().split()) for sheet in document)
         assert all(part in text for part in expected) and "Download" not in text and len(document) <= 4, text
+
+
+def test_a_long_list_has_pages_and_opens_on_the_chosen_topic(page, study, tmp_path):
+    counts = np.outer(np.arange(250, 0, -1), study.model.topic_word()[0]) * 1000
+    write_run(tmp_path / "run", study.folder / "corpus", counts).report(tmp_path / "report.html", by="none")
+    page.open(tmp_path / "report.html", "topic=170")
+    assert page.text("#pages").startswith("101 to 200 of 250") and page.is_in_view("#list [aria-current]")
+    assert page.click("#pages a", "Next").texts(LISTED_IDS) == list(map(str, range(200, 250)))
+    assert page.select("#sort", "smallest").text("#list [aria-current]").startswith("170 ")
+    assert len(page.table("#list-downloads button")) == 250

@@ -17,10 +17,11 @@ export function downloads(figure) {
   return make(
     "div",
     { className: "downloads", role: "group", ariaLabel: `Download: ${figure.title}` },
-    "Download",
-    button("Figure (SVG)", () => savePlot(figure, "svg")),
-    button("Figure (PNG)", () => savePlot(figure, "png")),
-    button("Numbers (CSV)", () => saveTable(figure.title, figure.numbers())),
+    "Download figure",
+    button("SVG", () => savePlot(figure, "svg")),
+    button("PNG", () => savePlot(figure, "png")),
+    "numbers",
+    button("CSV", () => saveTable(figure.title, figure.numbers())),
   );
 }
 

@@ -8,6 +8,7 @@ const START = {
   search: "",
   sort: "",
   show: "",
+  page: "",
   relevance: "1",
   column: "",
   value: "",
@@ -22,6 +23,14 @@ const START = {
 const CONTINUOUS = ["search", "relevance"];
 // A link that changes one of these leads to another place, as a link to another page does.
 const PLACES = ["view", "topic", "value"];
+// A change of the first part of the state leaves the second without meaning.
+const OUTDATES = new Map([
+  ["column", "value"],
+  ["search", "page"],
+  ["sort", "page"],
+  ["show", "page"],
+  ["topic", "page"],
+]);
 let lastChanged = "";
 /** @type {(isNewPlace: boolean) => void} */
 let redraw = () => {};
@@ -37,7 +46,12 @@ export const currentState = () => ({ ...START, ...partsOf(location.hash) });
  * @param {boolean} [isNewPlace]
  */
 export function go(changes, isNewPlace = false) {
-  const state = Object.entries({ ...currentState(), ...changes });
+  const outdated = Object.keys(changes).flatMap((name) => OUTDATES.get(name) ?? []);
+  const state = Object.entries({
+    ...currentState(),
+    ...Object.fromEntries(outdated.map((name) => [name, ""])),
+    ...changes,
+  });
   const own = state.filter(([name, value]) => value !== START[/** @type {keyof State} */ (name)]);
   const [hash, changed] = [new URLSearchParams(own).toString(), Object.keys(changes).join()];
   if (changed === lastChanged && CONTINUOUS.includes(changed)) history.replaceState(null, "", `#${hash}`);
@@ -68,7 +82,7 @@ export function followAddress(draw) {
       const { name, value } = /** @type {HTMLInputElement} */ (target);
       // A list of options reports a choice by "change", and the other controls report each stroke by "input".
       if (!(name in START) || target instanceof HTMLSelectElement !== (type === "change")) return;
-      go(name === "column" ? { column: value, value: "" } : { [name]: value });
+      go({ [name]: value });
     });
   }
   document.addEventListener("click", (event) => {

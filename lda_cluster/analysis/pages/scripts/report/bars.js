@@ -138,7 +138,7 @@ export function barPlotter(rows, { title, tickformat = ".2~%" }, series = [""]) 
       barmode: "overlay",
       annotations: key.annotations,
       margin: { l: left, t: key.height, b: 4 * fontSize },
-      xaxis: { type: "linear", range: [0, end], tickformat, nticks: 6, title: { text: title } },
+      xaxis: { type: "linear", range: [0, end], tickformat, nticks: 6, title: { text: title, standoff: fontSize / 2 } },
       yaxis: { range: [length, 0], tickvals: middles, ticktext: labels.map(({ text }) => text), showgrid: false },
     };
     return { data, layout, height: key.height + length + 4 * fontSize };

@@ -54,11 +54,11 @@ export function bestDocuments(topic) {
   const heading = make("h3", {}, `${data.passages ? "Passages" : "Documents"} that are most about it`);
   if (!best.length) return [heading, note(`No ${UNIT} has much of this ${kind}.`)];
   const sample = data.sampled ? ` They are the best in a random sample of ${counted(data.sampled, "document")}.` : "";
-  const button = make("button", { type: "button", onclick: () => save(topic, best) }, "List (CSV)");
+  const button = make("button", { type: "button", onclick: () => save(topic, best) }, "CSV");
   return [
     heading,
     note(`The percentage is how much of the ${UNIT} belongs to this ${kind}. Only its start is shown.${sample}`),
     make("ol", { className: "documents" }, ...best.map(item)),
-    make("div", { className: "downloads" }, "Download", button),
+    make("div", { className: "downloads" }, "Download the list", button),
   ];
 }

@@ -1,6 +1,6 @@
 // From a group of documents, such as a journal or a decade, to its topics.
 
-import { byId, fill, make, note, refill, table } from "#common/dom.js";
+import { byId, fill, make, note, refill } from "#common/dom.js";
 import { framed } from "#common/figure.js";
 import { saveTable } from "#common/files.js";
 import { counted, percent, quoted, whole } from "#common/format.js";
@@ -11,9 +11,9 @@ import { kind, Kind, topics } from "#report/model.js";
 import {
   averageShare,
   columnOf,
+  firstOf,
   INTERVALS,
   leftOut,
-  moreOrFewer,
   SHARE_AXIS,
   shareBar,
   shareTable,
@@ -44,34 +44,36 @@ function ranked(column, at, order) {
   return [...topics].sort((a, b) => direction * (scores[b.index] - scores[a.index]));
 }
 
+/**
+ * A group with the topics whose whole interval lies above their share in all documents.
+ * @param {Column} column
+ * @param {number} at
+ */
+function groupSummary(column, at) {
+  const { documents } = column.values[at];
+  const clear = ranked(column, at, "").filter((topic) => (column.lows[topic.index][at] ?? 0) > averageShare(topic));
+  const leaders = clear.slice(0, LEADING_TOPICS).map((topic) => {
+    const shares = `${percent(column.shares[topic.index][at])} against ${percent(averageShare(topic))}`;
+    return make("p", {}, topicLink(topic), " ", make("small", {}, shares));
+  });
+  const none = note(documents > 1 ? `No ${kind} clearly stands out.` : "One document is too few to tell.");
+  const heading = make("h3", {}, valueLink(column, at), " ", make("small", {}, counted(documents, "document")));
+  return make("div", { className: "group" }, heading, ...(leaders.length ? leaders : [none]));
+}
+
 /** @param {Column} column */
 function overview(column) {
   const places = [...column.values.keys()];
   if (!column.is_date) places.sort((a, b) => column.values[b].documents - column.values[a].documents);
-  const rows = places.map((at) => {
-    const leaders = ranked(column, at, "")
-      .slice(0, LEADING_TOPICS)
-      .filter((topic) => column.shares[topic.index][at] > averageShare(topic));
-    const items = leaders.map((topic) => {
-      const shares = `${percent(column.shares[topic.index][at])} against ${percent(averageShare(topic))}`;
-      return make("li", {}, topicLink(topic), " ", make("small", {}, shares));
-    });
-    return [valueLink(column, at), whole(column.values[at].documents), make("ul", {}, ...items)];
-  });
-  const save = () => saveTable(`Shares by ${column.name}`, shareTable(column, topics));
+  const onclick = () => saveTable(`Shares by ${column.name}`, shareTable(column, topics));
   return [
     note(
-      `Beside each group are the ${kind}s that stand out most: their share of its average document, against their share in all documents. `,
-      `In a group of few documents that may be chance. Choose a group to see all of its ${kind}s, with their uncertainty. `,
+      `Under each group are the ${kind}s that stand out most clearly: their share of its average document, against `,
+      `their share in all documents. Among many ${kind}s, a few stand out by chance. Choose a group to see them all. `,
       leftOut(column),
     ),
-    table(`Groups of ${column.name}`, [column.name, "Documents", `${Kind}s that stand out`], rows),
-    make(
-      "div",
-      { className: "downloads" },
-      "Download",
-      make("button", { type: "button", onclick: save }, "All shares (CSV)"),
-    ),
+    make("div", { className: "columns" }, ...places.map((at) => groupSummary(column, at))),
+    make("div", { className: "downloads" }, "Download all shares", make("button", { type: "button", onclick }, "CSV")),
   ];
 }
 
@@ -83,7 +85,7 @@ function overview(column) {
 function ranking(column, at, state) {
   const order = Object.hasOwn(RANKINGS, state.order) ? state.order : "";
   const [all, { label, documents }] = [ranked(column, at, order), column.values[at]];
-  const shown = state.all ? all : all.slice(0, SHOWN_TOPICS);
+  const { shown, more } = firstOf(all, SHOWN_TOPICS, state);
   const rows = shown.map((topic) => ({
     label: fullName(topic),
     shown: topicLink(topic),
@@ -104,7 +106,6 @@ function ranking(column, at, state) {
     plotter: barPlotter(rows, SHARE_AXIS),
     numbers: () => shareTable(column, all, [at]),
   };
-  const more = all.length > SHOWN_TOPICS && moreOrFewer(shown.length, all.length, state);
   return [
     make("h3", {}, figure.title),
     framed(figure, barChart(rows), more),

@@ -15,7 +15,7 @@ import { completions } from "#report/search.js";
  * @typedef {import("#report/search.js").Found} Found
  */
 
-const LISTED_TOPICS = 1000; // more would make typing slow
+const PAGE_TOPICS = 100; // more would make typing slow
 const LISTED_WORDS = 8;
 const DRAWN_TOPICS = 40; // in a figure, which must fit a page
 const ALPHABET = new Intl.Collator(undefined, { numeric: true });
@@ -57,24 +57,30 @@ export function listedTopics(state, found) {
   return found ? chosen : chosen.sort(ORDERS.largest);
 }
 
-/** @type {Map<Topic, { content: string, item: HTMLElement }>} */
-const items = new Map();
-
 /**
- * Items are kept, since making a thousand takes longer than a key stroke.
  * @param {Topic} topic
  * @param {string} remark
  */
 function itemOf(topic, remark) {
   const label = labelOf(topic);
-  const [content, kept] = [`${label}\n${remark}`, items.get(topic)];
-  if (kept?.content === content) return kept.item;
   const notes = [...topic.flags.map(badge), remark && make("small", {}, remark)];
   const name = separated([label && make("b", {}, label), topWords(topic, LISTED_WORDS), ...notes].filter(Boolean), " ");
   const cells = [[String(topic.id)], name, [percent(topic.share)]].map((cell) => make("span", {}, ...cell, " "));
-  const item = make("li", {}, link({ topic: String(topic.id) }, ...cells));
-  items.set(topic, { content, item });
-  return item;
+  return make("li", {}, link({ topic: String(topic.id) }, ...cells));
+}
+
+/**
+ * @param {number} page From 0.
+ * @param {number} count
+ */
+function pageLinks(page, count) {
+  const [first, stop] = [page * PAGE_TOPICS, Math.min(count, (page + 1) * PAGE_TOPICS)];
+  const parts = [
+    `${whole(first + 1)} to ${whole(stop)} of ${whole(count)}`,
+    page > 0 && link({ page: String(page) }, "Previous"),
+    stop < count && link({ page: String(page + 2) }, "Next"),
+  ];
+  return count > PAGE_TOPICS ? separated(parts, " · ") : [];
 }
 
 /**
@@ -118,7 +124,11 @@ function listFigure(chosen) {
  * @param {Topic | undefined} shown The topic that is on show beside the list.
  */
 export function drawList(state, found, chosen, shown) {
-  const first = chosen.filter((topic, at) => at < LISTED_TOPICS || topic === shown);
+  // Pages count from 1 in the address. Without one there, the list shows the topic that is on show.
+  const wanted = Number.parseInt(state.page) - 1;
+  const own = Math.floor(Math.max(0, shown ? chosen.indexOf(shown) : 0) / PAGE_TOPICS);
+  const page = wanted >= 0 && wanted * PAGE_TOPICS < chosen.length ? wanted : own;
+  const onPage = chosen.slice(page * PAGE_TOPICS, (page + 1) * PAGE_TOPICS);
   const edited = editedTopics();
   /** @param {Topic} topic */
   const remarkOf = (topic) => {
@@ -126,21 +136,18 @@ export function drawList(state, found, chosen, shown) {
     if (state.sort === "coherence") return `coherence ${fixed(topic.npmi, 2)}`;
     return share ? `has ${percent(share, 0)} of the uses` : "";
   };
-  const wanted = first.map((topic) => itemOf(topic, remarkOf(topic)));
-  const list = byId("list");
-  if (wanted.length !== list.children.length || wanted.some((item, at) => item !== list.children[at])) {
-    list.replaceChildren(...wanted);
+  const [list, ids, labels] = [byId("list"), onPage.map(({ id }) => id), edited.map(labelOf)];
+  refill("list", [ids, labels, onPage.map(remarkOf)], () => {
     list.scrollTop = 0;
-  }
-  for (const [at, item] of wanted.entries()) item.children[0].ariaCurrent = first[at] === shown ? "true" : null;
-  const cut = first.length < chosen.length && ` The first ${whole(LISTED_TOPICS)} are listed.`;
-  refill("found", [state.search, state.show, chosen.length], () => [
-    ...(found ? searchResult(found, state, chosen.length) : chosen.length ? [] : [`No ${kind} passes the filter.`]),
-    cut,
-  ]);
-  refill("list-downloads", [first.map(({ id }) => id), edited.map(labelOf)], () => [
-    chosen.length > 0 && listFigure(chosen),
-  ]);
+    return onPage.map((topic) => itemOf(topic, remarkOf(topic)));
+  });
+  for (const [at, topic] of onPage.entries())
+    list.children[at].children[0].ariaCurrent = topic === shown ? "true" : null;
+  refill("pages", [page, chosen.length], () => pageLinks(page, chosen.length));
+  refill("found", [state.search, state.show, chosen.length], () =>
+    found ? searchResult(found, state, chosen.length) : [],
+  );
+  refill("list-downloads", [chosen.map(({ id }) => id), labels], () => [chosen.length > 0 && listFigure(chosen)]);
   byId("edits").hidden = !edited.length;
   const place = isStored ? "in this browser only" : "only until you close this page";
   fill("edits-note", `You have named ${counted(edited.length, kind)}. Your labels are kept ${place}.`);
@@ -149,13 +156,8 @@ export function drawList(state, found, chosen, shown) {
 /** Scroll the list, and not the page, to the topic that is on show. */
 export function revealCurrent() {
   const list = byId("list");
-  const scroll = () => {
-    const item = list.querySelector("[aria-current]")?.parentElement;
-    const above = item ? item.offsetTop - list.scrollTop : 0;
-    if (item && (above < 0 || above + item.offsetHeight > list.clientHeight))
-      list.scrollTop += above - list.clientHeight / 3;
-  };
-  // Items get their true height only once they have been in view.
-  scroll();
-  requestAnimationFrame(() => requestAnimationFrame(scroll));
+  const item = list.querySelector("[aria-current]")?.parentElement;
+  const above = item ? item.offsetTop - list.scrollTop : 0;
+  if (item && (above < 0 || above + item.offsetHeight > list.clientHeight))
+    list.scrollTop += above - list.clientHeight / 3;
 }

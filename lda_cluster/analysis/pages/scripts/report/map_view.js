@@ -3,7 +3,7 @@
 import { byId, refill } from "#common/dom.js";
 import { framed } from "#common/figure.js";
 import { percent, whole } from "#common/format.js";
-import { COLOURS, LINE_HEIGHT, PALE, plot, plotText, textWidth, wrap } from "#common/plots.js";
+import { COLOURS, LINE_HEIGHT, PALE, plot, plotText, textWidth } from "#common/plots.js";
 import { go } from "#report/address.js";
 import { editedTopics, fullName, labelOf } from "#report/labels.js";
 import { kind, topics, topWords } from "#report/model.js";
@@ -13,9 +13,8 @@ import { kind, topics, topWords } from "#report/model.js";
 const COVERED_SHARE = 0.14; // of the map, by all circles together
 const LARGEST_RADIUS = 0.09; // as a share of the map's height
 const SMALLEST_RADIUS = 2; // pixels
-// Circles are pushed apart for so many rounds, or until this many pairs have been looked at.
-const MOST_ROUNDS = 60;
-const MOST_PAIRS = 3e6;
+const GAP = 2; // pixels between circles
+const ROUNDS = 20; // of pushing circles apart, after which few still touch
 const MOST_LABELS = 150;
 const MOST_LINES = 3;
 const mapped = topics.filter(({ place }) => place).sort((a, b) => b.share - a.share);
@@ -37,10 +36,15 @@ function placeCircles(width, height) {
   }));
   /** @type {(value: number, room: number) => number} */
   const within = (value, room) => Math.max(-room, Math.min(room, value));
-  for (let round = 0; round < Math.min(MOST_ROUNDS, (2 * MOST_PAIRS) / circles.length ** 2); round++) {
-    for (const [index, a] of circles.entries()) {
-      for (let other = 0; other < index; other++) pushApart(a, circles[other]);
-      [a.x, a.y] = [within(a.x, width / 2 - a.radius - 2), within(a.y, height / 2 - a.radius - 2)];
+  const widest = 2 * circles[0].radius + GAP;
+  for (let round = 0; round < ROUNDS; round++) {
+    // In order from left to right, a circle can touch only the few before it.
+    const across = circles.toSorted((a, b) => a.x - b.x);
+    for (const [index, circle] of across.entries()) {
+      for (let other = index - 1; other >= 0 && circle.x - across[other].x < widest; other--)
+        pushApart(circle, across[other]);
+      circle.x = within(circle.x, width / 2 - circle.radius - GAP);
+      circle.y = within(circle.y, height / 2 - circle.radius - GAP);
     }
   }
   return circles;
@@ -53,7 +57,7 @@ function placeCircles(width, height) {
 function pushApart(a, b) {
   const dx = a.x - b.x || 0.01;
   const dy = a.y - b.y;
-  const gap = a.radius + b.radius + 2;
+  const gap = a.radius + b.radius + GAP;
   if (dx * dx + dy * dy >= gap * gap) return;
   const push = (gap / Math.hypot(dx, dy) - 1) / 2;
   [a.x, a.y, b.x, b.y] = [a.x + push * dx, a.y + push * dy, b.x - push * dx, b.y - push * dy];
@@ -111,9 +115,7 @@ function mapPlotter(room) {
     opacity: 1,
     line: { width: 0.5, color: COLOURS[0] },
   };
-  const hovertext = mapped.map(
-    (topic) => wrap(`${fullName(topic)} (${percent(topic.share)})`, { ...room, width: width / 2 }).text,
-  );
+  const hovertext = mapped.map((topic) => plotText(`${fullName(topic)} (${percent(topic.share)})`));
   const data = [
     { ...places(circles), mode: "markers", marker, hovertext, hoverinfo: "text" },
     {

@@ -46,6 +46,7 @@ export function periodPlotter({ name, values }, bars, series, reference) {
           x,
           y: own.map(({ value }) => value),
           mode: "markers",
+          cliponaxis: false,
           marker,
           hovertext,
           hoverinfo: "text",

@@ -2,7 +2,7 @@
 
 import { make, table } from "#common/dom.js";
 import { framed } from "#common/figure.js";
-import { counted, fixed, listed, percent, whole } from "#common/format.js";
+import { counted, fixed, listed, percent, quoted, whole } from "#common/format.js";
 import { plot } from "#common/plots.js";
 import { link } from "#report/address.js";
 import { barChart, barPlotter } from "#report/bars.js";
@@ -13,7 +13,9 @@ import { periodPlotter } from "#report/periods.js";
 /** @typedef {import("#report/address.js").State} State */
 
 const SHOWN_VALUES = 12;
+const MOST_ROWS = 200; // more are slow to draw, and the table of numbers has them all
 export const SHARE_AXIS = { title: "Share of the average document" };
+const EQUAL_WEIGHTS = "Long and short documents count the same here, unlike in the share of all words.";
 export const INTERVALS =
   "A thin line is a 95% confidence interval: the range in which the true share probably lies. It is rough for fewer " +
   "than about ten documents.";
@@ -84,18 +86,18 @@ export const valueLink = (column, at) =>
   link({ view: "groups", column: column.name, value: column.values[at].label, all: "" }, column.values[at].label);
 
 /**
- * A link that shows all rows of a chart or only the first, if there are more.
- * @param {number} shown
- * @param {number} total
+ * The first of a chart's rows, or as many as can be drawn, and a link to the other choice.
+ * @template Item
+ * @param {Item[]} ranked
+ * @param {number} usual
  * @param {State} state
  */
-export const moreOrFewer = (shown, total, state) =>
-  (shown < total || Boolean(state.all)) &&
-  make(
-    "p",
-    { className: "more" },
-    link({ all: state.all ? "" : "yes" }, state.all ? "Show fewer" : `Show all ${whole(total)}`),
-  );
+export function firstOf(ranked, usual, state) {
+  const most = ranked.length > MOST_ROWS ? `the first ${MOST_ROWS}` : `all ${ranked.length}`;
+  const toggle = link({ all: state.all ? "" : "yes" }, state.all ? "Show fewer" : `Show ${most}`);
+  const more = ranked.length > usual && make("p", { className: "more" }, toggle);
+  return { shown: ranked.slice(0, state.all ? MOST_ROWS : usual), more };
+}
 
 /**
  * @param {Column} column
@@ -105,7 +107,7 @@ export const moreOrFewer = (shown, total, state) =>
 function categoryChart(column, topics, state) {
   const highest = (/** @type {number} */ at) => Math.max(...topics.map(({ index }) => column.shares[index][at]));
   const ranked = [...column.values.keys()].sort((a, b) => highest(b) - highest(a));
-  const shown = state.all ? ranked : ranked.slice(0, SHOWN_VALUES);
+  const { shown, more } = firstOf(ranked, SHOWN_VALUES, state);
   const reference = topics.length > 1 ? undefined : averageShare(topics[0]);
   const rows = shown.map((at) => ({
     label: column.values[at].label,
@@ -115,7 +117,7 @@ function categoryChart(column, topics, state) {
   }));
   const undrawn = ranked.length - shown.length;
   const sentences = [
-    "A bar is the share of the group's average document.",
+    `A bar is the share of the average document with that ${quoted(column.name)}. ${EQUAL_WEIGHTS}`,
     reference !== undefined && `The orange mark is the share in all documents, ${percent(reference)}.`,
     INTERVALS,
     rows.some(({ bars }) => bars[0].isHollow) && "A hollow bar rests on one document, and has no interval.",
@@ -123,7 +125,6 @@ function categoryChart(column, topics, state) {
       `These are the ${shown.length} values with the highest shares; ${whole(undrawn)} with lower ones ${undrawn === 1 ? "is" : "are"} not drawn.`,
   ];
   const series = topics.map(fullName);
-  const more = ranked.length > SHOWN_VALUES && moreOrFewer(shown.length, ranked.length, state);
   return { sentences, plotter: barPlotter(rows, SHARE_AXIS, series), shown: [barChart(rows, series), more] };
 }
 
@@ -136,19 +137,27 @@ function periodChart(column, topics) {
   const reference = topics.length > 1 ? undefined : averageShare(topics[0]);
   const plotter = periodPlotter(column, bars, topics.map(fullName), reference);
   const sentences = [
-    "A point is the share of the period's average document. The grey bars count the documents behind each point.",
+    `A point is the share of the period's average document. ${EQUAL_WEIGHTS}`,
+    "The grey bars count the documents behind each point.",
     reference !== undefined && `The dotted line is the share in all documents, ${percent(reference)}.`,
     INTERVALS,
     bars[0].some(({ isHollow }) => isHollow) && "A hollow point rests on one document, so the line passes it by.",
   ];
-  const rows = column.values.map(({ documents }, at) => [
-    valueLink(column, at),
-    whole(documents),
-    ...bars.map((own) => own[at].text),
-  ]);
-  const numbers = table("The chart's numbers", [column.name, "Documents", ...topics.map(fullName)], rows);
-  const chart = plot(`Shares over ${column.name}. The table below has the numbers.`, plotter);
-  return { sentences, plotter, shown: [chart, make("details", {}, make("summary", {}, "Show the numbers"), numbers)] };
+  const numbers = make("details", {}, make("summary", {}, "Show the numbers"));
+  const addTable = () => {
+    const rows = column.values.map(({ documents }, at) => [
+      valueLink(column, at),
+      whole(documents),
+      ...bars.map((own) => own[at].text),
+    ]);
+    numbers.append(table("The chart's numbers", [column.name, "Documents", ...topics.map(fullName)], rows));
+  };
+  numbers.addEventListener("toggle", addTable, { once: true });
+  return {
+    sentences,
+    plotter,
+    shown: [plot(`Shares over ${column.name}. The table below has the numbers.`, plotter), numbers],
+  };
 }
 
 /**

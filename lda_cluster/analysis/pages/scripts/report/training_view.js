@@ -9,6 +9,7 @@ import { data } from "#report/model.js";
 
 const { training } = data;
 const MARKED_ITERATIONS = 60; // more are drawn as a line alone
+const LEAST_RANGE = 0.2; // of a chart, as a share of the fit; magnified further, any tiny gain would look steep
 /** @type {Record<string, string>} */
 const STAGES = {
   "warm-up": "A quick first pass that finds rough topics. Its fit may jump about.",
@@ -16,7 +17,7 @@ const STAGES = {
   search: "Splits and merges topics to find their number.",
   average: "Averages a few last samples, to remove noise. Its fit need not rise.",
 };
-const MAIN_STAGE = "Refines the topics until the fit has nearly stopped rising.";
+const MAIN_STAGE = "A main stage. It refines the topics until the fit has nearly stopped rising.";
 /** @type {Record<string, string>} */
 const PHASES = {
   compute: "Fitting documents",
@@ -39,9 +40,12 @@ function stageCard({ name, iteration, objective }) {
     const mode = iteration.length > MARKED_ITERATIONS ? "lines" : "lines+markers";
     const span = iteration[iteration.length - 1] - iteration[0];
     const room = Math.max(2, Math.floor(width / (7 * fontSize)));
+    const [lowest, highest] = [Math.min(...objective), Math.max(...objective)];
+    const reach = 0.55 * Math.max(highest - lowest, LEAST_RANGE * Math.abs(highest));
+    const range = [(lowest + highest) / 2 - reach, (lowest + highest) / 2 + reach];
     const layout = {
       xaxis: { title: { text: "Iteration" }, tickangle: 0, ...(span <= room ? { dtick: 1 } : { nticks: room }) },
-      yaxis: { title: { text: "Fit" }, nticks: 5, exponentformat: "SI" },
+      yaxis: { title: { text: "Fit" }, range, nticks: 5, exponentformat: "SI" },
       margin: { l: 7.5 * fontSize },
     };
     return {
