@@ -12,10 +12,10 @@ from scipy.sparse import csr_matrix
 from lda_cluster import api
 from lda_cluster.analysis.fitting import Fitter, chunks, ordered_map
 from lda_cluster.analysis.perplexity import Completion, complete, learned_rows
+from lda_cluster.core.documents import Documents
 from lda_cluster.errors import InputError
 from lda_cluster.ingest.counts import COUNT_LIMIT
 from lda_cluster.parallel import available_cores
-from lda_cluster.store.documents import Documents
 
 try:
     from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, TransformerMixin

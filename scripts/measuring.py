@@ -19,14 +19,15 @@ from unittest.mock import patch
 from lda_cluster.cluster.master import Master
 from lda_cluster.cluster.orders import Deal
 from lda_cluster.cluster.pace import ALL_WORKERS_VARIABLE, kind_of
-from lda_cluster.cluster.placement import Placement, open_runner
+from lda_cluster.cluster.placement import Placement
+from lda_cluster.cluster.runner import open_runner
+from lda_cluster.core.model import Model
+from lda_cluster.core.statistics import Statistics
 from lda_cluster.methods.settings import Settings
 from lda_cluster.methods.step import Step
 from lda_cluster.methods.updates import REPORT_TOTALS
 from lda_cluster.parallel import available_cores
 from lda_cluster.store.corpus import Corpus
-from lda_cluster.store.model import Model
-from lda_cluster.store.statistics import Statistics
 from lda_cluster.training.train import train
 
 LDACLUSTER = [sys.executable, "-m", "lda_cluster"]

@@ -6,9 +6,9 @@ from pathlib import Path
 import numpy as np
 from scipy import sparse
 
+from lda_cluster.core.model import Model
 from lda_cluster.methods.settings import Settings
 from lda_cluster.store.corpus import MANIFEST, Corpus
-from lda_cluster.store.model import Model
 from lda_cluster.training.train import train
 from tests.corpora import write_shards
 

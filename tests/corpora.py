@@ -3,9 +3,9 @@
 import numpy as np
 from scipy import sparse
 
+from lda_cluster.core.texts import Texts
 from lda_cluster.store.corpus import Corpus, Manifest
 from lda_cluster.store.shard import write_shard
-from lda_cluster.store.texts import Texts
 from lda_cluster.store.vocabulary import Vocabulary
 
 

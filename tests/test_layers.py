@@ -6,7 +6,7 @@ from pathlib import Path
 import lda_cluster
 
 LAYERS = ["cli", "estimator", "api", "demo", "rerun", "analysis", "training", "cluster", "mapping", "methods", "ingest"]
-LAYERS += ["store", "kernels", "parallel", "helper", "progress", "paths", "interrupts", "errors", "version"]
+LAYERS += ["store", "core", "kernels", "parallel", "helper", "progress", "paths", "interrupts", "errors", "version"]
 
 
 def test_no_module_imports_from_above():

@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from lda_cluster.analysis.words import TopicWords
-from lda_cluster.store.model import Model
-from lda_cluster.store.rows import Rows
+from lda_cluster.core.model import Model
+from lda_cluster.core.rows import Rows
 from lda_cluster.store.trained import TrainedModel
 
 if TYPE_CHECKING:

@@ -8,10 +8,10 @@ from itertools import groupby
 import numpy as np
 
 from lda_cluster.analysis.matched import Piece
+from lda_cluster.core.texts import Texts
 from lda_cluster.errors import InputError
 from lda_cluster.ingest.conditions import Condition, no_such_column
 from lda_cluster.store.corpus import Corpus
-from lda_cluster.store.texts import Texts
 
 type ShardRows = Sequence[tuple[int, np.ndarray]]  # shards, each with some of its rows
 

@@ -18,12 +18,12 @@ from lda_cluster.analysis.matched import model_rows
 from lda_cluster.analysis.spreadsheet import check_csv_path, write_csv
 from lda_cluster.analysis.topics import require_topics
 from lda_cluster.cluster.placement import Placement
+from lda_cluster.core.documents import Documents
+from lda_cluster.core.texts import Texts
 from lda_cluster.errors import InputError
 from lda_cluster.store.corpus import Corpus
-from lda_cluster.store.documents import Documents
 from lda_cluster.store.passages import is_chunked
 from lda_cluster.store.shard import hash_ids
-from lda_cluster.store.texts import Texts
 from lda_cluster.store.themes import added_up, ungrouped
 from lda_cluster.store.trained import TrainedModel
 

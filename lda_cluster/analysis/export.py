@@ -14,13 +14,13 @@ from lda_cluster.analysis.outputs import require_lasting_place
 from lda_cluster.analysis.spreadsheet import inert
 from lda_cluster.analysis.tables import number_lines
 from lda_cluster.analysis.words import TopicWords
+from lda_cluster.core.texts import Texts
 from lda_cluster.errors import InputError
 from lda_cluster.progress import log
 from lda_cluster.store import npy
 from lda_cluster.store.files import atomic_folder
 from lda_cluster.store.ldac import write_ldac_model
 from lda_cluster.store.run import Run
-from lda_cluster.store.texts import Texts
 from lda_cluster.store.trained import TrainedModel
 
 KEY_WORDS, ALPHA_DECIMALS = 20, 5  # as in MALLET's topic keys

@@ -7,14 +7,14 @@ from functools import cached_property
 
 import numpy as np
 
+from lda_cluster.core.documents import Documents
+from lda_cluster.core.model import Model
 from lda_cluster.errors import InputError
 from lda_cluster.kernels import choose_instruction_set
-from lda_cluster.methods.estep import Infer
 from lda_cluster.methods.step import Step
+from lda_cluster.methods.variational.estep import Infer
 from lda_cluster.methods.workspace import ModelRows, Workspace
 from lda_cluster.parallel import available_cores, map_ahead
-from lda_cluster.store.documents import Documents
-from lda_cluster.store.model import Model
 
 MAX_SWEEPS = 100
 CHUNK_DOCUMENTS = 2048

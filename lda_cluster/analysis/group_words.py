@@ -9,13 +9,13 @@ from lda_cluster.analysis.facets import required_facet
 from lda_cluster.analysis.fitting import WHOLE_TABLE_CELLS, ordered_map
 from lda_cluster.analysis.matched import model_rows, pieces
 from lda_cluster.analysis.words import largest
+from lda_cluster.core.rows import Rows, add_rows
 from lda_cluster.errors import InputError
 from lda_cluster.kernels import choose_instruction_set, sparse
-from lda_cluster.methods.estep import EStep
 from lda_cluster.methods.step import Step
+from lda_cluster.methods.variational.estep import EStep
 from lda_cluster.methods.workspace import ModelRows, Workspace
 from lda_cluster.store.corpus import Corpus
-from lda_cluster.store.rows import Rows, add_rows
 from lda_cluster.store.themes import ThemedModel, ungrouped
 from lda_cluster.store.trained import TrainedModel
 

@@ -15,20 +15,21 @@ from lda_cluster.analysis.columns import cells_in, column_names, in_any_case
 from lda_cluster.analysis.fitting import Fitter, chunks, infer_step, ordered_map
 from lda_cluster.analysis.inferred import Inferred, whole_documents
 from lda_cluster.analysis.matched import Piece, as_corpus, model_rows, pieces, preprocessing_of_new, write_view
-from lda_cluster.cluster.placement import Placement, open_runner
+from lda_cluster.cluster.placement import Placement
+from lda_cluster.cluster.runner import open_runner
+from lda_cluster.core.blocks import blocks_of
+from lda_cluster.core.documents import Documents
+from lda_cluster.core.model import Model
+from lda_cluster.core.statistics import Statistics
+from lda_cluster.core.texts import Texts
 from lda_cluster.errors import InputError
 from lda_cluster.ingest.conditions import no_such_column
 from lda_cluster.mapping.runner import Runner, StateLostError
 from lda_cluster.methods.step import Step
 from lda_cluster.progress import log
-from lda_cluster.store.blocks import blocks_of
 from lda_cluster.store.corpus import Corpus
-from lda_cluster.store.documents import Documents
 from lda_cluster.store.files import private_scratch_folder
-from lda_cluster.store.model import Model
 from lda_cluster.store.passages import is_chunked
-from lda_cluster.store.statistics import Statistics
-from lda_cluster.store.texts import Texts
 from lda_cluster.store.themes import added_up, ungrouped
 from lda_cluster.store.trained import TrainedModel
 

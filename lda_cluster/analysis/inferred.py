@@ -5,8 +5,8 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
+from lda_cluster.core.texts import Texts
 from lda_cluster.store.passages import document_id, starts_document
-from lda_cluster.store.texts import Texts
 
 
 @dataclass(frozen=True, eq=False)

@@ -9,15 +9,15 @@ from typing import Any
 import numpy as np
 
 from lda_cluster.analysis.fitting import chunks
+from lda_cluster.core.documents import Documents
+from lda_cluster.core.texts import Texts
 from lda_cluster.errors import InputError
 from lda_cluster.methods.hashing import scramble, stream
 from lda_cluster.paths import is_file
 from lda_cluster.progress import log
 from lda_cluster.store.corpus import MANIFEST, Corpus, Part, Span
-from lda_cluster.store.documents import Documents
 from lda_cluster.store.passages import is_chunked
 from lda_cluster.store.run import Run
-from lda_cluster.store.texts import Texts
 from lda_cluster.store.trained import TrainedModel
 
 

@@ -10,11 +10,11 @@ import numpy as np
 from lda_cluster.analysis.columns import column_names
 from lda_cluster.analysis.inferred import joined
 from lda_cluster.analysis.spreadsheet import FORMULA_STARTS, inert
+from lda_cluster.core.documents import Documents
+from lda_cluster.core.texts import Texts, gather_spans
 from lda_cluster.progress import progress
 from lda_cluster.store.corpus import OPEN_SHARDS, Corpus
-from lda_cluster.store.documents import Documents
 from lda_cluster.store.passages import document_id, is_chunked
-from lda_cluster.store.texts import Texts, gather_spans
 
 # What is held at once, which takes about 30 MB. A document's cells count as some entries more.
 BATCH_ENTRIES, DOCUMENT_ENTRIES = 1 << 18, 20

@@ -8,12 +8,12 @@ import numpy as np
 
 from lda_cluster.analysis.fitting import Fitter, ordered_map
 from lda_cluster.analysis.matched import model_rows, pieces
+from lda_cluster.core.documents import Documents
+from lda_cluster.core.model import Model
 from lda_cluster.kernels.scores import hide_half, log_likelihoods
 from lda_cluster.methods.hashing import scramble, stream
 from lda_cluster.progress import progress
 from lda_cluster.store.corpus import Corpus, Part
-from lda_cluster.store.documents import Documents
-from lda_cluster.store.model import Model
 from lda_cluster.store.trained import TrainedModel
 
 

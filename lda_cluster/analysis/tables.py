@@ -19,11 +19,11 @@ from lda_cluster.analysis.matched import as_corpus, paths_in
 from lda_cluster.analysis.outputs import HEAD_BYTES, require_replaceable, starts_like
 from lda_cluster.analysis.spreadsheet import inert
 from lda_cluster.analysis.topics import names_of, plain_name_of
+from lda_cluster.core.texts import Texts
 from lda_cluster.errors import InputError
 from lda_cluster.paths import exists
 from lda_cluster.progress import log, progress
 from lda_cluster.store.files import atomic_file
-from lda_cluster.store.texts import Texts
 from lda_cluster.store.trained import TrainedModel
 
 NEEDS_QUOTES = re.compile(r"[^\w.:/+-]")

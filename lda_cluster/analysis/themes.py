@@ -7,7 +7,7 @@ import numpy as np
 
 from lda_cluster.analysis.topics import describe, require_few_topics, require_topics, valid_label
 from lda_cluster.errors import InputError
-from lda_cluster.methods.merging import commonest, ward_places
+from lda_cluster.methods.regrouping.merging import commonest, ward_places
 from lda_cluster.store.themes import Themes, themed
 from lda_cluster.store.trained import TrainedModel
 

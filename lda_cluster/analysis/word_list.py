@@ -9,12 +9,12 @@ from typing import NamedTuple
 import numpy as np
 
 from lda_cluster.analysis.spreadsheet import check_csv_path, write_csv
+from lda_cluster.core.texts import Texts
 from lda_cluster.ingest.pruning import Pruning
 from lda_cluster.paths import is_file
 from lda_cluster.store.corpus import Corpus
 from lda_cluster.store.passages import is_chunked
 from lda_cluster.store.run import Run
-from lda_cluster.store.texts import Texts
 from lda_cluster.store.vocabulary import Forms
 
 KEPT, PROTECTED = "kept", "kept by --keep-words"

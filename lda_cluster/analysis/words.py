@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from lda_cluster.store.model import Model
+from lda_cluster.core.model import Model
 
 # A topic is unused if its tokens round to none, unless the weights are so small that it still has this share.
 UNUSED_TOKENS, UNUSED_SHARE = 0.5, 0.01

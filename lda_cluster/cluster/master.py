@@ -12,17 +12,17 @@ from lda_cluster.cluster.crew import Crew
 from lda_cluster.cluster.dispatch import Dispatch
 from lda_cluster.cluster.orders import Deal, Layout, block_slices, packed_tables
 from lda_cluster.cluster.pace import Pace, kind_of, timing_of
+from lda_cluster.core.blocks import Block
+from lda_cluster.core.model import Model
+from lda_cluster.core.rows import PackedRows, Rows
+from lda_cluster.core.statistics import Statistics, add_statistics
 from lda_cluster.mapping.engine import timed
 from lda_cluster.mapping.partition import WordCutter
 from lda_cluster.mapping.runner import StateLostError
 from lda_cluster.methods.step import Step
-from lda_cluster.store.blocks import Block
 from lda_cluster.store.corpus import Corpus, Span
 from lda_cluster.store.exchange import file_name, subject_of
 from lda_cluster.store.messages import from_message
-from lda_cluster.store.model import Model
-from lda_cluster.store.rows import PackedRows, Rows
-from lda_cluster.store.statistics import Statistics, add_statistics
 
 # Smaller blocks stay in the cache while they are unpacked, and let a worker's threads share them.
 FEWEST_BLOCKS = 32

@@ -7,12 +7,12 @@ from itertools import pairwise
 from typing import Any, ClassVar, Literal
 
 from lda_cluster.cluster.mailbox import Mailbox
+from lda_cluster.core.blocks import TABLES, Block
+from lda_cluster.core.model import Model
 from lda_cluster.methods.step import Step
-from lda_cluster.store.blocks import TABLES, Block
 from lda_cluster.store.corpus import Span
 from lda_cluster.store.exchange import file_name, subject_of
 from lda_cluster.store.messages import from_message, to_message
-from lda_cluster.store.model import Model
 
 ORDER_PREFIX, ANSWER_PREFIX = "order.", "answer."
 

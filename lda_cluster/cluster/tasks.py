@@ -8,14 +8,14 @@ from typing import Any
 from lda_cluster.cluster.gather import Watch, gather
 from lda_cluster.cluster.mailbox import Mailbox
 from lda_cluster.cluster.orders import Deal, Layout, Order, block_slices, packed_tables
+from lda_cluster.core.blocks import TABLES, Block
+from lda_cluster.core.rows import PackedRows, add_rows
+from lda_cluster.core.statistics import Statistics
 from lda_cluster.mapping.engine import Engine, timed
 from lda_cluster.methods.step import Step
 from lda_cluster.parallel import parallel_map
-from lda_cluster.store.blocks import TABLES, Block
 from lda_cluster.store.exchange import file_name
 from lda_cluster.store.messages import to_message
-from lda_cluster.store.rows import PackedRows, add_rows
-from lda_cluster.store.statistics import Statistics
 
 
 class Tasks:

@@ -5,8 +5,8 @@ from operator import add
 
 import numpy as np
 
+from lda_cluster.core.texts import Texts
 from lda_cluster.ingest.columns import plain_name
-from lda_cluster.store.texts import Texts
 
 # As Scopus, Web of Science, Dimensions, PubMed and Zotero name them. Two capitals are a Web of Science tag.
 SAME_COLUMNS = (

@@ -10,12 +10,12 @@ from typing import NamedTuple
 import numpy as np
 from xxhash import xxh3_64_hexdigest
 
+from lda_cluster.core.texts import Texts
 from lda_cluster.errors import InputError
 from lda_cluster.ingest.batch import Bags
 from lda_cluster.ingest.spool import Spool
 from lda_cluster.progress import log
 from lda_cluster.store.shard import hash_ids
-from lda_cluster.store.texts import Texts
 
 RULES = ("last", "first", "keep")
 # Past this share of the records, files more likely number their documents alike than revise each other.

@@ -6,6 +6,7 @@ from itertools import chain
 
 import numpy as np
 
+from lda_cluster.core.texts import Texts
 from lda_cluster.errors import InputError
 from lda_cluster.ingest.batch import Bags, Batch
 from lda_cluster.ingest.cleaning import cleaned
@@ -22,7 +23,6 @@ from lda_cluster.ingest.terms import Terms
 from lda_cluster.kernels import spans
 from lda_cluster.kernels.tokens import count
 from lda_cluster.progress import log
-from lda_cluster.store.texts import Texts
 
 LANGUAGE_SAMPLE = 300_000  # characters from the start of the input
 PHRASE_SAMPLE = 50_000_000

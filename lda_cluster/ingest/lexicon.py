@@ -4,11 +4,11 @@ from collections.abc import Iterable
 
 import numpy as np
 
+from lda_cluster.core.texts import Texts
 from lda_cluster.ingest.preprocessing import Preprocessing
 from lda_cluster.ingest.stop_phrases import StopPhrases
 from lda_cluster.ingest.terms import Terms
 from lda_cluster.ingest.tokens import KIND_JOINER, normalise
-from lda_cluster.store.texts import Texts
 from lda_cluster.store.vocabulary import Forms
 
 FIRST_IDEOGRAPH = "\u3400"  # from here on, one character can be a word

@@ -1,8 +1,8 @@
 """Numbers for the files of an input, and for the records that have no id."""
 
+from lda_cluster.core.texts import Texts
 from lda_cluster.ingest.batch import Place
 from lda_cluster.ingest.scanning import pack
-from lda_cluster.store.texts import Texts
 
 
 class Numbering:

@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from lda_cluster.core.texts import Texts
 from lda_cluster.errors import InputError
 from lda_cluster.ingest.batch import Batch
 from lda_cluster.ingest.contents import read_piece
@@ -22,7 +23,6 @@ from lda_cluster.ingest.scanning import content_hashes, pack, prepare
 from lda_cluster.paths import is_file
 from lda_cluster.store.corpus import Corpus
 from lda_cluster.store.shard import hash_ids
-from lda_cluster.store.texts import Texts
 
 REFUSAL = "The whole texts cannot be read"
 

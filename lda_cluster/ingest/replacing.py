@@ -6,11 +6,11 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from lda_cluster.core.texts import Texts
 from lda_cluster.ingest.capitals import LONGEST_ACRONYM
 from lda_cluster.ingest.scanning import ScanRules, prepare
 from lda_cluster.ingest.tokens import normalise_keeping_case
 from lda_cluster.kernels.tokens import Scanner
-from lda_cluster.store.texts import Texts
 
 if TYPE_CHECKING:
     from lda_cluster.ingest.terms import Terms

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from xxhash import xxh3_64_intdigest
 
+from lda_cluster.core.texts import Texts
 from lda_cluster.ingest.batch import Batch, Place
 from lda_cluster.ingest.cleaning import cleaned
 from lda_cluster.ingest.languages import chinese_segmenter
@@ -15,7 +16,6 @@ from lda_cluster.ingest.tokens import scanner, without_line_end_hyphens, without
 from lda_cluster.kernels import spans
 from lda_cluster.kernels.tokens import Scanner
 from lda_cluster.parallel import map_ahead
-from lda_cluster.store.texts import Texts
 
 EXCERPT_CHARACTERS = 240
 BATCHES_AHEAD = 3

@@ -7,10 +7,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from lda_cluster.core.texts import Texts
 from lda_cluster.errors import InputError
 from lda_cluster.ingest.column_names import meaning_of
 from lda_cluster.ingest.conditions import Condition
-from lda_cluster.store.texts import Texts
 
 SAME_PAPER_RULES = ("keep", "drop")
 LONGEST_PASSAGE = 10**9  # words; a regular expression cannot count much further

@@ -10,6 +10,7 @@ from typing import Any
 
 import numpy as np
 
+from lda_cluster.core.texts import Texts
 from lda_cluster.errors import InputError
 from lda_cluster.ingest import languages
 from lda_cluster.ingest.choosing import choose, require_fitting
@@ -30,7 +31,6 @@ from lda_cluster.ingest.spreading import Readers
 from lda_cluster.progress import log, progress
 from lda_cluster.store.corpus import MANIFEST, Manifest
 from lda_cluster.store.shard import ShardInfo
-from lda_cluster.store.texts import Texts
 from lda_cluster.store.vocabulary import Vocabulary
 
 PARTITIONS = ("balanced", "similarity")

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
+from lda_cluster.core.texts import Texts, gather_spans
 from lda_cluster.ingest.batch import Bags
 from lda_cluster.ingest.columns import check_width
 from lda_cluster.ingest.encoder import Encoded
@@ -15,7 +16,6 @@ from lda_cluster.kernels import spans
 from lda_cluster.store.files import scratch_folder
 from lda_cluster.store.passages import passage_id
 from lda_cluster.store.shard import ShardInfo, hash_ids, write_shard
-from lda_cluster.store.texts import Texts, gather_spans
 
 
 class _Array:

@@ -8,13 +8,13 @@ from pathlib import Path
 
 import numpy as np
 
+from lda_cluster.core.texts import Texts
 from lda_cluster.errors import InputError
 from lda_cluster.ingest.context import Context
 from lda_cluster.ingest.options import Words
 from lda_cluster.ingest.source import read_lines
 from lda_cluster.ingest.tokens import KIND_JOINER, scanner
 from lda_cluster.progress import log
-from lda_cluster.store.texts import Texts
 
 SEPARATOR = re.compile(r"\t|(?<=\S)[,;](?!\d)")  # a lone comma, or one in `1,000`, may be part of a token
 NUMBER_AT_AN_END = re.compile(r"^\d+[ _]|[ _]\d+$")

@@ -7,6 +7,8 @@ from typing import Any
 
 import numpy as np
 
+from lda_cluster.core.documents import Documents
+from lda_cluster.core.texts import Texts
 from lda_cluster.errors import InputError
 from lda_cluster.ingest.encoder import Encoded, Encoder
 from lda_cluster.ingest.options import ReadOptions
@@ -18,9 +20,7 @@ from lda_cluster.ingest.split import fill, write_manifest
 from lda_cluster.ingest.spool import spool_in
 from lda_cluster.ingest.spreading import Readers
 from lda_cluster.store.corpus import Corpus
-from lda_cluster.store.documents import Documents
 from lda_cluster.store.files import atomic_folder
-from lda_cluster.store.texts import Texts
 from lda_cluster.store.trained import TrainedModel
 from lda_cluster.store.vocabulary import Vocabulary
 

@@ -2,7 +2,7 @@ from collections.abc import Buffer
 
 import numpy as np
 
-from lda_cluster.store.rows import Rows
+from lda_cluster.core.rows import Rows
 
 def pack(rows: Rows) -> memoryview: ...
 def shape_of(packed: Buffer) -> tuple[int, int, int]: ...

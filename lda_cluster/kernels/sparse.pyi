@@ -1,7 +1,7 @@
 import numpy as np
 
-from lda_cluster.store.documents import Documents
-from lda_cluster.store.rows import Rows
+from lda_cluster.core.documents import Documents
+from lda_cluster.core.rows import Rows
 
 _Block = tuple[np.ndarray, np.ndarray, np.ndarray]
 

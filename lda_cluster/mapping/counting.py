@@ -7,10 +7,10 @@ from itertools import pairwise
 
 import numpy as np
 
+from lda_cluster.core.rows import ENTRIES_PER_THREAD, Rows
+from lda_cluster.core.statistics import Statistics
 from lda_cluster.kernels import sparse
 from lda_cluster.parallel import parallel_map
-from lda_cluster.store.rows import ENTRIES_PER_THREAD, Rows
-from lda_cluster.store.statistics import Statistics
 
 Shapes = dict[str, tuple[int, int]]
 # The bound on a piece's size is loose, so threads take several as they come free.

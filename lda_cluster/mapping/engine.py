@@ -11,6 +11,11 @@ from pathlib import Path
 
 import numpy as np
 
+from lda_cluster.core.blocks import Block
+from lda_cluster.core.documents import Documents
+from lda_cluster.core.model import Model
+from lda_cluster.core.rows import PackedRows, Rows
+from lda_cluster.core.statistics import Statistics, add_statistics
 from lda_cluster.kernels import sparse
 from lda_cluster.mapping.counting import Tallies, WordCounts
 from lda_cluster.mapping.state import HeldState
@@ -19,12 +24,8 @@ from lda_cluster.methods.maps import MAPS, Map
 from lda_cluster.methods.step import Step
 from lda_cluster.methods.workspace import ModelRows, Workspace
 from lda_cluster.parallel import parallel_map
-from lda_cluster.store.blocks import Block, write_block
+from lda_cluster.store.blocks import write_block
 from lda_cluster.store.corpus import Corpus, Span
-from lda_cluster.store.documents import Documents
-from lda_cluster.store.model import Model
-from lda_cluster.store.rows import PackedRows, Rows
-from lda_cluster.store.statistics import Statistics, add_statistics
 
 # Threads take chunks as they come free. More chunks even out the finish, and each costs a little Python.
 CHUNKS_PER_THREAD = 8

@@ -4,9 +4,9 @@ from functools import lru_cache
 
 import numpy as np
 
+from lda_cluster.core.rows import ENTRIES_PER_THREAD
 from lda_cluster.methods.step import Step
 from lda_cluster.store.corpus import Corpus
-from lda_cluster.store.rows import ENTRIES_PER_THREAD
 
 ROW_COST = 1.0  # in cells, for a row that has none
 # A word's tokens gather in some topics, so it fills about their number to this power, until it is in most topics.

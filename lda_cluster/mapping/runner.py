@@ -4,12 +4,12 @@ from collections import Counter
 from collections.abc import Iterable
 from typing import Protocol
 
+from lda_cluster.core.blocks import Block
+from lda_cluster.core.model import Model
+from lda_cluster.core.rows import Rows
+from lda_cluster.core.statistics import Statistics
 from lda_cluster.methods.step import Step
-from lda_cluster.store.blocks import Block
 from lda_cluster.store.corpus import Span
-from lda_cluster.store.model import Model
-from lda_cluster.store.rows import Rows
-from lda_cluster.store.statistics import Statistics
 
 
 class StateLostError(Exception):

@@ -4,14 +4,14 @@ from collections.abc import Iterable
 from dataclasses import replace
 from itertools import pairwise
 
+from lda_cluster.core.blocks import Block
+from lda_cluster.core.model import Model
+from lda_cluster.core.rows import Rows
+from lda_cluster.core.statistics import Statistics, add_statistics
 from lda_cluster.mapping.engine import Engine
 from lda_cluster.mapping.partition import WordCutter
 from lda_cluster.methods.step import Step
-from lda_cluster.store.blocks import Block
 from lda_cluster.store.corpus import Span
-from lda_cluster.store.model import Model
-from lda_cluster.store.rows import Rows
-from lda_cluster.store.statistics import Statistics, add_statistics
 
 # Threads take blocks as they come free. More blocks even out the finish, and each costs a little Python.
 BLOCKS_PER_THREAD = 4

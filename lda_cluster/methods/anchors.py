@@ -6,10 +6,10 @@ from functools import partial
 
 import numpy as np
 
+from lda_cluster.core.blocks import Block
+from lda_cluster.core.rows import Rows, add_rows
+from lda_cluster.core.statistics import Statistics
 from lda_cluster.methods.step import Step, block_function
-from lda_cluster.store.blocks import Block
-from lda_cluster.store.rows import Rows, add_rows
-from lda_cluster.store.statistics import Statistics
 
 
 def anchored(rows: Rows, words: np.ndarray, topics: np.ndarray, least: int = 1) -> Rows:

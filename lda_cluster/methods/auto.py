@@ -5,14 +5,14 @@ from dataclasses import replace
 
 import numpy as np
 
-from lda_cluster.methods import vem
-from lda_cluster.methods.histogram import Histogram
-from lda_cluster.methods.lda_samplers import burn_in_stage, first_stages
-from lda_cluster.methods.sampling import shared_out, why_not_sampled
+from lda_cluster.methods.samplers.histogram import Histogram
+from lda_cluster.methods.samplers.lda import burn_in_stage, first_stages
+from lda_cluster.methods.samplers.sampling import shared_out, why_not_sampled
+from lda_cluster.methods.samplers.sharpening import strength_for
 from lda_cluster.methods.settings import Settings
-from lda_cluster.methods.sharpening import strength_for
 from lda_cluster.methods.stage import Method, Stage, Turn, chosen
-from lda_cluster.methods.warm_up import loose_eta
+from lda_cluster.methods.variational import vem
+from lda_cluster.methods.variational.warm_up import loose_eta
 from lda_cluster.store.corpus import Corpus
 
 # A sampler takes a document's tokens one after another, on one lane of one thread, where EM takes each distinct word

@@ -5,14 +5,14 @@ from typing import Protocol
 
 import numpy as np
 
+from lda_cluster.core.documents import Documents
+from lda_cluster.core.model import Model
+from lda_cluster.core.statistics import Statistics
 from lda_cluster.kernels.sparse import Tally
-from lda_cluster.methods.estep import EStep, Infer
+from lda_cluster.methods.samplers.sweep import Sweep
 from lda_cluster.methods.step import Step
-from lda_cluster.methods.sweep import Sweep
+from lda_cluster.methods.variational.estep import EStep, Infer
 from lda_cluster.methods.workspace import ModelRows, Workspace
-from lda_cluster.store.documents import Documents
-from lda_cluster.store.model import Model
-from lda_cluster.store.statistics import Statistics
 
 
 class Map(Protocol):

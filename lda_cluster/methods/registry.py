@@ -11,10 +11,10 @@ if TYPE_CHECKING:
 
 METHODS = {
     "auto": "auto:AUTO",
-    "vem": "vem:VEM",
-    "gibbs": "lda_samplers:GIBBS",
-    "polya-urn": "lda_samplers:POLYA_URN",
-    "hdp": "hdp:HDP",
+    "vem": "variational.vem:VEM",
+    "gibbs": "samplers.lda:GIBBS",
+    "polya-urn": "samplers.lda:POLYA_URN",
+    "hdp": "samplers.hdp:HDP",
 }
 
 

@@ -4,8 +4,8 @@ import math
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
+from lda_cluster.core.rows import MAX_TOPICS
 from lda_cluster.errors import InputError
-from lda_cluster.store.rows import MAX_TOPICS
 
 ALPHA_MODES = ("fixed", "symmetric", "asymmetric")
 # Where η is not learned, and the least that is learned: the field's usual value.

@@ -6,13 +6,13 @@ from typing import Any, Protocol
 
 import numpy as np
 
+from lda_cluster.core.chain import Chain
+from lda_cluster.core.model import Model
+from lda_cluster.core.statistics import Statistics
 from lda_cluster.methods.settings import Settings
 from lda_cluster.methods.step import Report, Step
 from lda_cluster.methods.updates import REPORT_TOTALS
-from lda_cluster.store.chain import Chain
 from lda_cluster.store.corpus import Corpus
-from lda_cluster.store.model import Model
-from lda_cluster.store.statistics import Statistics
 
 
 @dataclass(frozen=True)

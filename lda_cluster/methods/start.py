@@ -2,10 +2,10 @@
 
 import numpy as np
 
+from lda_cluster.core.model import Model
+from lda_cluster.core.rows import Rows
 from lda_cluster.methods.hashing import stream
 from lda_cluster.store.corpus import Corpus
-from lda_cluster.store.model import Model
-from lda_cluster.store.rows import Rows
 
 NOISY_CELLS = 200_000
 NOISY_WORDS = 200  # at least

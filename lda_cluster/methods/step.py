@@ -6,8 +6,8 @@ from functools import partial
 from importlib import import_module
 from typing import Any, Literal
 
-from lda_cluster.store.blocks import Block
-from lda_cluster.store.statistics import Statistics, add_statistics
+from lda_cluster.core.blocks import Block
+from lda_cluster.core.statistics import Statistics, add_statistics
 
 # Each is a `block_function` with all arguments but the block given by name.
 type Update = partial[Block]

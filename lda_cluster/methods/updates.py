@@ -3,9 +3,9 @@
 from dataclasses import replace
 from functools import partial
 
+from lda_cluster.core.blocks import Block
+from lda_cluster.core.statistics import Statistics
 from lda_cluster.methods.step import block_function
-from lda_cluster.store.blocks import Block
-from lda_cluster.store.statistics import Statistics
 
 
 @block_function

@@ -8,10 +8,10 @@ from types import ModuleType
 
 import numpy as np
 
+from lda_cluster.core.model import Model
+from lda_cluster.core.rows import PackedRows, Rows
 from lda_cluster.kernels import sparse, vector_kernel
 from lda_cluster.parallel import parallel_map
-from lda_cluster.store.model import Model
-from lda_cluster.store.rows import PackedRows, Rows
 
 VECTOR_BYTES = 64
 

@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from lda_cluster.core.texts import gather_spans
 from lda_cluster.ingest.choosing import choose, require_fitting
 from lda_cluster.ingest.duplicates import Records, Traits, find_survivors, spooled_traits, traits_of
 from lda_cluster.ingest.encoder import Encoded, Encoder
@@ -25,7 +26,6 @@ from lda_cluster.progress import log
 from lda_cluster.rerun.stored import bags_at, columns_at, document_ids, passage_keys, rows_of_keys
 from lda_cluster.store.corpus import Corpus
 from lda_cluster.store.ledger import Entry, Ledger, Lines, Stamp
-from lda_cluster.store.texts import gather_spans
 
 ODD = np.uint64(0x9E3779B97F4A7C15)
 EXAMPLES = 10

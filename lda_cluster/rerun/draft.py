@@ -5,6 +5,7 @@ from datetime import UTC, datetime
 from typing import Any
 
 from lda_cluster.cluster.reading import readers_for
+from lda_cluster.core.texts import Texts
 from lda_cluster.errors import InputError
 from lda_cluster.ingest.files import InputFile
 from lda_cluster.ingest.provenance import input_note
@@ -25,7 +26,6 @@ from lda_cluster.store.corpus import Corpus
 from lda_cluster.store.files import atomic_file, write_json
 from lda_cluster.store.home import CHANGES_VERSION, Home, Version
 from lda_cluster.store.ledger import Ledger, Stamp
-from lda_cluster.store.texts import Texts
 from lda_cluster.store.trained import TrainedModel
 from lda_cluster.training.origin import in_words_of
 

@@ -6,8 +6,8 @@ import numpy as np
 
 from lda_cluster.analysis.matched import pieces
 from lda_cluster.analysis.perplexity import complete, learned_rows
+from lda_cluster.core.model import Model
 from lda_cluster.store.corpus import Corpus
-from lda_cluster.store.model import Model
 
 WANTED_DOCUMENTS = 2000
 LEAST_HOLDOUT, MOST_HOLDOUT = 0.001, 0.05

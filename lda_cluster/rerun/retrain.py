@@ -7,6 +7,8 @@ from pathlib import Path
 import numpy as np
 from xxhash import xxh3_64_hexdigest
 
+from lda_cluster.core.model import Model
+from lda_cluster.core.rows import Rows, add_rows
 from lda_cluster.methods.registry import method_of
 from lda_cluster.methods.settings import Settings
 from lda_cluster.paths import exists, listed
@@ -14,8 +16,6 @@ from lda_cluster.rerun.job import Job
 from lda_cluster.rerun.start import retire_strays
 from lda_cluster.store.corpus import Corpus
 from lda_cluster.store.home import Home, Version
-from lda_cluster.store.model import Model
-from lda_cluster.store.rows import Rows, add_rows
 from lda_cluster.store.run import Run
 from lda_cluster.store.trained import TrainedModel
 from lda_cluster.training.train import train

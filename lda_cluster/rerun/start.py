@@ -8,15 +8,15 @@ import numpy as np
 from lda_cluster.analysis.align import profiles
 from lda_cluster.analysis.matched import rows_of_terms
 from lda_cluster.analysis.words import TopicWords
-from lda_cluster.methods.hdp import max_topics
-from lda_cluster.methods.merging import MOST_COMPARED, commonest, ward_costs
+from lda_cluster.core.chain import Chain
+from lda_cluster.core.model import Model
+from lda_cluster.core.rows import Rows, add_rows
 from lda_cluster.methods.registry import method_of
-from lda_cluster.methods.regroup import keep, merge
+from lda_cluster.methods.regrouping.merging import MOST_COMPARED, commonest, ward_costs
+from lda_cluster.methods.regrouping.regroup import keep, merge
+from lda_cluster.methods.samplers.hdp import max_topics
 from lda_cluster.methods.settings import Settings
 from lda_cluster.rerun.themes import Theme
-from lda_cluster.store.chain import Chain
-from lda_cluster.store.model import Model
-from lda_cluster.store.rows import Rows, add_rows
 from lda_cluster.store.trained import TrainedModel
 from lda_cluster.training.origin import last_model
 

@@ -4,11 +4,11 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from lda_cluster.core.texts import Texts, gather_spans
 from lda_cluster.ingest.batch import Bags
 from lda_cluster.store.corpus import Corpus
 from lda_cluster.store.passages import document_id, is_chunked
 from lda_cluster.store.shard import Shard
-from lda_cluster.store.texts import Texts, gather_spans
 
 
 def bags_at(shard: Shard, rows: np.ndarray) -> Bags:

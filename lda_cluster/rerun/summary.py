@@ -7,8 +7,8 @@ import numpy as np
 
 from lda_cluster.analysis.matched import rows_of_terms
 from lda_cluster.analysis.topics import Topic, describe
+from lda_cluster.core.texts import Texts
 from lda_cluster.rerun.start import lasting_topics
-from lda_cluster.store.texts import Texts
 from lda_cluster.store.trained import TrainedModel
 from lda_cluster.store.vocabulary import Vocabulary
 

@@ -9,10 +9,10 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from lda_cluster.analysis.words import largest
+from lda_cluster.core.documents import Documents
 from lda_cluster.ingest.pruning import word_frequencies
 from lda_cluster.rerun.stored import bags_at
 from lda_cluster.store.corpus import Corpus
-from lda_cluster.store.documents import Documents
 
 RECENT_SHARE = 0.15  # of the corpus, or all that has just arrived if that is more
 MOST_RECENT = 2_000_000

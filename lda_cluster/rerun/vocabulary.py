@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from lda_cluster.core.texts import Texts
 from lda_cluster.ingest.batch import Bags, batches_of
 from lda_cluster.ingest.encoder import Encoder
 from lda_cluster.ingest.lexicon import Lexicon
@@ -14,7 +15,6 @@ from lda_cluster.ingest.scanning import EXCERPT_CHARACTERS
 from lda_cluster.ingest.shards import cut_rows, read_bags
 from lda_cluster.rerun.changes import Changes, Intake
 from lda_cluster.rerun.stored import among, bags_at, rows_of_keys
-from lda_cluster.store.texts import Texts
 from lda_cluster.store.vocabulary import Vocabulary
 
 # A spelling is a word's commonest form, so it outlasts the loss of a smaller share of the word's tokens.

@@ -1,60 +1,26 @@
-"""The model's rows in blocks of words. Each block has one owner, which adds and updates it."""
+"""A block's file in a checkpoint."""
 
 import os
-from collections.abc import Sequence
-from dataclasses import dataclass
-from itertools import pairwise
 from pathlib import Path
 
+from lda_cluster.core.blocks import Block
+from lda_cluster.store.arrays import arrays_of_rows, rows_in
 from lda_cluster.store.bundle import Bundle, write_bundle
-from lda_cluster.store.rows import Rows
 
 KIND, VERSION = "block", 1
-TABLES = ("counts", "summed", "drawn")
-# A whole model is handed over in this many blocks at most, which is enough to keep a large machine's threads busy.
-MOST_FIRST_BLOCKS = 64
-
-
-@dataclass(frozen=True, eq=False)
-class Block:
-    """The rows of the words from `first` on. Their width may be that of an earlier step."""
-
-    first: int
-    counts: Rows
-    summed: Rows | None = None  # the samples' counts, added up for their average
-    drawn: Rows | None = None  # Φ, drawn for the next sweep
-    mapped: Rows | None = None  # during an update: the counts of the map before it
-
-    @property
-    def stop(self) -> int:
-        return self.first + len(self.counts)
-
-    @classmethod
-    def between(cls, blocks: Sequence[Block], first: int, stop: int) -> Block:
-        """These words, out of consecutive blocks that cover them."""
-        start = blocks[0].first
-        tables = {
-            name: Rows.between([getattr(block, name) for block in blocks], first - start, stop - start)
-            for name in TABLES
-            if getattr(blocks[0], name) is not None
-        }
-        return cls(first, **tables)
-
-
-def blocks_of(rows: Rows) -> list[Block]:
-    return [Block(first, Rows.between([rows], first, stop)) for first, stop in pairwise(rows.edges(MOST_FIRST_BLOCKS))]
 
 
 def write_block(folder: Path, step: int, block: Block) -> str:
     """For a checkpoint. Returns the file's name, which is never used twice, and sorts by word within a step."""
     name = f"{KIND}-{step}-{block.first:010}-{os.urandom(4).hex()}.bin"
-    summed = {} if block.summed is None else block.summed.to_arrays("summed")
-    write_bundle(folder / name, KIND, VERSION, {"first": block.first}, block.counts.to_arrays("model.rows") | summed)
+    summed = {} if block.summed is None else arrays_of_rows(block.summed, "summed")
+    arrays = arrays_of_rows(block.counts, "model.rows") | summed
+    write_bundle(folder / name, KIND, VERSION, {"first": block.first}, arrays)
     return name
 
 
 def read_block(path: Path) -> Block:
     """A checkpoint of format 1 holds all the rows itself, under the same names."""
     bundle = Bundle(path, path.name.partition("-")[0], VERSION)
-    summed = Rows.from_bundle(bundle, "summed") if bundle.names("summed") else None
-    return Block(bundle.meta.get("first", 0), Rows.from_bundle(bundle, "model.rows"), summed)
+    summed = rows_in(bundle, "summed") if bundle.names("summed") else None
+    return Block(bundle.meta.get("first", 0), rows_in(bundle, "model.rows"), summed)

@@ -11,10 +11,10 @@ from typing import Any
 import numpy as np
 from xxhash import xxh3_64_intdigest as checksum
 
+from lda_cluster.core.texts import Texts
 from lda_cluster.errors import DamagedFileError
 from lda_cluster.paths import retried
 from lda_cluster.store.files import check_format, format_header, stored_file
-from lda_cluster.store.texts import Texts
 
 MAGIC = b"LDACLSTR"
 PREAMBLE = struct.Struct("<8sQQ")  # magic, header length, header checksum

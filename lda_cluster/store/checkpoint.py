@@ -8,15 +8,16 @@ from typing import Any
 
 import numpy as np
 
+from lda_cluster.core.blocks import Block
+from lda_cluster.core.chain import Chain
 from lda_cluster.errors import DamagedFileError
 from lda_cluster.paths import delete_file, listed, make_folder
 from lda_cluster.progress import log
 from lda_cluster.store import assignments
-from lda_cluster.store.blocks import Block, read_block
+from lda_cluster.store.arrays import arrays_of_model, model_in
+from lda_cluster.store.blocks import read_block
 from lda_cluster.store.bundle import Bundle, write_bundle
-from lda_cluster.store.chain import Chain
 from lda_cluster.store.lock import require_locks
-from lda_cluster.store.model import Model
 from lda_cluster.store.partial import SUFFIX, remove
 
 KIND, VERSION = "checkpoint", 2
@@ -44,7 +45,7 @@ class Checkpoints:
         meta = {"trace": trace, "state_files": checkpoint.state_files, "block_files": checkpoint.block_files}
         arrays = {"origins": chain.origins, "has_assignments": np.array(chain.has_assignments)}
         name = f"{KIND}-{checkpoint.iterations:010}-{os.urandom(4).hex()}.bin"
-        write_bundle(self.folder / name, KIND, VERSION, meta, chain.model.to_arrays("model") | arrays)
+        write_bundle(self.folder / name, KIND, VERSION, meta, arrays_of_model(chain.model, "model") | arrays)
         files = {name, *checkpoint.state_files, *checkpoint.block_files}
         present = listed(self.folder)
         require_locks(self.folder)  # after the listing, which therefore holds no file of a successor
@@ -72,7 +73,7 @@ class Checkpoints:
 
     def _read(self, path: Path) -> tuple[Checkpoint, list[dict[str, Any]]]:
         bundle = Bundle(path, KIND, VERSION)
-        meta, model = bundle.meta, Model.from_bundle(bundle, "model").without_rows()
+        meta, model = bundle.meta, model_in(bundle, "model").without_rows()
         chain = Chain(model, bundle.array("origins"), bool(bundle.array("has_assignments")))
         checkpoint = Checkpoint(chain, len(meta["trace"]), meta["state_files"], meta.get("block_files", [path.name]))
         for name in checkpoint.state_files:

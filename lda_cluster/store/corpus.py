@@ -11,10 +11,10 @@ from typing import Any, Literal
 import numpy as np
 from xxhash import xxh3_128_hexdigest
 
+from lda_cluster.core.documents import Documents
 from lda_cluster.errors import DamagedFileError, InputError
 from lda_cluster.paths import is_file
 from lda_cluster.store.bundle import Bundle
-from lda_cluster.store.documents import Documents
 from lda_cluster.store.files import read_json, write_json
 from lda_cluster.store.shard import Shard, ShardInfo, read_offsets
 from lda_cluster.store.vocabulary import Vocabulary

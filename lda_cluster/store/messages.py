@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from lda_cluster.store.rows import PackedRows, Rows
+from lda_cluster.core.rows import PackedRows, Rows
 
 LENGTH_BYTES = ALIGNMENT = 8
 

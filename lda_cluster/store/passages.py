@@ -6,8 +6,8 @@ hash of its id, so that they are held out together.
 
 import numpy as np
 
+from lda_cluster.core.texts import Texts
 from lda_cluster.store.corpus import Corpus
-from lda_cluster.store.texts import Texts
 
 NOTE = "chunk"  # in the manifest's notes: the words of a passage
 SEPARATOR = "#"

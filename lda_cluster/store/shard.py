@@ -7,9 +7,9 @@ from pathlib import Path
 import numpy as np
 from xxhash import xxh3_64_intdigest
 
+from lda_cluster.core.texts import Texts
 from lda_cluster.errors import DamagedFileError
 from lda_cluster.store.bundle import Arrays, Bundle, write_bundle
-from lda_cluster.store.texts import Texts
 
 KIND, VERSION = "shard", 1
 

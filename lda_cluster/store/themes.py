@@ -4,8 +4,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from lda_cluster.store.model import Model
-from lda_cluster.store.rows import Rows
+from lda_cluster.core.model import Model
+from lda_cluster.core.rows import Rows
 from lda_cluster.store.trained import TrainedModel
 
 OTHER = "Other"  # the theme of the topics that no theme names

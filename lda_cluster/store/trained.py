@@ -6,9 +6,10 @@ from typing import Any
 
 import numpy as np
 
+from lda_cluster.core.model import Model
+from lda_cluster.core.texts import Texts
+from lda_cluster.store.arrays import arrays_of_model, model_in
 from lda_cluster.store.bundle import Arrays, Bundle, write_bundle
-from lda_cluster.store.model import Model
-from lda_cluster.store.texts import Texts
 
 KIND, VERSION = "model", 1
 
@@ -28,13 +29,13 @@ class TrainedModel:
     def write(self, path: Path) -> None:
         meta = {name: getattr(self, name) for name in ("method", "next_topic_id", "labels", "preprocessing", "seeded")}
         arrays: Arrays = {"topic_ids": self.topic_ids, "terms": self.terms, "spellings": self.spellings}
-        write_bundle(path, KIND, VERSION, meta, {**self.model.to_arrays("model"), **arrays})
+        write_bundle(path, KIND, VERSION, meta, {**arrays_of_model(self.model, "model"), **arrays})
 
     @classmethod
     def read(cls, path: Path) -> TrainedModel:
         bundle = Bundle(path, KIND, VERSION)
         return cls(
-            model=Model.from_bundle(bundle, "model"),
+            model=model_in(bundle, "model"),
             topic_ids=bundle.array("topic_ids"),
             terms=bundle.texts("terms"),
             spellings=bundle.texts("spellings"),

@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from lda_cluster.core.texts import Texts
 from lda_cluster.errors import DamagedFileError
 from lda_cluster.store.bundle import Bundle, write_bundle
-from lda_cluster.store.texts import Texts
 
 KIND, VERSION = "vocabulary", 1
 

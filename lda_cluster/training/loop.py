@@ -5,18 +5,18 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+from lda_cluster.core.blocks import blocks_of
+from lda_cluster.core.chain import Chain
+from lda_cluster.core.model import Model
+from lda_cluster.core.rows import Rows
+from lda_cluster.core.statistics import Statistics
 from lda_cluster.mapping.runner import Runner, StateLostError
 from lda_cluster.methods.anchors import Anchors
 from lda_cluster.methods.hashing import stream
 from lda_cluster.methods.stage import Stage, Turn
 from lda_cluster.methods.step import Step
 from lda_cluster.progress import log
-from lda_cluster.store.blocks import blocks_of
-from lda_cluster.store.chain import Chain
 from lda_cluster.store.checkpoint import Checkpoint, Checkpoints
-from lda_cluster.store.model import Model
-from lda_cluster.store.rows import Rows
-from lda_cluster.store.statistics import Statistics
 
 Trace = list[dict[str, Any]]
 

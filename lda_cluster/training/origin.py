@@ -6,18 +6,18 @@ from pathlib import Path
 
 import numpy as np
 
+from lda_cluster.core.chain import Chain
+from lda_cluster.core.model import Model
+from lda_cluster.core.rows import Rows
 from lda_cluster.errors import InputError
 from lda_cluster.methods.registry import method_of
-from lda_cluster.methods.regroup import keep
+from lda_cluster.methods.regrouping.regroup import keep
 from lda_cluster.methods.settings import Settings
 from lda_cluster.methods.stage import chosen
 from lda_cluster.methods.start import mean_weight, random_start, starting_alpha
 from lda_cluster.paths import exists, is_folder
-from lda_cluster.store.chain import Chain
 from lda_cluster.store.corpus import Corpus
 from lda_cluster.store.ldac import is_ldac_model, read_ldac_model
-from lda_cluster.store.model import Model
-from lda_cluster.store.rows import Rows
 from lda_cluster.store.run import Run
 from lda_cluster.store.trained import TrainedModel
 

@@ -5,10 +5,10 @@ from dataclasses import replace
 
 import numpy as np
 
+from lda_cluster.core.model import Model
 from lda_cluster.errors import InputError
 from lda_cluster.methods.anchors import Anchors, anchored
 from lda_cluster.progress import log
-from lda_cluster.store.model import Model
 from lda_cluster.store.trained import TrainedModel
 
 FIRST_TOKENS = 10  # a seed word's head start over the near-uniform first model

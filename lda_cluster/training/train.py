@@ -10,7 +10,9 @@ from typing import Any
 
 import numpy as np
 
-from lda_cluster.cluster.placement import Placement, open_runner
+from lda_cluster.cluster.placement import Placement
+from lda_cluster.cluster.runner import open_runner
+from lda_cluster.core.model import Model
 from lda_cluster.errors import InputError
 from lda_cluster.methods.registry import method_of
 from lda_cluster.methods.settings import DEFAULT_ETA, Settings
@@ -21,16 +23,14 @@ from lda_cluster.store.checkpoint import Checkpoints
 from lda_cluster.store.corpus import Corpus
 from lda_cluster.store.exchange import read_roster
 from lda_cluster.store.lock import locked, require_locks
-from lda_cluster.store.model import Model
 from lda_cluster.store.run import IMPORTED, Run, RunInfo
 from lda_cluster.training.capacity import check_capacity
 from lda_cluster.training.loop import Loop, Trace
 from lda_cluster.training.origin import first_model, last_model
 from lda_cluster.training.seeding import seed_topics
 from lda_cluster.training.small_corpus import warn_if_too_small
+from lda_cluster.training.tuning import CHECKPOINT_SECONDS
 from lda_cluster.version import VERSION
-
-CHECKPOINT_SECONDS = 15.0
 
 
 def train(

@@ -11,11 +11,11 @@ from click.testing import CliRunner
 
 import lda_cluster
 from lda_cluster.cli import cli
+from lda_cluster.core.model import Model
+from lda_cluster.core.rows import Rows
 from lda_cluster.methods.settings import Settings
 from lda_cluster.progress import log
 from lda_cluster.store.corpus import Corpus
-from lda_cluster.store.model import Model
-from lda_cluster.store.rows import Rows
 from lda_cluster.store.run import Run
 from lda_cluster.store.trained import TrainedModel
 

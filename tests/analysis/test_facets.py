@@ -7,9 +7,9 @@ import pytest
 import lda_cluster
 from lda_cluster.analysis.columns import Column
 from lda_cluster.analysis.facets import make_facet
+from lda_cluster.core.texts import Texts
 from lda_cluster.ingest.dates import parse_date
 from lda_cluster.store.shard import write_shard
-from lda_cluster.store.texts import Texts
 from tests.analysis.runs import data_of
 from tests.corpora import write_corpus
 

@@ -8,10 +8,10 @@ import pytest
 from lda_cluster.cluster.gather import gather
 from lda_cluster.cluster.mailbox import Mailbox
 from lda_cluster.cluster.nudges import nudge, read_nudge
+from lda_cluster.core.rows import Rows
 from lda_cluster.errors import DamagedFileError
 from lda_cluster.store.exchange import Beat, Exchange, Job
 from lda_cluster.store.messages import from_message, to_message
-from lda_cluster.store.rows import Rows
 
 SLICES = [b"sums", b"", b"first block", b"second block"]
 

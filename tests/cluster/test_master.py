@@ -13,17 +13,18 @@ import pytest
 
 from lda_cluster.cluster import crew, dispatch
 from lda_cluster.cluster.pace import ALL_WORKERS_VARIABLE, Pace, Timing
-from lda_cluster.cluster.placement import Placement, open_runner
+from lda_cluster.cluster.placement import Placement
+from lda_cluster.cluster.runner import open_runner
+from lda_cluster.core.blocks import blocks_of
+from lda_cluster.core.rows import Rows
 from lda_cluster.errors import LdaClusterError
 from lda_cluster.mapping.runner import StateLostError
 from lda_cluster.methods.settings import Settings
 from lda_cluster.methods.start import random_start
 from lda_cluster.methods.step import Step
 from lda_cluster.methods.updates import TAKE_MAPPED
-from lda_cluster.methods.vem import estep_options
-from lda_cluster.store.blocks import blocks_of
+from lda_cluster.methods.variational.vem import estep_options
 from lda_cluster.store.corpus import Corpus
-from lda_cluster.store.rows import Rows
 from scripts.rig import wait_until
 from tests.cluster.jobs import await_gone
 

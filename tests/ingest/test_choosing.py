@@ -5,13 +5,13 @@ import json
 import numpy as np
 import pytest
 
+from lda_cluster.core.texts import Texts
 from lda_cluster.errors import InputError
 from lda_cluster.ingest import overwriting
 from lda_cluster.ingest.chunks import cut_passages
 from lda_cluster.ingest.split import split
 from lda_cluster.store.corpus import Corpus, Manifest
 from lda_cluster.store.shard import hash_ids
-from lda_cluster.store.texts import Texts
 from tests.ingest.conftest import contents
 
 RECORDS = [

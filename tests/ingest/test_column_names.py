@@ -4,8 +4,8 @@ from itertools import permutations
 
 import pytest
 
+from lda_cluster.core.texts import Texts
 from lda_cluster.ingest.column_names import ColumnMerger
-from lda_cluster.store.texts import Texts
 
 EXPORTS = {
     "scopus.csv": "Title,Year,Source title,DOI,Abstract,EID\nIon,2001,Cell,10.1/a,gate,2-s\n",

@@ -8,11 +8,11 @@ import numpy as np
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from lda_cluster.core.texts import Texts
 from lda_cluster.ingest.tokens import scanner
 from lda_cluster.kernels import bisection, spans
 from lda_cluster.kernels.numbers import parse_lines
 from lda_cluster.kernels.tokens import count, renumber
-from lda_cluster.store.texts import Texts
 
 
 def slow_tokens(text):

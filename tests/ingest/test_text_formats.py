@@ -17,12 +17,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from lda_cluster.core.texts import Texts
 from lda_cluster.errors import InputError
 from lda_cluster.ingest import source
 from lda_cluster.ingest.numbering import Numbering
 from lda_cluster.ingest.options import ReadOptions
 from lda_cluster.ingest.reading import Input
-from lda_cluster.store.texts import Texts
 
 ROWS = [
     ["id", "title", "abstract", "year"],

@@ -3,14 +3,14 @@ import pytest
 from scipy import sparse
 from scipy.special import digamma, gammaln
 
+from lda_cluster.core.documents import Documents
+from lda_cluster.core.model import Model
+from lda_cluster.core.rows import Rows
 from lda_cluster.kernels import sparse as sparse_kernel
 from lda_cluster.kernels import usable_instruction_sets
-from lda_cluster.methods.estep import SUM_UNIT, EStep, Infer
 from lda_cluster.methods.step import Step
+from lda_cluster.methods.variational.estep import SUM_UNIT, EStep, Infer
 from lda_cluster.methods.workspace import ModelRows, Workspace
-from lda_cluster.store.documents import Documents
-from lda_cluster.store.model import Model
-from lda_cluster.store.rows import Rows
 
 pytestmark = pytest.mark.parametrize("instruction_set", usable_instruction_sets())
 UNIT = 2.0**-30

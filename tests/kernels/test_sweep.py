@@ -4,14 +4,14 @@ import numpy as np
 import pytest
 from scipy import sparse, stats
 
+from lda_cluster.core.documents import Documents
+from lda_cluster.core.model import Model
+from lda_cluster.core.rows import Rows
 from lda_cluster.kernels import sparse as sparse_kernel
 from lda_cluster.kernels import usable_instruction_sets, vector_kernel
+from lda_cluster.methods.samplers.sweep import Sweep
 from lda_cluster.methods.step import Step
-from lda_cluster.methods.sweep import Sweep
 from lda_cluster.methods.workspace import ModelRows, Workspace
-from lda_cluster.store.documents import Documents
-from lda_cluster.store.model import Model
-from lda_cluster.store.rows import Rows
 
 pytestmark = pytest.mark.parametrize("instruction_set", usable_instruction_sets())
 DENSE_AND_SPARSE = [3, 40, 300]

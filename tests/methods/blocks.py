@@ -4,12 +4,12 @@ from itertools import pairwise
 
 import numpy as np
 
+from lda_cluster.core.blocks import Block
+from lda_cluster.core.rows import Rows
+from lda_cluster.core.statistics import add_statistics
 from lda_cluster.methods.stage import Turn
 from lda_cluster.methods.step import Step
-from lda_cluster.store.blocks import Block
 from lda_cluster.store.messages import from_message, to_message
-from lda_cluster.store.rows import Rows
-from lda_cluster.store.statistics import add_statistics
 
 
 class Blocks:

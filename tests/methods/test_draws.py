@@ -6,15 +6,15 @@ import numpy as np
 import pytest
 from scipy import special, stats
 
+from lda_cluster.core.blocks import Block
+from lda_cluster.core.model import Model
+from lda_cluster.core.rows import Rows
 from lda_cluster.methods import special as own_special
-from lda_cluster.methods.alpha import newton_alpha
-from lda_cluster.methods.draws import draw_dirichlet, draw_polya_urn
-from lda_cluster.methods.hdp import draw_stick_weights
-from lda_cluster.methods.histogram import Histogram
-from lda_cluster.methods.sampling import log_likelihood_of_words, report_likelihood
-from lda_cluster.store.blocks import Block
-from lda_cluster.store.model import Model
-from lda_cluster.store.rows import Rows
+from lda_cluster.methods.samplers.draws import draw_dirichlet, draw_polya_urn
+from lda_cluster.methods.samplers.hdp import draw_stick_weights
+from lda_cluster.methods.samplers.histogram import Histogram
+from lda_cluster.methods.samplers.sampling import log_likelihood_of_words, report_likelihood
+from lda_cluster.methods.variational.alpha import newton_alpha
 from tests.methods.blocks import Blocks
 
 COUNTS = [0, 1, 7, 0, 0, 12, 300, 0]

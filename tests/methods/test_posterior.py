@@ -10,8 +10,8 @@ from scipy import special, stats
 from lda_cluster.kernels import choose_instruction_set
 from lda_cluster.mapping.engine import Engine
 from lda_cluster.mapping.threads import Threads
-from lda_cluster.methods.draws import draw_dirichlet
 from lda_cluster.methods.registry import method_of
+from lda_cluster.methods.samplers.draws import draw_dirichlet
 from lda_cluster.methods.settings import Settings
 from lda_cluster.store.checkpoint import Checkpoints
 from lda_cluster.training.loop import Loop

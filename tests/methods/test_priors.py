@@ -8,12 +8,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import optimize, special
 
+from lda_cluster.core.blocks import Block
+from lda_cluster.core.model import Model
+from lda_cluster.core.rows import Rows
 from lda_cluster.kernels.sharpening import sharpen
-from lda_cluster.methods.eta import LARGEST_ETA, learn_eta, report_cell_counts
+from lda_cluster.methods.samplers.eta import LARGEST_ETA, learn_eta, report_cell_counts
 from lda_cluster.methods.settings import DEFAULT_ETA
-from lda_cluster.store.blocks import Block
-from lda_cluster.store.model import Model
-from lda_cluster.store.rows import Rows
 
 
 def learned(counts):

@@ -11,17 +11,23 @@ from hypothesis import strategies as st
 from scipy import special
 from scipy.cluster import hierarchy
 
+from lda_cluster.core.blocks import Block
+from lda_cluster.core.chain import Chain
+from lda_cluster.core.model import Model
+from lda_cluster.core.rows import Rows
+from lda_cluster.core.statistics import add_statistics
 from lda_cluster.kernels import choose_instruction_set, likelihood
 from lda_cluster.mapping.engine import Engine
-from lda_cluster.methods.merging import likelihood_costs, report_pair_gains, report_rows, ward_costs, ward_places
-from lda_cluster.methods.regroup import SPLIT_NOISE, keep, merge, move, scale, split
+from lda_cluster.methods.regrouping.merging import (
+    likelihood_costs,
+    report_pair_gains,
+    report_rows,
+    ward_costs,
+    ward_places,
+)
+from lda_cluster.methods.regrouping.regroup import SPLIT_NOISE, keep, merge, move, scale, split
 from lda_cluster.methods.step import Step
 from lda_cluster.store.assignments import read_assignments
-from lda_cluster.store.blocks import Block
-from lda_cluster.store.chain import Chain
-from lda_cluster.store.model import Model
-from lda_cluster.store.rows import Rows
-from lda_cluster.store.statistics import add_statistics
 from tests.corpora import planted, write_corpus
 from tests.methods.blocks import Blocks
 

@@ -10,6 +10,9 @@ import pytest
 
 from lda_cluster import api
 from lda_cluster.analysis.perplexity import complete_corpus
+from lda_cluster.core.model import Model
+from lda_cluster.core.rows import Rows
+from lda_cluster.core.texts import Texts
 from lda_cluster.errors import InputError
 from lda_cluster.ingest.split import split
 from lda_cluster.methods.settings import Settings
@@ -18,10 +21,7 @@ from lda_cluster.rerun.retrain import steadied
 from lda_cluster.rerun.start import retire_strays, with_themes
 from lda_cluster.rerun.themes import Theme
 from lda_cluster.store.corpus import Corpus
-from lda_cluster.store.model import Model
-from lda_cluster.store.rows import Rows
 from lda_cluster.store.run import Run
-from lda_cluster.store.texts import Texts
 from lda_cluster.store.trained import TrainedModel
 from tests.rerun.sites import THEMES, Site, counts, documents
 

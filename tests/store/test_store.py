@@ -5,12 +5,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from lda_cluster.core.rows import Rows, add_rows
 from lda_cluster.errors import DamagedFileError, InputError
 from lda_cluster.kernels import sparse
 from lda_cluster.parallel import parallel_map
+from lda_cluster.store.arrays import arrays_of_rows, rows_in
 from lda_cluster.store.bundle import Bundle, write_bundle
 from lda_cluster.store.files import atomic_file, atomic_folder
-from lda_cluster.store.rows import Rows, add_rows
 from tests.corpora import planted, write_corpus
 
 SEEDS = st.integers(0, 2**32)
@@ -79,8 +80,8 @@ def test_any_range_of_rows_is_found_in_any_parts(seed, edges, first, stop):
 
 
 def test_counts_do_not_wrap_in_files_or_sums(tmp_path):
-    write_bundle(tmp_path / "rows", "test", 1, {}, Rows.from_dense(np.array([[10**9]])).to_arrays("rows"))
-    rows = Rows.from_bundle(Bundle(tmp_path / "rows", "test", 1), "rows")
+    write_bundle(tmp_path / "rows", "test", 1, {}, arrays_of_rows(Rows.from_dense(np.array([[10**9]])), "rows"))
+    rows = rows_in(Bundle(tmp_path / "rows", "test", 1), "rows")
     assert add_rows([rows] * 3).counts.tolist() == [3_000_000_000]
 
 

@@ -7,12 +7,12 @@ from pathlib import Path
 import numpy as np
 
 from lda_cluster.analysis.importing.foreign import Foreign, from_probabilities, from_smoothed_counts, require_weights
+from lda_cluster.core.rows import Rows
 from lda_cluster.errors import InputError
 from lda_cluster.ingest.source import read_lines
 from lda_cluster.paths import is_file
 from lda_cluster.store import npy
 from lda_cluster.store.ldac import read_ldac_model, read_ldac_sizes
-from lda_cluster.store.rows import Rows
 
 # Probabilities in float32, or rounded to a few digits, sum to 1 within this.
 SUM_WITHIN = 0.01

@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
+from lda_cluster.core.rows import MAX_TOPICS, Rows
 from lda_cluster.errors import InputError
-from lda_cluster.store.rows import MAX_TOPICS, Rows
 
 # Weights become integers whose sum has this many bits: all that a float64 holds.
 WEIGHT_BITS = 52

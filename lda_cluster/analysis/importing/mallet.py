@@ -8,14 +8,14 @@ from itertools import chain, groupby
 import numpy as np
 
 from lda_cluster.analysis.importing.foreign import Foreign, from_smoothed_counts, require_topic_count, require_weights
+from lda_cluster.core.rows import Rows, add_rows
+from lda_cluster.core.texts import Texts
 from lda_cluster.ingest.limits import WORD_LIMIT
 from lda_cluster.ingest.source import Block, Source
 from lda_cluster.kernels import spans, sparse
 from lda_cluster.kernels.mallet import parse_state
 from lda_cluster.kernels.numbers import parse_lines
 from lda_cluster.progress import progress
-from lda_cluster.store.rows import Rows, add_rows
-from lda_cluster.store.texts import Texts
 
 USUAL_BETA = 0.01  # MALLET's default
 STATE_HEADER = re.compile(rb"#doc source pos typeindex type topic *\n#alpha : (.*)\n#beta : (.*)\n")

@@ -12,6 +12,9 @@ from lda_cluster.analysis.importing.foreign import Foreign
 from lda_cluster.analysis.importing.words import Terms, examples, own_treatment, terms_in
 from lda_cluster.analysis.matched import model_rows, pieces
 from lda_cluster.analysis.outputs import require_lasting_place
+from lda_cluster.core.model import Model
+from lda_cluster.core.rows import Rows, add_rows
+from lda_cluster.core.texts import Texts
 from lda_cluster.errors import InputError
 from lda_cluster.ingest.options import ReadOptions, Words
 from lda_cluster.ingest.preprocessing import Preprocessing
@@ -20,10 +23,7 @@ from lda_cluster.methods.settings import LIMITS
 from lda_cluster.progress import log
 from lda_cluster.store.corpus import Corpus
 from lda_cluster.store.files import atomic_folder, require_unused
-from lda_cluster.store.model import Model
-from lda_cluster.store.rows import Rows, add_rows
 from lda_cluster.store.run import IMPORTED, Run
-from lda_cluster.store.texts import Texts
 from lda_cluster.store.trained import TrainedModel
 
 # The defaults of MALLET, and of gensim and scikit-learn.

@@ -11,11 +11,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+from lda_cluster.core.blocks import Block
+from lda_cluster.core.chain import Chain
+from lda_cluster.core.rows import Rows, add_rows
 from lda_cluster.kernels import sparse
 from lda_cluster.methods.step import Update, block_function
-from lda_cluster.store.blocks import Block
-from lda_cluster.store.chain import Chain
-from lda_cluster.store.rows import Rows, add_rows
 
 SPLIT_NOISE = 0.15  # a twin gets a half of each count, give or take this
 SPLIT_UNIT = 2.0**-8  # whole counts are too coarse to halve

@@ -3,11 +3,11 @@
 from dataclasses import replace
 from functools import partial
 
-from lda_cluster.methods.draws import draw_dirichlet, draw_polya_urn
-from lda_cluster.methods.sampling import Draw, LearnAlpha, Sampling, require_samplable, shared_out
+from lda_cluster.methods.samplers.draws import draw_dirichlet, draw_polya_urn
+from lda_cluster.methods.samplers.sampling import Draw, LearnAlpha, Sampling, require_samplable, shared_out
 from lda_cluster.methods.settings import Settings
 from lda_cluster.methods.stage import Method, Stage, chosen
-from lda_cluster.methods.warm_up import fits_warm_up, warm_up
+from lda_cluster.methods.variational.warm_up import fits_warm_up, warm_up
 from lda_cluster.store.corpus import Corpus
 
 

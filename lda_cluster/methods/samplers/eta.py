@@ -2,12 +2,12 @@
 
 import numpy as np
 
+from lda_cluster.core.blocks import Block
+from lda_cluster.core.model import Model
+from lda_cluster.core.statistics import Statistics
 from lda_cluster.methods.settings import DEFAULT_ETA
 from lda_cluster.methods.special import digamma
 from lda_cluster.methods.step import block_function
-from lda_cluster.store.blocks import Block
-from lda_cluster.store.model import Model
-from lda_cluster.store.statistics import Statistics
 
 # Larger counts are taken as this. A cell's weight in the fixed point grows only as η × log(count).
 LARGEST_COUNT = 128

@@ -1,12 +1,10 @@
 """The numbers of a topic model, as every stage hands them on and every map reads them."""
 
 from dataclasses import dataclass, replace
-from typing import Any
 
 import numpy as np
 
-from lda_cluster.store.bundle import Bundle
-from lda_cluster.store.rows import Rows
+from lda_cluster.core.rows import Rows
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,17 +50,3 @@ class Model:
 
     def without_rows(self) -> Model:
         return replace(self, rows=Rows.empty(0, self.n_topics))
-
-    def to_arrays(self, name: str) -> dict[str, np.ndarray]:
-        fields = ("totals", "n_words", "unit", "alpha", "eta")
-        return self.rows.to_arrays(f"{name}.rows") | {f"{name}.{key}": np.asarray(getattr(self, key)) for key in fields}
-
-    @classmethod
-    def from_bundle(cls, bundle: Bundle, name: str) -> Model:
-        scalars: dict[str, Any] = {key: bundle.array(f"{name}.{key}").item() for key in ("n_words", "unit", "eta")}
-        return cls(
-            rows=Rows.from_bundle(bundle, f"{name}.rows"),
-            totals=bundle.array(f"{name}.totals").copy(),
-            alpha=bundle.array(f"{name}.alpha").copy(),
-            **scalars,
-        )

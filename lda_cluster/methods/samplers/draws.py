@@ -6,14 +6,14 @@ from functools import partial
 
 import numpy as np
 
+from lda_cluster.core.blocks import Block
+from lda_cluster.core.model import Model
+from lda_cluster.core.rows import Rows, add_rows
 from lda_cluster.kernels import draws
 from lda_cluster.methods.hashing import stream
 from lda_cluster.methods.stage import Turn
 from lda_cluster.methods.step import Step, Update, block_function
 from lda_cluster.methods.updates import report_totals
-from lda_cluster.store.blocks import Block
-from lda_cluster.store.model import Model
-from lda_cluster.store.rows import Rows, add_rows
 
 # With less prior mass than this in a topic, all of an empty one's Gamma draws may be too small to keep.
 LEAST_PRIOR_MASS = 50

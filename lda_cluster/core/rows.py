@@ -7,7 +7,6 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from lda_cluster.kernels import packing, sparse
-from lda_cluster.store.bundle import Bundle
 
 MAX_TOPICS = 65_000  # a topic's index is 16 bits
 # Below this many entries, handing work to threads costs more than it saves.
@@ -101,20 +100,6 @@ class Rows:
         ranges = max(1, min(most, self.entries // ENTRIES_PER_THREAD))
         work = self.offsets + np.arange(len(self.offsets))
         return sorted(set(np.searchsorted(work, work[-1] * np.arange(ranges + 1) // ranges).tolist()))
-
-    def to_arrays(self, name: str) -> dict[str, np.ndarray]:
-        """For a bundle, in the narrowest types that hold the values."""
-        arrays = {"lengths": np.diff(self.offsets), "topics": self.topics, "counts": self.counts}
-        narrow = {key: array.astype(np.min_scalar_type(array.max(initial=0))) for key, array in arrays.items()}
-        return {f"{name}.{key}": array for key, array in (narrow | {"width": np.array(self.width)}).items()}
-
-    @classmethod
-    def from_bundle(cls, bundle: Bundle, name: str) -> Rows:
-        lengths = bundle.array(f"{name}.lengths")
-        offsets = np.zeros(len(lengths) + 1, np.int64)
-        np.cumsum(lengths, dtype=np.int64, out=offsets[1:])
-        topics = bundle.array(f"{name}.topics").astype(np.uint16, copy=False)
-        return cls(offsets, topics, bundle.array(f"{name}.counts").astype(np.int64), int(bundle.array(f"{name}.width")))
 
 
 class PackedRows:

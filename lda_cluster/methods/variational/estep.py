@@ -4,13 +4,13 @@ import math
 
 import numpy as np
 
+from lda_cluster.core.documents import Documents
+from lda_cluster.core.model import Model
+from lda_cluster.core.statistics import Statistics
 from lda_cluster.kernels.sparse import Tally
 from lda_cluster.methods.step import Step
 from lda_cluster.methods.workspace import ModelRows, Workspace
 from lda_cluster.store.corpus import Corpus
-from lda_cluster.store.documents import Documents
-from lda_cluster.store.model import Model
-from lda_cluster.store.statistics import Statistics
 
 # Stands in for a probability of zero, as e^-100 does in lda-c, but leaves float32 room to divide by it.
 PROBABILITY_FLOOR = 1e-25

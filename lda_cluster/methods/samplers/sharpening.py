@@ -9,10 +9,10 @@ from dataclasses import replace
 
 import numpy as np
 
+from lda_cluster.core.model import Model
 from lda_cluster.kernels.sharpening import sharpen
 from lda_cluster.methods.workspace import ModelRows
 from lda_cluster.store.corpus import Corpus
-from lda_cluster.store.model import Model
 
 # The strength, by the share of the tokens that common words hold: a fifth in posts, over a quarter in abstracts, and
 # half where stop words are kept. Common words pull each other along, so more of them need less. With too much, the

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from lda_cluster.methods.alpha import LARGEST, SMALLEST
-from lda_cluster.store.rows import Rows
+from lda_cluster.core.rows import Rows
+from lda_cluster.methods.variational.alpha import LARGEST, SMALLEST
 
 FIXED_POINT_STEPS = 3  # in each iteration; the next one carries on
 

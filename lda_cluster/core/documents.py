@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from lda_cluster.store.texts import gather_spans
+from lda_cluster.core.texts import gather_spans
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_matrix

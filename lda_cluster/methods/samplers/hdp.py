@@ -6,21 +6,21 @@ from functools import partial
 
 import numpy as np
 
+from lda_cluster.core.chain import Chain
 from lda_cluster.errors import InputError
-from lda_cluster.methods.alpha import LARGEST, SMALLEST
-from lda_cluster.methods.draws import draw_polya_urn
 from lda_cluster.methods.hashing import stream
-from lda_cluster.methods.histogram import Histogram
-from lda_cluster.methods.lda_samplers import first_stages
-from lda_cluster.methods.merging import MOST_COMPARED, likelihood_costs
-from lda_cluster.methods.regroup import keep, merge, move, split
-from lda_cluster.methods.sampling import Sampling, require_samplable, shared_out
+from lda_cluster.methods.regrouping.merging import MOST_COMPARED, likelihood_costs
+from lda_cluster.methods.regrouping.regroup import keep, merge, move, split
+from lda_cluster.methods.samplers.draws import draw_polya_urn
+from lda_cluster.methods.samplers.histogram import Histogram
+from lda_cluster.methods.samplers.lda import first_stages
+from lda_cluster.methods.samplers.sampling import Sampling, require_samplable, shared_out
 from lda_cluster.methods.settings import Settings
 from lda_cluster.methods.stage import Method, Stage, Turn, chosen
 from lda_cluster.methods.start import starting_alpha
-from lda_cluster.methods.warm_up import fits_warm_up, stepwise_em
+from lda_cluster.methods.variational.alpha import LARGEST, SMALLEST
+from lda_cluster.methods.variational.warm_up import fits_warm_up, stepwise_em
 from lda_cluster.progress import log
-from lda_cluster.store.chain import Chain
 from lda_cluster.store.corpus import Corpus
 
 DEFAULT_MAX_TOPICS = 1000

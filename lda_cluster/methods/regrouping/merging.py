@@ -2,14 +2,14 @@
 
 import numpy as np
 
+from lda_cluster.core.blocks import Block
+from lda_cluster.core.model import Model
+from lda_cluster.core.rows import Rows
+from lda_cluster.core.statistics import Statistics
 from lda_cluster.kernels import likelihood
+from lda_cluster.methods.samplers.sweep import PAIR_UNIT
 from lda_cluster.methods.special import log_gamma
 from lda_cluster.methods.step import block_function
-from lda_cluster.methods.sweep import PAIR_UNIT
-from lda_cluster.store.blocks import Block
-from lda_cluster.store.model import Model
-from lda_cluster.store.rows import Rows
-from lda_cluster.store.statistics import Statistics
 
 COMPARED_WORDS = 4000
 # Comparing all pairs of topics takes memory in their square: about 150 MB at this many. Beyond it, none are merged.

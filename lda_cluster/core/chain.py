@@ -5,8 +5,8 @@ from functools import partial
 
 import numpy as np
 
-from lda_cluster.store.blocks import Block
-from lda_cluster.store.model import Model
+from lda_cluster.core.blocks import Block
+from lda_cluster.core.model import Model
 
 
 @dataclass(frozen=True, eq=False)

@@ -4,17 +4,17 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
+from lda_cluster.core.chain import Chain
 from lda_cluster.errors import InputError
-from lda_cluster.methods.alpha import newton_alpha
-from lda_cluster.methods.estep import SUM_UNIT, count_unit
 from lda_cluster.methods.settings import Settings
 from lda_cluster.methods.special import digamma
 from lda_cluster.methods.stage import Method, Stage, Turn, chosen
 from lda_cluster.methods.start import mean_weight
 from lda_cluster.methods.step import Step
 from lda_cluster.methods.updates import TAKE_MAPPED
-from lda_cluster.methods.warm_up import loose_eta, tokens_per_cell, warm_up
-from lda_cluster.store.chain import Chain
+from lda_cluster.methods.variational.alpha import newton_alpha
+from lda_cluster.methods.variational.estep import SUM_UNIT, count_unit
+from lda_cluster.methods.variational.warm_up import loose_eta, tokens_per_cell, warm_up
 from lda_cluster.store.corpus import Corpus
 
 # Among thousands of topics, γ's mean change is small while most of a short document's tokens are still moving. So by

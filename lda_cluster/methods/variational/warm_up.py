@@ -8,19 +8,19 @@ from typing import Any
 
 import numpy as np
 
-from lda_cluster.methods.estep import SUM_UNIT, count_unit
+from lda_cluster.core.blocks import Block
+from lda_cluster.core.chain import Chain
+from lda_cluster.core.model import Model
+from lda_cluster.core.rows import MAX_TOPICS, add_rows
 from lda_cluster.methods.hashing import stream
-from lda_cluster.methods.merging import MOST_COMPARED, commonest, report_rows, ward_costs, ward_places
-from lda_cluster.methods.regroup import keep, move, scale, scales_to, split
+from lda_cluster.methods.regrouping.merging import MOST_COMPARED, commonest, report_rows, ward_costs, ward_places
+from lda_cluster.methods.regrouping.regroup import keep, move, scale, scales_to, split
 from lda_cluster.methods.settings import DEFAULT_ETA, Settings
 from lda_cluster.methods.stage import Turn, chosen
 from lda_cluster.methods.start import mean_weight
 from lda_cluster.methods.step import Step, block_function
-from lda_cluster.store.blocks import Block
-from lda_cluster.store.chain import Chain
+from lda_cluster.methods.variational.estep import SUM_UNIT, count_unit
 from lda_cluster.store.corpus import Corpus
-from lda_cluster.store.model import Model
-from lda_cluster.store.rows import MAX_TOPICS, add_rows
 
 DOCUMENTS_PER_TOPIC = 110  # in a mini-batch: with fewer, its noise outweighs the extra steps
 # Topics take about this many steps to form. To make them, a mini-batch may be as small as this.

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from lda_cluster.store.rows import Rows, add_rows
+from lda_cluster.core.rows import Rows, add_rows
 
 
 @dataclass(frozen=True, eq=False)

@@ -7,23 +7,23 @@ from typing import Any
 
 import numpy as np
 
+from lda_cluster.core.blocks import Block
+from lda_cluster.core.chain import Chain
+from lda_cluster.core.model import Model
+from lda_cluster.core.rows import add_rows
+from lda_cluster.core.statistics import Statistics
 from lda_cluster.errors import InputError
 from lda_cluster.kernels import likelihood
-from lda_cluster.methods.eta import learn_eta, report_cell_counts
-from lda_cluster.methods.histogram import Histogram
-from lda_cluster.methods.merging import report_pair_gains
-from lda_cluster.methods.regroup import scales_to
+from lda_cluster.methods.regrouping.merging import report_pair_gains
+from lda_cluster.methods.regrouping.regroup import scales_to
+from lda_cluster.methods.samplers.eta import learn_eta, report_cell_counts
+from lda_cluster.methods.samplers.histogram import Histogram
 from lda_cluster.methods.settings import Settings
 from lda_cluster.methods.special import log_gamma
 from lda_cluster.methods.stage import Turn
 from lda_cluster.methods.step import Step, Update, block_function
 from lda_cluster.methods.updates import TAKE_MAPPED
-from lda_cluster.store.blocks import Block
-from lda_cluster.store.chain import Chain
 from lda_cluster.store.corpus import Corpus
-from lda_cluster.store.model import Model
-from lda_cluster.store.rows import add_rows
-from lda_cluster.store.statistics import Statistics
 
 LONGEST_DOCUMENT = 2**24  # a document's counts are float32
 

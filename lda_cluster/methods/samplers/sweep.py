@@ -2,14 +2,14 @@
 
 import numpy as np
 
+from lda_cluster.core.documents import Documents
+from lda_cluster.core.model import Model
+from lda_cluster.core.statistics import Statistics
 from lda_cluster.kernels.sparse import Tally
 from lda_cluster.methods.hashing import stream
-from lda_cluster.methods.sharpening import sharpened
+from lda_cluster.methods.samplers.sharpening import sharpened
 from lda_cluster.methods.step import Step
 from lda_cluster.methods.workspace import ModelRows, Workspace
-from lda_cluster.store.documents import Documents
-from lda_cluster.store.model import Model
-from lda_cluster.store.statistics import Statistics
 
 # Up to this many vectors of topics, multiplying them all is faster than the sparse buckets.
 DENSE_VECTORS = 16

@@ -1,0 +1,1 @@
+"""Splitting, merging and reordering topics, for the warm-up and the HDP."""

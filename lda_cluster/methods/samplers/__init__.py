@@ -1,0 +1,1 @@
+"""The samplers for LDA and the HDP, and the sweep that they share."""
