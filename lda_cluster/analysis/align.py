@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from lda_cluster.analysis.tuning import PROFILE_WORDS, SIMILARITY_BLOCK_TOPICS
 from lda_cluster.analysis.words import TopicWords
 from lda_cluster.core.model import Model
 from lda_cluster.core.rows import Rows
@@ -15,8 +16,6 @@ from lda_cluster.store.trained import TrainedModel
 if TYPE_CHECKING:
     from scipy.sparse import csr_matrix
 
-PROFILE_WORDS = 100
-BLOCK_TOPICS = 500
 WORD_FORM_SETTINGS = ("counts", "tokenised", "language", "stem", "context")  # of the preprocessing
 
 
@@ -34,8 +33,8 @@ def nearest(vectors: csr_matrix, count: int) -> tuple[np.ndarray, np.ndarray]:
     """For each topic, the most similar others and their similarities, best first."""
     n_topics, by_word = vectors.shape[0], vectors.T.tocsr()
     count, topics, similarities = min(count, n_topics), [], []
-    for first in range(0, n_topics, BLOCK_TOPICS):
-        block = (vectors[first : first + BLOCK_TOPICS] @ by_word).toarray()
+    for first in range(0, n_topics, SIMILARITY_BLOCK_TOPICS):
+        block = (vectors[first : first + SIMILARITY_BLOCK_TOPICS] @ by_word).toarray()
         np.fill_diagonal(block[:, first:], 0)
         best = np.argpartition(-block, count - 1, axis=1)[:, :count]
         best = np.take_along_axis(best, np.argsort(-np.take_along_axis(block, best, 1), axis=1, kind="stable"), 1)
@@ -47,8 +46,8 @@ def nearest(vectors: csr_matrix, count: int) -> tuple[np.ndarray, np.ndarray]:
 def best_matches(ours: csr_matrix, theirs: csr_matrix) -> tuple[np.ndarray, np.ndarray]:
     """For each of our profiles, the most similar of theirs and its similarity."""
     by_word, topics, similarities = theirs.T.tocsr(), [], []
-    for first in range(0, ours.shape[0], BLOCK_TOPICS):
-        block = (ours[first : first + BLOCK_TOPICS] @ by_word).toarray()
+    for first in range(0, ours.shape[0], SIMILARITY_BLOCK_TOPICS):
+        block = (ours[first : first + SIMILARITY_BLOCK_TOPICS] @ by_word).toarray()
         topics.append(block.argmax(axis=1))
         similarities.append(block.max(axis=1).clip(max=1))
     return np.concatenate(topics), np.concatenate(similarities)

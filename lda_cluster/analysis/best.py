@@ -7,14 +7,12 @@ import numpy as np
 
 from lda_cluster.analysis.fitting import Fitter, ordered_map
 from lda_cluster.analysis.matched import Piece, model_rows, pieces
+from lda_cluster.analysis.tuning import SHORTEST_RANKED_SHARE, SHORTEST_RANKED_TOKENS
 from lda_cluster.progress import progress
 from lda_cluster.store.corpus import Corpus
 from lda_cluster.store.themes import added_up, ungrouped
 from lda_cluster.store.trained import TrainedModel
 
-# A stub can be all of one topic by chance. To be ranked, a document needs this share of the mean length or,
-# if that is less, this many tokens.
-SHORTEST_SHARE, SHORTEST_TOKENS = 0.25, 20
 ENTRY = np.dtype([("topic", "i4"), ("proportion", "f4"), ("key", "u8"), ("shard", "i4"), ("row", "i8")])
 
 
@@ -26,7 +24,7 @@ class BestDocument:
 
 
 def shortest_ranked(corpus: Corpus) -> float:
-    return min(SHORTEST_TOKENS, SHORTEST_SHARE * corpus.manifest.tokens / corpus.manifest.documents)
+    return min(SHORTEST_RANKED_TOKENS, SHORTEST_RANKED_SHARE * corpus.manifest.tokens / corpus.manifest.documents)
 
 
 def fit_pieces(

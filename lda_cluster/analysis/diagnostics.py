@@ -10,24 +10,24 @@ from lda_cluster.analysis.coherence import coherence
 from lda_cluster.analysis.links import linked_shares
 from lda_cluster.analysis.matched import model_rows
 from lda_cluster.analysis.narrow import filled_by_one
+from lda_cluster.analysis.tuning import (
+    ALIKE_ABOVE,
+    BACKGROUND_ALPHA,
+    COMMONEST_WORDS,
+    DUPLICATE_ABOVE,
+    GENERIC_BELOW,
+    GENERIC_WORDS,
+    INCOHERENT_BELOW,
+    NARROW_ABOVE,
+    OWN_SHARE,
+    SHARED_WORDS,
+    TELLING_NPMI,
+    TINY_BELOW,
+    TOP_WORDS,
+)
 from lda_cluster.analysis.words import TopicWords, largest
 from lda_cluster.store.corpus import Corpus
 from lda_cluster.store.trained import TrainedModel
-
-TOP_WORDS = 10
-DUPLICATE_ABOVE = 0.75  # similarity
-# Small topics differ in their rarer words by chance. At this similarity, so many shared top words make a duplicate.
-ALIKE_ABOVE, SHARED_WORDS = 0.5, 7
-INCOHERENT_BELOW = 0.1  # the share of its pairs of top words that are linked; four related words are enough
-# Two themes in one topic each have links, but never meet. A negative NPMI shows that where the median topic has this.
-TELLING_NPMI = 0.1
-NARROW_ABOVE = 0.4  # the share of its tokens that are one document's, which then supplies most top words
-# A topic reads like the whole corpus if this many of its top words are among so many of the commonest,
-GENERIC_WORDS, COMMONEST_WORDS = 7, 20
-OWN_SHARE = 0.5  # apart from those that are its own, by having this share of their tokens in it.
-BACKGROUND_ALPHA = 2.5  # times the mean α. Such a topic is in most documents, so no word is its own
-GENERIC_BELOW = 0.5  # divergence from the corpus, in nats and as a share of the median topic's
-TINY_BELOW = 0.02  # of the mean topic's tokens
 
 
 @dataclass(frozen=True)

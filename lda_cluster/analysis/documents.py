@@ -17,6 +17,7 @@ from lda_cluster.analysis.inferred import Inferred, whole_documents
 from lda_cluster.analysis.matched import model_rows
 from lda_cluster.analysis.spreadsheet import check_csv_path, write_csv
 from lda_cluster.analysis.topics import require_topics
+from lda_cluster.analysis.tuning import LISTED_DOCUMENTS, QUOTED_WORDS
 from lda_cluster.cluster.placement import Placement
 from lda_cluster.core.documents import Documents
 from lda_cluster.core.texts import Texts
@@ -27,9 +28,7 @@ from lda_cluster.store.shard import hash_ids
 from lda_cluster.store.themes import added_up, ungrouped
 from lda_cluster.store.trained import TrainedModel
 
-USUAL_COUNT = 10
 OWN_FIELDS = ("id", "score", "excerpt")
-QUOTED_WORDS = 60  # at least, in whole sentences: enough to stand alone
 SENTENCE_END = re.compile(r"(?<=[.!?。])[\"'\u201d\u2019)]*\s+|\n\s*\n")
 
 type Scorer = Callable[[np.ndarray], np.ndarray]  # of each row of proportions
@@ -96,7 +95,7 @@ def _scorer(trained: TrainedModel, corpus: Corpus, search: Search) -> tuple[Scor
 def _ranked(trained: TrainedModel, corpus: Corpus, search: Search, score: Scorer, left_out: np.ndarray) -> Inferred:
     """The best documents, with their scores for proportions. Each has the key of its best passage."""
     chunked, shortest = is_chunked(corpus), shortest_ranked(corpus)
-    count = search.count or (None if search.min is not None else USUAL_COUNT)
+    count = search.count or (None if search.min is not None else LISTED_DOCUMENTS)
     passage_keys, passage_scores = [], []
 
     def rows() -> Iterator[Inferred]:

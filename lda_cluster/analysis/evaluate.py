@@ -7,9 +7,10 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Any
 
-from lda_cluster.analysis.diagnostics import TOP_WORDS, Diagnosis, diagnose
+from lda_cluster.analysis.diagnostics import Diagnosis, diagnose
 from lda_cluster.analysis.matched import as_corpus, corpus_if_present, preprocessing_of_new
 from lda_cluster.analysis.perplexity import complete_corpus
+from lda_cluster.analysis.tuning import MOST_TOP_WORDS, PERPLEXITY_SAMPLE, TOP_WORDS
 from lda_cluster.errors import InputError
 from lda_cluster.progress import log
 from lda_cluster.store.corpus import Corpus, Part
@@ -18,10 +19,6 @@ from lda_cluster.store.trained import TrainedModel
 
 if TYPE_CHECKING:
     from lda_cluster.ingest.options import ReadOptions
-
-# Training documents give only a rough figure, and a sample gives it as well.
-TRAINING_SAMPLE = 10_000
-MAX_TOP_WORDS = 100
 
 
 @dataclass(frozen=True)
@@ -61,8 +58,8 @@ def evaluate(
     threads: int | None = None,
 ) -> Evaluation:
     """Perplexity is of the inputs, or else of the documents that the run held out, or else of those it trained on."""
-    if not 2 <= top_words <= MAX_TOP_WORDS:
-        raise InputError(f"--words must be from 2 to {MAX_TOP_WORDS}, not {top_words}.")
+    if not 2 <= top_words <= MOST_TOP_WORDS:
+        raise InputError(f"--words must be from 2 to {MOST_TOP_WORDS}, not {top_words}.")
     trained = run.model()
     if inputs is None and not run.info().corpus:
         log.warning("%s was imported without a corpus. For perplexity and NPMI, give it some documents.", run.folder)
@@ -76,7 +73,7 @@ def evaluate(
             corpus, part, scored_on = own, "held_out" if held_out else "all", "held-out" if held_out else "training"
         at_most = None
         if scored_on == "training":
-            at_most = TRAINING_SAMPLE
+            at_most = PERPLEXITY_SAMPLE
             if trained.method == IMPORTED:
                 log.warning("If the model was trained on these documents, perplexity flatters it. Give it others.")
             else:

@@ -13,6 +13,7 @@ from lda_cluster.analysis.matched import corpus_if_present
 from lda_cluster.analysis.outputs import require_lasting_place
 from lda_cluster.analysis.spreadsheet import inert
 from lda_cluster.analysis.tables import number_lines
+from lda_cluster.analysis.tuning import MOST_WEIGHT_LINES
 from lda_cluster.analysis.words import TopicWords
 from lda_cluster.core.texts import Texts
 from lda_cluster.errors import InputError
@@ -24,7 +25,6 @@ from lda_cluster.store.run import Run
 from lda_cluster.store.trained import TrainedModel
 
 KEY_WORDS, ALPHA_DECIMALS = 20, 5  # as in MALLET's topic keys
-MAX_WEIGHT_LINES = 100_000_000
 
 
 def _write_lines(path: Path, lines: Iterable[object]) -> None:
@@ -78,8 +78,8 @@ def _write_mallet(run: Run, trained: TrainedModel, folder: Path) -> None:
     _write_lines(folder / "topic-keys.txt", map("{}\t{}\t{}".format, ids, alphas, keys, strict=True))
     _write_lines(folder / "topic_ids.txt", ids)
 
-    if model.n_topics * model.n_words > MAX_WEIGHT_LINES:
-        log.warning("topic-word-weights.txt is left out: it would have over %s lines.", f"{MAX_WEIGHT_LINES:,}")
+    if model.n_topics * model.n_words > MOST_WEIGHT_LINES:
+        log.warning("topic-word-weights.txt is left out: it would have over %s lines.", f"{MOST_WEIGHT_LINES:,}")
     else:
         unseen = words + f"\t{model.eta!r}"
 

@@ -9,6 +9,7 @@ import numpy as np
 
 from lda_cluster.analysis.columns import Column, Columns, in_any_case
 from lda_cluster.analysis.periods import dates_of, usual_periods
+from lda_cluster.analysis.tuning import COMMONEST_CATEGORIES
 from lda_cluster.errors import InputError
 from lda_cluster.ingest.columns import plain_name
 from lda_cluster.ingest.conditions import values_in
@@ -16,7 +17,6 @@ from lda_cluster.ingest.conditions import values_in
 if TYPE_CHECKING:
     from scipy.sparse import csc_matrix
 
-MAX_CATEGORIES = 30
 # The plain names of a document's own date. A report is made to be passed on, so no other column is charted unasked:
 # it may name people or tell what is private to them.
 OWN_DATE = re.compile(
@@ -72,7 +72,7 @@ def make_facet(column: Column) -> Facet | None:
         groups = categories_of(column)
     if not (sizes := group_sizes(column, groups)):
         return None
-    labels = sorted(sizes) if dates else sorted(sizes, key=lambda label: (-sizes[label], label))[:MAX_CATEGORIES]
+    labels = sorted(sizes) if dates else sorted(sizes, key=lambda label: (-sizes[label], label))[:COMMONEST_CATEGORIES]
     return Facet(column.name, labels, column, groups)
 
 

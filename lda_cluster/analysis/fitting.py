@@ -7,6 +7,17 @@ from functools import cached_property
 
 import numpy as np
 
+from lda_cluster.analysis.tuning import (
+    CHUNK_CELLS,
+    CHUNK_DOCUMENTS,
+    CHUNKS_AHEAD,
+    INFER_TOLERANCE,
+    INFER_TOTAL_TOLERANCE,
+    MOST_INFER_ITERATIONS,
+    PART_TABLE_CELLS,
+    WHOLE_TABLE_CELLS,
+    WORDS_PER_ENTRY,
+)
 from lda_cluster.core.documents import Documents
 from lda_cluster.core.model import Model
 from lda_cluster.errors import InputError
@@ -15,14 +26,6 @@ from lda_cluster.methods.step import Step
 from lda_cluster.methods.variational.estep import Infer
 from lda_cluster.methods.workspace import ModelRows, Workspace
 from lda_cluster.parallel import available_cores, map_ahead
-
-MAX_SWEEPS = 100
-CHUNK_DOCUMENTS = 2048
-CHUNK_CELLS = 1 << 20  # documents × topics
-CHUNKS_AHEAD = 8  # for each thread
-# Words × topics. A larger model is made dense only for the words of a few documents at a time.
-WHOLE_TABLE_CELLS = 1 << 27
-PART_TABLE_CELLS = 1 << 23
 
 
 def ordered_map[Item, Result](
@@ -40,9 +43,8 @@ def chunks(length: int, n_topics: int) -> list[slice]:
 
 
 def infer_step(n_topics: int, inner_iterations: int | None = None, inner_tolerance: float | None = None) -> Step:
-    # The tolerance is a mean over topics. Among thousands, a fixed one would be met before anything had settled.
-    tolerance = min(1e-3, 0.1 / n_topics) if inner_tolerance is None else inner_tolerance
-    sweeps = MAX_SWEEPS if inner_iterations is None else inner_iterations
+    tolerance = min(INFER_TOLERANCE, INFER_TOTAL_TOLERANCE / n_topics) if inner_tolerance is None else inner_tolerance
+    sweeps = MOST_INFER_ITERATIONS if inner_iterations is None else inner_iterations
     if not (1 <= sweeps <= 10**9 and tolerance >= 0):
         raise InputError("--inner-iterations must be from 1 to 1,000,000,000, and --inner-tolerance at least 0.")
     return Step("infer", options={"max_sweeps": sweeps, "tolerance": tolerance}, part="all")
@@ -65,7 +67,7 @@ class Fitter:
     def __call__(self, documents: Documents) -> tuple[np.ndarray, np.ndarray]:
         n_words, n_topics = self.model.n_words, self.model.n_topics
         entries = np.cumsum(documents.stops - documents.starts)
-        if n_words * n_topics <= WHOLE_TABLE_CELLS and 8 * entries[-1] >= n_words:
+        if n_words * n_topics <= WHOLE_TABLE_CELLS and WORDS_PER_ENTRY * entries[-1] >= n_words:
             with self._lock:
                 whole = self._whole
             return self._run(whole, documents)

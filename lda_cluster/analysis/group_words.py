@@ -6,8 +6,9 @@ import numpy as np
 
 from lda_cluster.analysis.columns import Columns, rows_of
 from lda_cluster.analysis.facets import required_facet
-from lda_cluster.analysis.fitting import WHOLE_TABLE_CELLS, ordered_map
+from lda_cluster.analysis.fitting import ordered_map
 from lda_cluster.analysis.matched import model_rows, pieces
+from lda_cluster.analysis.tuning import GROUP_WORDS_SAMPLE, OWN_WORD_DEVIATIONS, OWN_WORD_TOKENS, WHOLE_TABLE_CELLS
 from lda_cluster.analysis.words import largest
 from lda_cluster.core.rows import Rows, add_rows
 from lda_cluster.errors import InputError
@@ -19,11 +20,8 @@ from lda_cluster.store.corpus import Corpus
 from lda_cluster.store.themes import ThemedModel, ungrouped
 from lda_cluster.store.trained import TrainedModel
 
-SAMPLE = 200_000  # documents: more do not change the words
 UNIT = 2.0**-4  # of a token
 ESTEP = {"max_sweeps": 20, "tolerance": 1e-3, "drop_below": 0.01, "unit": UNIT}
-# A word is a group's own if it has this many tokens there, and so many standard deviations more than chance gives.
-LEAST_TOKENS, LEAST_DEVIATIONS = 3, 2
 
 
 @dataclass(frozen=True)
@@ -38,7 +36,7 @@ def _counts_by_group(trained: TrainedModel, corpus: Corpus, by: str, threads: in
     model = ungrouped(trained).model
     if model.n_words * model.n_topics > WHOLE_TABLE_CELLS:
         raise InputError(f"--by takes models of up to {WHOLE_TABLE_CELLS:,} words × topics.")
-    work = list(pieces(corpus, model_rows(trained, corpus), model.n_topics, at_most=SAMPLE))
+    work = list(pieces(corpus, model_rows(trained, corpus), model.n_topics, at_most=GROUP_WORDS_SAMPLE))
     facet = required_facet(Columns(corpus, rows_of(work))[by])
     if len(facet.labels) < 2:
         raise InputError(f"The column {facet.name!r} has only one value, so there are no groups to compare.")
@@ -76,7 +74,7 @@ def group_words(
             total.counts[cells.searchsorted(own_words * total.width + rows.topics)] * UNIT,
         )
         scores = (own - shares * everyone) / np.sqrt(everyone * shares * (1 - shares) + 1)
-        sure = np.flatnonzero((own >= LEAST_TOKENS) & (scores >= LEAST_DEVIATIONS))
+        sure = np.flatnonzero((own >= OWN_WORD_TOKENS) & (scores >= OWN_WORD_DEVIATIONS))
         for topic, listed in enumerate(found.values()):
             entries = sure[rows.topics[sure] == topic]
             best = trained.spellings.take(own_words[entries[largest(scores[entries], words)]]).tolist()

@@ -15,6 +15,7 @@ from lda_cluster.analysis.columns import cells_in, column_names, in_any_case
 from lda_cluster.analysis.fitting import Fitter, chunks, infer_step, ordered_map
 from lda_cluster.analysis.inferred import Inferred, whole_documents
 from lda_cluster.analysis.matched import Piece, as_corpus, model_rows, pieces, preprocessing_of_new, write_view
+from lda_cluster.analysis.tuning import WINDOW_CELLS
 from lda_cluster.cluster.placement import Placement
 from lda_cluster.cluster.runner import open_runner
 from lda_cluster.core.blocks import blocks_of
@@ -36,8 +37,6 @@ from lda_cluster.store.trained import TrainedModel
 if TYPE_CHECKING:
     from lda_cluster.ingest.options import ReadOptions
 
-# Documents × topics that the workers return at once.
-WINDOW_CELLS = 1 << 26
 
 type Work = tuple[Documents, Texts, list[Texts]]  # with their ids and kept columns
 

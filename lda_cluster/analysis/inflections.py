@@ -8,13 +8,12 @@ from itertools import chain, islice
 
 import numpy as np
 
+from lda_cluster.analysis.tuning import MOST_LISTED_FORMS
 from lda_cluster.ingest import dictionaries
 from lda_cluster.ingest.preprocessing import Preprocessing
 from lda_cluster.ingest.terms import Terms
 from lda_cluster.store.trained import TrainedModel
 
-# Of the dictionary's forms, the commonest words' first. That is all of English, but a Finnish noun has dozens.
-MOST_LISTED_FORMS = 150_000
 ACCENTS = re.compile("[\u0300-\u036f]")
 
 

@@ -6,12 +6,10 @@ import numpy as np
 
 from lda_cluster.analysis.align import profiles
 from lda_cluster.analysis.layout import lay_out
-from lda_cluster.analysis.words import RELEVANCE_STEP, TopicWords, largest
+from lda_cluster.analysis.tuning import LDAVIS_WORDS, MOST_LDAVIS_TOPICS, RELEVANCE_STEP
+from lda_cluster.analysis.words import TopicWords, largest
 from lda_cluster.errors import InputError
 from lda_cluster.store.trained import TrainedModel
-
-BARS = 30
-MAX_TOPICS = 3000
 
 
 def _saliency(ranked: TopicWords) -> np.ndarray:
@@ -26,9 +24,9 @@ def _saliency(ranked: TopicWords) -> np.ndarray:
 def prepare(trained: TrainedModel) -> dict[str, Any]:
     model, ranked = trained.model, TopicWords(trained.model)
     used, sizes = np.flatnonzero(ranked.used), model.topic_tokens
-    if not 0 < len(used) <= MAX_TOPICS:
-        raise InputError(f"LDAvis can show from 1 to {MAX_TOPICS:,} topics, and {len(used):,} are in use.")
-    ids, bars = trained.topic_ids[used].tolist(), min(BARS, model.n_words)
+    if not 0 < len(used) <= MOST_LDAVIS_TOPICS:
+        raise InputError(f"LDAvis can show from 1 to {MOST_LDAVIS_TOPICS:,} topics, and {len(used):,} are in use.")
+    ids, bars = trained.topic_ids[used].tolist(), min(LDAVIS_WORDS, model.n_words)
     totals = ranked.word_probabilities * sizes.sum()
     # pyLDAvis pastes this JSON into a script element, which "</script>" in a word would end.
     spellings = [word.replace("<", "\N{FULLWIDTH LESS-THAN SIGN}") for word in trained.spellings.tolist()]

@@ -11,17 +11,16 @@ import numpy as np
 from lda_cluster.analysis.coherence import WordPairs
 from lda_cluster.analysis.fitting import ordered_map
 from lda_cluster.analysis.matched import Piece, pieces
+from lda_cluster.analysis.tuning import (
+    LEAST_LINK_NPMI,
+    LINK_DEVIATIONS,
+    LINK_SAMPLE_DOCUMENTS,
+    LINK_SAMPLE_TOKENS_PER_TOPIC,
+    STRATA,
+    STRATA_PER_DOUBLING,
+)
 from lda_cluster.kernels.scores import count_together
 from lda_cluster.store.corpus import Corpus
-
-# A link must exceed chance by this many standard deviations, which decides in a small corpus,
-DEVIATIONS = 1.5
-# and have this NPMI, which decides in a large one, where the slightest association is significant.
-LEAST_NPMI = 0.075
-# Chance is reckoned among documents of like length: two strata for each doubling, up to 65,536 tokens.
-STRATA_PER_DOUBLING, STRATA = 2, 33
-# A sample of this size settles nearly every link.
-SAMPLE_DOCUMENTS, SAMPLE_TOKENS_PER_TOPIC = 5000, 20_000
 
 
 def linked_shares(
@@ -51,8 +50,8 @@ def linked_shares(
             count_together(uses, pairs.slot_of, pairs.n_slots, pairs.slots),
         )
 
-    enough = SAMPLE_TOKENS_PER_TOPIC * len(top_words) * manifest.documents / (manifest.tokens or 1)
-    sample = pieces(corpus, stored_ids, 1, "training", at_most=max(SAMPLE_DOCUMENTS, round(enough)))
+    enough = LINK_SAMPLE_TOKENS_PER_TOPIC * len(top_words) * manifest.documents / (manifest.tokens or 1)
+    sample = pieces(corpus, stored_ids, 1, "training", at_most=max(LINK_SAMPLE_DOCUMENTS, round(enough)))
     documents, users = np.zeros(STRATA, int), np.zeros((pairs.n_slots, STRATA), int)
     together = np.zeros(len(pairs.slots), int)
     for counted in ordered_map(count, sample, threads):
@@ -75,8 +74,8 @@ def _links(documents: np.ndarray, users: np.ndarray, pairs: np.ndarray, together
         expected += size * first * second
         variance += size**2 * first * (1 - first) * second * (1 - second) / max(1, size - 1)
     # One meeting either way is not counted: it may be all that put the two words in the topic.
-    margin = 1 + DEVIATIONS * np.sqrt(variance)
-    # NPMI > LEAST_NPMI, rearranged to need no logarithm of 0.
-    strong = together * (together / max(1, documents.sum())) ** LEAST_NPMI > expected
+    margin = 1 + LINK_DEVIATIONS * np.sqrt(variance)
+    # NPMI > LEAST_LINK_NPMI, rearranged to need no logarithm of 0.
+    strong = together * (together / max(1, documents.sum())) ** LEAST_LINK_NPMI > expected
     # Where documents fall into eras or genres, even words drawn at random are linked, but as many keep apart.
     return (strong & (together > expected + margin)).astype(int) - (together < expected - margin)

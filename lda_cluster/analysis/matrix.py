@@ -10,14 +10,13 @@ import numpy as np
 from lda_cluster.analysis.columns import column_names
 from lda_cluster.analysis.inferred import joined
 from lda_cluster.analysis.spreadsheet import FORMULA_STARTS, inert
+from lda_cluster.analysis.tuning import BATCH_ENTRIES, DOCUMENT_ENTRIES
 from lda_cluster.core.documents import Documents
 from lda_cluster.core.texts import Texts, gather_spans
 from lda_cluster.progress import progress
 from lda_cluster.store.corpus import OPEN_SHARDS, Corpus
 from lda_cluster.store.passages import document_id, is_chunked
 
-# What is held at once, which takes about 30 MB. A document's cells count as some entries more.
-BATCH_ENTRIES, DOCUMENT_ENTRIES = 1 << 18, 20
 # The number of entries is known last, so the header has a fixed length and is written again.
 HEADER_BYTES = 160
 OWN_COLUMNS = ("id", "document", "tokens")

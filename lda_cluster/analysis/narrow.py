@@ -6,11 +6,9 @@ import numpy as np
 
 from lda_cluster.analysis.best import fit_pieces
 from lda_cluster.analysis.matched import pieces
+from lda_cluster.analysis.tuning import LONGEST_DOCUMENTS
 from lda_cluster.store.corpus import Corpus
 from lda_cluster.store.trained import TrainedModel
-
-# Only long documents can fill a topic, so the others need not be inferred.
-LONGEST_DOCUMENTS = 500
 
 
 def filled_by_one(

@@ -8,19 +8,22 @@ from typing import NamedTuple
 import numpy as np
 
 from lda_cluster.analysis.columns import Column
+from lda_cluster.analysis.tuning import (
+    FEW_PERIODS,
+    FINEST_PERIOD,
+    MOST_PERIODS,
+    NUMBER_PERIODS,
+    PARSED_SHARE,
+    WORDS_PERIOD_DOCUMENTS,
+    YEAR_WIDTHS,
+)
 from lda_cluster.errors import InputError
 from lda_cluster.ingest.conditions import values_in
 from lda_cluster.ingest.dates import Date, parse_date, parse_number
 
-MAX_PERIODS = 80
-PERIOD_DOCUMENTS = 5  # on average, at least
-PARSED_SHARE = 0.8  # of a column's filled cells, to be one of dates or numbers: exports have some such as "in press"
-YEAR_WIDTHS = (2, 5, 10, 25, 50, 200)
 UNITS = ("year", "month", "day")  # by the parts of a date that they need
-NUMBER_PERIODS = 12  # about, where the width is not given
 # A comma that cannot stand between thousands.
 DECIMAL_COMMA = re.compile(r"[+-]?(\d+,(\d\d?|\d{4,})|0,\d+)")
-FINEST_PERIOD = 1e-9  # as a share of the largest number
 
 
 class Period(NamedTuple):
@@ -76,11 +79,11 @@ def _years(dates: Sequence[Date | None]) -> list[float | None]:
 
 
 def usual_periods(
-    dates: Sequence[Date | None], column: Column, documents: int = PERIOD_DOCUMENTS
+    dates: Sequence[Date | None], column: Column, documents: int = WORDS_PERIOD_DOCUMENTS
 ) -> list[Period | None]:
     """Days, months, years or runs of years: the finest that leave so many documents in each, on average."""
     known = {when for when in dates if when}
-    most = min(MAX_PERIODS, max(6, int(column.uses[list(map(bool, dates))].sum()) // documents))
+    most = min(MOST_PERIODS, max(FEW_PERIODS, int(column.uses[list(map(bool, dates))].sum()) // documents))
     for length in range(min(map(len, known)), 0, -1):
         if len({when[:length] for when in known}) <= most:
             return _calendar_periods(dates, length)

@@ -3,14 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from lda_cluster.analysis.tuning import CLEARLY_LINKED, ENOUGH_HELD_OUT, FIT_MARGIN, LEAST_LINK_MARGIN, LINK_MARGIN
 from lda_cluster.training.small_corpus import TOLERANCE
-
-FIT_MARGIN = 0.02  # a perplexity within this share of the lowest is as good
-# With fewer held-out documents, perplexity differs by more than FIT_MARGIN between seeds,
-ENOUGH_HELD_OUT = 50
-CLEARLY_LINKED = 0.5  # unless topics are this clear: then a missing one shows in any document that has it.
-# Seeds and small topics move a row's links by about this share of the best row's, and at least by this much.
-LINK_MARGIN, LEAST_LINK_MARGIN = 0.2, 0.1
 
 
 @dataclass(frozen=True)

@@ -6,14 +6,10 @@ from itertools import pairwise
 
 import numpy as np
 
+from lda_cluster.analysis.tuning import MOST_SEARCH_WORDS, SMALLEST_MATCH
 from lda_cluster.analysis.words import largest
 from lda_cluster.errors import InputError
 from lda_cluster.store.trained import TrainedModel
-
-# A search leaves out topics that hold less of the word than this, beside the one that holds most.
-SMALLEST_MATCH = 0.05
-# The work grows with the square of this.
-MAX_SEARCH_WORDS = 1000
 
 
 def ignored_words(trained: TrainedModel) -> set[str]:
@@ -69,8 +65,8 @@ def searched_rows(trained: TrainedModel, query: str) -> np.ndarray:
         if query in words:
             return np.array([words.index(query)])
     parts = query.split() if trained.preprocessing.get("tokenised") else re.findall(r"[^\s,;/]+", query)
-    if len(parts) > MAX_SEARCH_WORDS:
-        raise InputError(f"A search may have at most {MAX_SEARCH_WORDS} words.")
+    if len(parts) > MOST_SEARCH_WORDS:
+        raise InputError(f"A search may have at most {MOST_SEARCH_WORDS} words.")
     rows, lacking = _read(trained, parts)
     if lacking:
         rows, lacking = _read(trained, _with_accents(trained, parts, lacking))

@@ -7,22 +7,21 @@ from pathlib import Path
 
 import numpy as np
 
-from lda_cluster.analysis.align import PROFILE_WORDS, best_matches, in_shared_words, profiles
+from lda_cluster.analysis.align import best_matches, in_shared_words, profiles
 from lda_cluster.analysis.topics import describe
+from lda_cluster.analysis.tuning import (
+    LEAST_PART_GAIN,
+    LEAST_SHARED_TOKENS,
+    MOST_PARTS,
+    PROFILE_WORDS,
+    SAME_TOPIC_SIMILARITY,
+)
 from lda_cluster.analysis.words import TopicWords, largest
 from lda_cluster.errors import InputError
 from lda_cluster.progress import log
 from lda_cluster.store.run import Run
 from lda_cluster.store.trained import TrainedModel
 
-# Above this, two topics mostly read as one subject, and below it mostly not. docs/results.md has the counts.
-SAME_ABOVE = 0.55
-# A further part must add this much similarity. Less comes from any topic on a neighbouring subject.
-LEAST_GAIN = 0.05
-# Only the nearest topics are tried as parts, which bounds the work where one run has far more topics.
-MOST_PARTS = 10
-# With less of a run's tokens in words that the other has, topics may differ by their vocabularies alone.
-FEW_SHARED = 0.8
 SAME, SPLIT, MERGED, ABSENT = VERDICTS = ("same", "split", "merged", "absent")
 
 
@@ -87,9 +86,9 @@ def _divisions(
         first, *others = near[largest(similarities[near], MOST_PARTS)].tolist()
         parts, similarity = [first], float(similarities[first])
         for other in others:
-            if (joint := _joint_similarity(whole, topic, parted, [*parts, other])) >= similarity + LEAST_GAIN:
+            if (joint := _joint_similarity(whole, topic, parted, [*parts, other])) >= similarity + LEAST_PART_GAIN:
                 parts, similarity = [*parts, other], joint
-        if len(parts) > 1 and similarity >= SAME_ABOVE:
+        if len(parts) > 1 and similarity >= SAME_TOPIC_SIMILARITY:
             found[topic] = parts, similarity
     return found
 
@@ -102,7 +101,7 @@ def _matches(ours: TopicWords, theirs: TopicWords, ids: list[int], other: Traine
     merges = {part: merge for merge in _divisions(theirs, ours, best, similarities).values() for part in merge[0]}
     matches = []
     for topic, (nearest, similarity) in enumerate(zip(best.tolist(), similarities.tolist(), strict=True)):
-        verdict, parts, joint = SAME if similarity >= SAME_ABOVE else ABSENT, [], None
+        verdict, parts, joint = SAME if similarity >= SAME_TOPIC_SIMILARITY else ABSENT, [], None
         if topic in splits:
             verdict, parts, joint = SPLIT, [described[part].id for part in splits[topic][0]], splits[topic][1]
         elif topic in merges:
@@ -131,7 +130,7 @@ def _summary(topics: list[TopicStability], others: list[OtherRun]) -> str:
             f"Of the rest, {len(topics) - len(stable) - never:,} came back in some runs and {never:,} in none."
         )
     sentences.append(
-        f"A topic counted as coming back at a similarity of {SAME_ABOVE} or more (the Bhattacharyya coefficient of "
+        f"A topic counted as coming back at a similarity of {SAME_TOPIC_SIMILARITY} or more (the Bhattacharyya coefficient of "
         f"the top {PROFILE_WORDS} words), with the parts of a split or merged topic added up."
     )
     return " ".join(sentences)
@@ -153,7 +152,7 @@ def compare(run: Run, against: Sequence[Path]) -> Stability:
         ours, theirs, shared = in_shared_words(trained, other)
         if not shared:
             raise InputError(f"{run.folder} and {path} have no words in common, so their topics cannot be compared.")
-        if shared < FEW_SHARED:
+        if shared < LEAST_SHARED_TOKENS:
             log.warning(
                 "%s has the words of only %.0f%% of this run's tokens, which lowers similarity.", path, 100 * shared
             )
@@ -170,4 +169,4 @@ def compare(run: Run, against: Sequence[Path]) -> Stability:
         for topic, row in zip((described[index] for index in used), zip(*columns, strict=True), strict=True)
     ]
     stable = [topic.share for topic in topics if topic.comes_back == len(others)]
-    return Stability(SAME_ABOVE, len(stable), sum(stable), _summary(topics, others), others, topics)
+    return Stability(SAME_TOPIC_SIMILARITY, len(stable), sum(stable), _summary(topics, others), others, topics)

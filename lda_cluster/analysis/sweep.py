@@ -13,6 +13,7 @@ from lda_cluster.analysis.outputs import require_replaceable, starts_like
 from lda_cluster.analysis.pages import is_page, write_page
 from lda_cluster.analysis.recommend import Row, recommend
 from lda_cluster.analysis.spreadsheet import write_csv
+from lda_cluster.analysis.tuning import HELD_OUT_DOCUMENTS, HELD_OUT_SHARE, MOST_SEEDS, WEAK_FLAGGED
 from lda_cluster.cluster.placement import Placement
 from lda_cluster.errors import InputError
 from lda_cluster.methods.registry import method_of
@@ -28,11 +29,8 @@ from lda_cluster.training.train import train
 
 KIND, VERSION = "sweep", 2
 RECORD, TABLE, PAGE = "sweep.json", "sweep.csv", "sweep.html"
-MAX_SEEDS = 100
-HELD_OUT_SHARE, HELD_OUT_DOCUMENTS = 0.1, 5000
 # The columns that every release's table starts with.
 HEADING = b"topics,used,perplexity,npmi,stability,diversity,best_run[,\n]"
-WEAK_FLAGGED = 0.5  # with this share of its topics flagged, a number is only the best of a poor lot
 
 
 @dataclass(frozen=True)
@@ -160,8 +158,8 @@ def sweep(
     hand_over: Callable[[], bool] = lambda: False,
 ) -> Sweep | None:
     """Train what `out` lacks, and write its table and plot. None if `hand_over` gave the job to another process."""
-    if not topics or not 1 <= seeds <= MAX_SEEDS:
-        raise InputError(f"--topics must name at least one number, and --seeds be from 1 to {MAX_SEEDS}.")
+    if not topics or not 1 <= seeds <= MOST_SEEDS:
+        raise InputError(f"--topics must name at least one number, and --seeds be from 1 to {MOST_SEEDS}.")
     base, placement = _with_holdout(settings or Settings(), corpus), placement or Placement()
     plan = [[replace(base, topics=k, seed=base.seed + seed) for seed in range(seeds)] for k in sorted(set(topics))]
     shared = replace(base, topics=None, seed=0).recorded() | {"corpus": Corpus(corpus).fingerprint}

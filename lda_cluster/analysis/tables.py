@@ -19,6 +19,7 @@ from lda_cluster.analysis.matched import as_corpus, paths_in
 from lda_cluster.analysis.outputs import HEAD_BYTES, require_replaceable, starts_like
 from lda_cluster.analysis.spreadsheet import inert
 from lda_cluster.analysis.topics import names_of, plain_name_of
+from lda_cluster.analysis.tuning import GROUP_CELLS, GROUP_ROWS
 from lda_cluster.core.texts import Texts
 from lda_cluster.errors import InputError
 from lda_cluster.paths import exists
@@ -27,8 +28,6 @@ from lda_cluster.store.files import atomic_file
 from lda_cluster.store.trained import TrainedModel
 
 NEEDS_QUOTES = re.compile(r"[^\w.:/+-]")
-# A Parquet row group closes at whichever comes first.
-GROUP_ROWS, GROUP_CELLS = 1 << 14, 1 << 25
 # An earlier table without options is known by its columns and its first row.
 HEADING = rb"id,tokens(,(topic|theme)_\d+)+"
 TABLE_STARTS = {

@@ -6,12 +6,11 @@ from typing import Any
 import numpy as np
 
 from lda_cluster.analysis.topics import describe, require_few_topics, require_topics, valid_label
+from lda_cluster.analysis.tuning import NAMING_WORDS, THEME_NAMING_RELEVANCE
 from lda_cluster.errors import InputError
 from lda_cluster.methods.regrouping.merging import commonest, ward_places
 from lda_cluster.store.themes import Themes, themed
 from lda_cluster.store.trained import TrainedModel
-
-NAMING_WORDS, NAMING_RELEVANCE = 3, 0.6
 
 
 def by_similarity(trained: TrainedModel, groups: int) -> Themes:
@@ -29,7 +28,7 @@ def by_similarity(trained: TrainedModel, groups: int) -> Themes:
     largest_first = np.argsort(-np.bincount(places, model.totals), kind="stable")
     members = [trained.topic_ids[places == place].tolist() for place in largest_first]
     described = describe(
-        themed(trained, {str(n): ids for n, ids in enumerate(members)}), NAMING_WORDS, NAMING_RELEVANCE
+        themed(trained, {str(n): ids for n, ids in enumerate(members)}), NAMING_WORDS, THEME_NAMING_RELEVANCE
     )
     themes: Themes = {}
     for theme, ids in zip(described, members, strict=True):

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from lda_cluster.analysis.spreadsheet import check_csv_path, without_apostrophe, write_csv
 from lda_cluster.analysis.topics import Topic, describe, require_topics
+from lda_cluster.analysis.tuning import CHECKED_RELEVANCES, CHECKED_WORDS
 from lda_cluster.errors import InputError
 from lda_cluster.ingest.options import ReadOptions
 from lda_cluster.ingest.reading import Input
@@ -14,8 +15,6 @@ from lda_cluster.store.themes import ThemedModel
 from lda_cluster.store.trained import TrainedModel
 
 COLUMNS = ("label", "share", "words")  # after `id` or, so that no theme's name becomes a topic's label, `theme`
-# A row fits its topic if it has one of the topic's first words, by probability or by a low relevance.
-CHECKED_WORDS, CHECKED_RELEVANCES = 30, (1.0, 0.3)
 TOPIC_ID = re.compile(r"(?:topic[ _]?)?(\d{1,18})(?:[.,]0+)?", re.ASCII | re.IGNORECASE)
 
 

@@ -4,15 +4,11 @@ from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+from lda_cluster.analysis.tuning import LONGEST_LABEL, MOST_PAIRED_TOPICS, NAMING_WORDS, OVERVIEW_TOPICS
 from lda_cluster.analysis.words import TopicWords
 from lda_cluster.errors import InputError
 from lda_cluster.store.themes import ThemedModel
 from lda_cluster.store.trained import TrainedModel
-
-OVERVIEW_TOPICS = 5
-NAMING_WORDS = 3
-MAX_LABEL = 200
-MOST_PAIRED_TOPICS = 2000
 
 
 @dataclass(frozen=True)
@@ -89,6 +85,6 @@ def require_few_topics(trained: TrainedModel, work: str) -> None:
 
 def valid_label(label: str) -> str:
     label = " ".join(label.split())
-    if len(label) > MAX_LABEL or label.encode(errors="ignore").decode() != label:
-        raise InputError(f"A label must be valid text of at most {MAX_LABEL} characters.")
+    if len(label) > LONGEST_LABEL or label.encode(errors="ignore").decode() != label:
+        raise InputError(f"A label must be valid text of at most {LONGEST_LABEL} characters.")
     return label

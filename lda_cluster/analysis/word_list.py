@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from lda_cluster.analysis.spreadsheet import check_csv_path, write_csv
+from lda_cluster.analysis.tuning import EXAMPLE_WORDS
 from lda_cluster.core.texts import Texts
 from lda_cluster.ingest.pruning import Pruning
 from lda_cluster.paths import is_file
@@ -21,7 +22,6 @@ KEPT, PROTECTED = "kept", "kept by --keep-words"
 STOP_WORD, EXTRA_STOP_WORD, STOP_PHRASE, LETTER = "stop word", "extra stop word", "stop phrase", "single letter"
 RARE, COMMON, SURPLUS, UNUSED = "too rare", "too common", "over --max-words", "not in the model"
 STATUSES = (KEPT, PROTECTED, STOP_WORD, EXTRA_STOP_WORD, STOP_PHRASE, LETTER, COMMON, SURPLUS, RARE, UNUSED)
-EXAMPLES = 8  # of each status: as many as fit in a line
 
 
 class Word(NamedTuple):
@@ -107,11 +107,11 @@ class WordList:
         for status in STATUSES:
             if len(ids := self._ranked(status)):
                 tokens = _number(float(self._vocabulary.token_counts[ids].sum()))
-                commonest = self._vocabulary.spellings.take(ids[:EXAMPLES]).tolist()
+                commonest = self._vocabulary.spellings.take(ids[:EXAMPLE_WORDS]).tolist()
                 groups.append(Group(status, self._rules.get(status, ""), len(ids), tokens, commonest))
             elif words := self._stopped.get(status):
                 total = sum(word.tokens or 0 for word in words) or None
-                groups.append(Group(status, "", len(words), total, [word.word for word in words[:EXAMPLES]]))
+                groups.append(Group(status, "", len(words), total, [word.word for word in words[:EXAMPLE_WORDS]]))
         return groups
 
     def __iter__(self) -> Iterator[Word]:

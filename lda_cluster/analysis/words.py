@@ -5,11 +5,8 @@ from functools import cached_property
 
 import numpy as np
 
+from lda_cluster.analysis.tuning import RELEVANCE_STEP, UNUSED_SHARE, UNUSED_TOKENS
 from lda_cluster.core.model import Model
-
-# A topic is unused if its tokens round to none, unless the weights are so small that it still has this share.
-UNUSED_TOKENS, UNUSED_SHARE = 0.5, 0.01
-RELEVANCE_STEP = 0.1
 
 
 def largest(values: np.ndarray, count: int) -> np.ndarray:

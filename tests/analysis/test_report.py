@@ -143,7 +143,7 @@ def test_the_table_of_forms_agrees_with_the_preprocessing(tmp_path, text, option
 
 
 def test_a_large_model_keeps_each_words_heaviest_topics(themed, monkeypatch):
-    monkeypatch.setattr(words, "MOST_ENTRIES", 20)
+    monkeypatch.setattr(words, "MOST_SEARCH_ENTRIES", 20)
     index, row = words.words_data(themed.trained, None), themed.vocabulary.index("patients")
     assert np.diff(index["offsets"]).min() == 1 and len(index["topics"]) <= 20
     assert index["shares"][index["offsets"][row] : index["offsets"][row + 1]].tolist() == [7000]

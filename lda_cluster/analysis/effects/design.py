@@ -8,19 +8,21 @@ from scipy import sparse
 
 from lda_cluster.analysis.columns import Column
 from lda_cluster.analysis.effects.regression import Regression
-from lda_cluster.analysis.facets import MAX_CATEGORIES, categories_of, group_sizes, membership
+from lda_cluster.analysis.facets import categories_of, group_sizes, membership
 from lda_cluster.analysis.periods import Period, numbers_of, periods_of
+from lda_cluster.analysis.tuning import (
+    COMMONEST_CATEGORIES,
+    CONTROL_DOCUMENTS,
+    EFFECTS_PERIOD_DOCUMENTS,
+    MOST_CONTROL_VALUES,
+    MOST_GROUPS,
+    MOST_MEANS,
+)
 from lda_cluster.errors import InputError
 from lda_cluster.ingest.conditions import values_in
 from lda_cluster.ingest.dates import parse_number
 from lda_cluster.progress import log
 
-# The work grows with the square of these.
-MOST_GROUPS, MOST_MEANS, MOST_CONTROL_VALUES = 200, 1000, 1000
-# On average, where --period is not given. With fewer, the intervals are too wide to read.
-PERIOD_DOCUMENTS = 10
-# With fewer documents for each of its values, a control takes away most of what there is to compare.
-CONTROL_DOCUMENTS = 3
 # A cubic spline with two inner knots follows a rise and a fall. A number with no more values than it has
 # coefficients is a category.
 SPLINE_DEGREE, SPLINE_QUANTILES, SPLINE_COEFFICIENTS = 3, (1 / 3, 2 / 3), 6
@@ -65,9 +67,9 @@ def _groups(column: Column) -> tuple[list[str], sparse.csc_matrix]:
     labels = [value for value, _ in group_sizes(column, groups).most_common()]
     if len(labels) > MOST_GROUPS:
         log.warning(
-            "%r has %s values, so only its %d commonest count.", column.name, f"{len(labels):,}", MAX_CATEGORIES
+            "%r has %s values, so only its %d commonest count.", column.name, f"{len(labels):,}", COMMONEST_CATEGORIES
         )
-        labels = labels[:MAX_CATEGORIES]
+        labels = labels[:COMMONEST_CATEGORIES]
     labels.sort(key=float if all(parse_number(label) is not None for label in labels) else str)
     return labels, membership(column, groups, labels)
 
@@ -119,7 +121,7 @@ class Design:
             self.groups, self._members = _groups(columns[question.by])
             filled[question.by] = self._members.getnnz(axis=0) > 0
         if question.over:
-            by_cell = periods_of(columns[question.over], question.period, PERIOD_DOCUMENTS)
+            by_cell = periods_of(columns[question.over], question.period, EFFECTS_PERIOD_DOCUMENTS)
             self.periods = sorted(set(filter(None, by_cell)))
             place_of: dict[Period | None, int] = {period: place for place, period in enumerate(self.periods)}
             self._period_of = np.take([place_of.get(period, -1) for period in by_cell], columns[question.over].codes)

@@ -16,15 +16,13 @@ from scipy.sparse import csr_matrix
 from scipy.special import stdtrit
 
 from lda_cluster.analysis.fitting import ordered_map
+from lda_cluster.analysis.tuning import LEAST_KNOWN_SHARE, SPARSE_SHARE
 from lda_cluster.errors import InputError
 
 CONFIDENCE = 0.95
 CHUNK_CELLS = 1 << 20  # rows × the wider of the topics and the terms
-SPARSE_SHARE = 0.1  # with fewer cells filled, a sparse product is the quicker
 ROUNDING = 1e-8  # as a share of the largest value beside it
 LEAST_KEPT_SHARE = 1e-5  # of a cluster's variance in its residuals, below which that is only rounding
-# A term has an interval if the clusters whose variance is known make up this share of it.
-LEAST_KNOWN_SHARE = 0.8
 
 
 @dataclass(frozen=True, eq=False)

@@ -17,6 +17,7 @@ from lda_cluster.analysis.columns import Column, Columns, rows_of
 from lda_cluster.analysis.fitting import chunks, ordered_map
 from lda_cluster.analysis.matched import Piece
 from lda_cluster.analysis.topics import require_few_topics
+from lda_cluster.analysis.tuning import CONFUSED_NOISE, MOST_CELLS_IN_MEMORY
 from lda_cluster.progress import progress
 from lda_cluster.store.corpus import Corpus
 from lda_cluster.store.passages import is_chunked, starts_document
@@ -25,10 +26,6 @@ from lda_cluster.store.trained import TrainedModel
 
 # Directions of Φ W Φᵀ that are this much weaker than the strongest are only rounding.
 LEAST_EIGENVALUE = 1e-9
-# A topic's estimates are this many times as noisy as if it shared no words. Real topics reach about 3.
-CONFUSED_NOISE = 10
-# Documents × topics, or half a gigabyte. A larger table waits in a file.
-MOST_CELLS_IN_MEMORY = 1 << 27
 
 
 class WholeDocuments:

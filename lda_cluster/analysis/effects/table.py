@@ -13,13 +13,12 @@ from lda_cluster.analysis.effects.shares import WholeDocuments, find_shares
 from lda_cluster.analysis.matched import model_rows, pieces
 from lda_cluster.analysis.spreadsheet import check_csv_path, write_csv
 from lda_cluster.analysis.topics import names_of, require_topics
+from lda_cluster.analysis.tuning import FEW_DEGREES
 from lda_cluster.errors import InputError
 from lda_cluster.progress import log
 from lda_cluster.store.corpus import Corpus
 from lda_cluster.store.trained import TrainedModel
 
-# With fewer degrees of freedom, the skew of topic shares makes intervals cover less often than they say.
-FEW_DEGREES = 10
 NAMED_TERMS, NAMED_TOPICS = 5, 10  # in a warning
 
 

@@ -12,6 +12,7 @@ from lda_cluster.analysis.importing.foreign import Foreign
 from lda_cluster.analysis.importing.words import Terms, examples, own_treatment, terms_in
 from lda_cluster.analysis.matched import model_rows, pieces
 from lda_cluster.analysis.outputs import require_lasting_place
+from lda_cluster.analysis.tuning import NOMINAL_TOKENS, SIZE_SAMPLE
 from lda_cluster.core.model import Model
 from lda_cluster.core.rows import Rows, add_rows
 from lda_cluster.core.texts import Texts
@@ -28,10 +29,6 @@ from lda_cluster.store.trained import TrainedModel
 
 # The defaults of MALLET, and of gensim and scikit-learn.
 MALLET_ALPHA_SUM, USUAL_ALPHA_SUM = 5.0, 1.0
-# For each topic, where nothing tells its size: enough that even its rarer words have whole tokens.
-NOMINAL_TOKENS = 100_000
-# Documents that give a topic's share to about a third of a percentage point at worst.
-SIZE_SAMPLE = 20_000
 
 
 @dataclass(frozen=True)

@@ -5,6 +5,7 @@ import re
 import numpy as np
 
 from lda_cluster.analysis.importing.foreign import Foreign
+from lda_cluster.analysis.tuning import EXPECTED_TOKENS, LANGUAGE_WORDS, MOST_ABSENCE, NOTED_ABSENCE
 from lda_cluster.analysis.words import largest
 from lda_cluster.errors import InputError
 from lda_cluster.ingest import languages
@@ -17,12 +18,6 @@ from lda_cluster.store.corpus import Corpus
 type Terms = list[str | None]  # by word; None for one that is left out
 
 PHRASE = re.compile(r"([^\W\d_]{2,})[_ ]([^\W\d_]{2,})")
-LANGUAGE_WORDS = 2000  # the commonest; rarer ones are mostly names
-# A word that the corpus would hold this often is absent by chance once in 20,000 times.
-EXPECTED_TOKENS = 10
-# The share of a model that lies on such absent words. Effects are off by about as much.
-# MALLET's `u.s` and `well-known` make up a few hundredths, and stems read as whole words a third or more.
-NOTED_ABSENCE, MOST_ABSENCE = 0.05, 0.2
 EXAMPLES = 5
 
 

@@ -15,6 +15,7 @@ from lda_cluster.analysis.matched import corpus_if_present, model_rows, pieces
 from lda_cluster.analysis.outputs import require_replaceable
 from lda_cluster.analysis.pages import is_page, write_page
 from lda_cluster.analysis.perplexity import complete_corpus
+from lda_cluster.analysis.tuning import MOST_BEST_DOCUMENTS, REPORT_HELD_OUT_SAMPLE
 from lda_cluster.errors import InputError
 from lda_cluster.ingest.provenance import count_documents
 from lda_cluster.parallel import available_cores
@@ -23,9 +24,6 @@ from lda_cluster.store.passages import is_chunked
 from lda_cluster.store.run import Run
 from lda_cluster.store.themes import ThemedModel, ungrouped
 from lda_cluster.store.trained import TrainedModel
-
-MAX_DOCUMENTS = 100  # for each topic; more would not be read
-HELD_OUT_SAMPLE = 0.1  # of --sample; perplexity is one number, and needs fewer documents
 
 
 @dataclass(frozen=True)
@@ -61,7 +59,7 @@ def _corpus_data(trained: TrainedModel, corpus: Corpus, options: ReportOptions, 
         **listed.data(trained, sample.work, options.documents, options.threads),
     }
     if corpus.holdout:
-        at_most = round(options.sample * HELD_OUT_SAMPLE / corpus.holdout)
+        at_most = round(options.sample * REPORT_HELD_OUT_SAMPLE / corpus.holdout)
         (fit,) = complete_corpus([ungrouped(trained)], corpus, "held_out", options.threads, at_most)
         data["perplexity"] = fit.perplexity
     return data
@@ -84,8 +82,8 @@ def write_report(
     from lda_cluster.analysis.report.words import words_data
 
     options = options or ReportOptions()
-    if not 0 <= options.documents <= MAX_DOCUMENTS or options.sample < 1:
-        raise InputError(f"--documents must be from 0 to {MAX_DOCUMENTS}, and --sample at least 1.")
+    if not 0 <= options.documents <= MOST_BEST_DOCUMENTS or options.sample < 1:
+        raise InputError(f"--documents must be from 0 to {MOST_BEST_DOCUMENTS}, and --sample at least 1.")
     trained, corpus = trained or run.model(), corpus_if_present(run, "The report leaves out documents and coherence.")
     facts = Facts.given(run, ungrouped(trained), corpus)
     kind = "theme" if isinstance(trained, ThemedModel) else "topic"

@@ -10,6 +10,7 @@ from lda_cluster.analysis.best import BestDocument, Ranking, fit_pieces
 from lda_cluster.analysis.columns import Columns
 from lda_cluster.analysis.facets import own_dates
 from lda_cluster.analysis.matched import Piece
+from lda_cluster.analysis.tuning import LONGEST_CELL
 from lda_cluster.ingest.column_names import meaning_of
 from lda_cluster.ingest.conditions import values_in
 from lda_cluster.ingest.papers import doi_in
@@ -18,7 +19,6 @@ from lda_cluster.ingest.tokens import without_markup
 from lda_cluster.store.passages import document_id, is_chunked
 from lda_cluster.store.trained import TrainedModel
 
-LONGEST_CELL = 300  # characters; a paper may have a thousand authors
 # The last word of a full excerpt may be cut in two. A longer run of letters is of a script without spaces.
 LAST_WORD = re.compile(r"\s+\S{0,20}$")
 

@@ -12,7 +12,7 @@ from lda_cluster.analysis.effects.shares import Shares, WholeDocuments, find_sha
 from lda_cluster.analysis.effects.table import intervals
 from lda_cluster.analysis.facets import categories_of, group_sizes, own_dates
 from lda_cluster.analysis.periods import dates_of
-from lda_cluster.analysis.topics import MOST_PAIRED_TOPICS
+from lda_cluster.analysis.tuning import MOST_PAIRED_TOPICS
 from lda_cluster.errors import InputError
 from lda_cluster.progress import log
 from lda_cluster.store.themes import ungrouped

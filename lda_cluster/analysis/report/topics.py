@@ -9,17 +9,14 @@ from xxhash import xxh3_64_hexdigest
 from lda_cluster.analysis.align import nearest, profiles
 from lda_cluster.analysis.diagnostics import diagnose
 from lda_cluster.analysis.layout import lay_out
-from lda_cluster.analysis.topics import MAX_LABEL, names_of
+from lda_cluster.analysis.topics import names_of
+from lda_cluster.analysis.tuning import LEAST_SIMILARITY, LONGEST_LABEL, MAPPED_TOPICS, SHOWN_WORDS, SIMILAR_TOPICS
 from lda_cluster.analysis.words import TopicWords, largest
 from lda_cluster.paths import is_file
 from lda_cluster.store.corpus import Corpus
 from lda_cluster.store.run import Run
 from lda_cluster.store.themes import ThemedModel, completed
 from lda_cluster.store.trained import TrainedModel
-
-SHOWN_WORDS = 15
-SIMILAR_TOPICS, LEAST_SIMILARITY = 3, 0.1  # below that, two topics share little more than a common word
-MAPPED_TOPICS = 1000  # the largest; the map's time grows with the square of this
 
 
 def _words(ranked: TopicWords, topic: int) -> dict[str, Any]:
@@ -63,4 +60,4 @@ def topics_data(run: Run, trained: TrainedModel, corpus: Corpus | None, threads:
     ]
     # The browser keeps a reader's labels under this key, so that they never land on another model's topics.
     key = xxh3_64_hexdigest(model.totals.tobytes() + trained.topic_ids.tobytes() + trained.terms.utf8.tobytes())
-    return {"topics": topics, "npmi": quality.npmi, "model_key": key, "longest_label": MAX_LABEL}
+    return {"topics": topics, "npmi": quality.npmi, "model_key": key, "longest_label": LONGEST_LABEL}

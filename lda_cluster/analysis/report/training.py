@@ -8,15 +8,12 @@ from typing import Any
 import numpy as np
 
 from lda_cluster.analysis.description.facts import Facts, counted
+from lda_cluster.analysis.tuning import RECENT_ITERATIONS, SETTLED_GAIN, TRACE_POINTS
 from lda_cluster.store.run import Run
 from lda_cluster.training.status import run_status
 
-TRACE_POINTS = 500  # for each stage; a chart has room for no more
 # These run for a set time, so they do not show whether the model has settled.
 UNJUDGED_STAGES = ("warm-up", "loosening", "average")
-# A share of the fit, in an iteration. It is the strictest of the methods' own tolerances.
-SETTLED_GAIN = 1e-4
-RECENT_ITERATIONS = 10  # as many as a sampler averages its noisy fit over
 RETRAIN = "Train it again with {}, or without that option, before you rely on it."
 
 

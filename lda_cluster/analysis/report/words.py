@@ -5,12 +5,11 @@ from typing import Any
 import numpy as np
 
 from lda_cluster.analysis.inflections import rows_by_form
-from lda_cluster.analysis.search import SMALLEST_MATCH, ignored_words
+from lda_cluster.analysis.search import ignored_words
+from lda_cluster.analysis.tuning import MOST_SEARCH_ENTRIES, SMALLEST_MATCH
 from lda_cluster.store.corpus import Corpus
 from lda_cluster.store.trained import TrainedModel
 
-# Pairs of a word and a topic. Each takes about four bytes of the page.
-MOST_ENTRIES = 1_200_000
 WHOLE_SHARE = 10_000  # shares are whole numbers of these parts, which is finer than the page shows them
 
 
@@ -26,8 +25,8 @@ def words_data(trained: TrainedModel, corpus: Corpus | None) -> dict[str, Any]:
     totals, largest = np.bincount(of_word, rows.counts, len(rows)), np.zeros(len(rows), np.int64)
     np.maximum.at(largest, of_word, rows.counts)
     beside_largest, least = rows.counts / largest[of_word], 0.0
-    if rows.entries > MOST_ENTRIES:
-        least = np.partition(beside_largest, -MOST_ENTRIES)[-MOST_ENTRIES]
+    if rows.entries > MOST_SEARCH_ENTRIES:
+        least = np.partition(beside_largest, -MOST_SEARCH_ENTRIES)[-MOST_SEARCH_ENTRIES]
     kept = np.flatnonzero((beside_largest > least) | (beside_largest == 1))
     forms = rows_by_form(trained, _seen_forms(corpus))
     return {
