@@ -5,12 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from lda_cluster.analysis.fitting import Fitter, ordered_map
+from lda_cluster.analysis.fitting import fit_each
 from lda_cluster.analysis.matched import Piece, model_rows, pieces
 from lda_cluster.analysis.tuning import SHORTEST_RANKED_SHARE, SHORTEST_RANKED_TOKENS
 from lda_cluster.progress import progress
 from lda_cluster.store.corpus import Corpus
-from lda_cluster.store.themes import added_up, ungrouped
 from lda_cluster.store.trained import TrainedModel
 
 ENTRY = np.dtype([("topic", "i4"), ("proportion", "f4"), ("key", "u8"), ("shard", "i4"), ("row", "i8")])
@@ -30,15 +29,9 @@ def shortest_ranked(corpus: Corpus) -> float:
 def fit_pieces(
     trained: TrainedModel, work: Iterable[Piece], threads: int | None = None
 ) -> Iterator[tuple[Piece, np.ndarray, np.ndarray]]:
-    """Each piece with its documents' tokens and proportions."""
-    fitter = Fitter(ungrouped(trained).model)
-
-    def fit(piece: Piece) -> tuple[Piece, np.ndarray, np.ndarray]:
-        tokens, proportions = fitter(piece.documents)
-        return piece, tokens, added_up(trained, proportions)
-
+    """As `fit_each`, with a display of the progress."""
     with progress("Inferring", "documents") as advance:
-        for result in ordered_map(fit, work, threads):
+        for result in fit_each(trained, work, threads):
             advance(len(result[1]))
             yield result
 

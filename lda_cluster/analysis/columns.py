@@ -98,6 +98,11 @@ def column_names(corpus: Corpus) -> list[str]:
     return list(dict.fromkeys(name for index, _ in corpus.locate() for name in corpus.shard(index).column_names))
 
 
+def beside(column: str, own_names: Sequence[str]) -> str:
+    """Its name in a table that has columns of its own."""
+    return f"column_{column}" if column in own_names else column
+
+
 def _merged(columns: list[list[str]]) -> list[str]:
     """One file's `Year` and another's `year` are one column. Two that disagree on a document are not."""
     merged, *others = columns

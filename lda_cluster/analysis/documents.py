@@ -1,20 +1,18 @@
 """Finding the documents that are about a topic, like another document, or like a sentence."""
 
-import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
-from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from lda_cluster.analysis.best import shortest_ranked
-from lda_cluster.analysis.columns import column_names
-from lda_cluster.analysis.fitting import Fitter
+from lda_cluster.analysis.columns import beside, column_names
+from lda_cluster.analysis.fitting import HasDocuments, fit_each
 from lda_cluster.analysis.infer import Inference
 from lda_cluster.analysis.inferred import Inferred, whole_documents
-from lda_cluster.analysis.matched import model_rows
+from lda_cluster.analysis.matched import Piece, has_numbers_for_words, model_rows
 from lda_cluster.analysis.spreadsheet import check_csv_path, write_csv
 from lda_cluster.analysis.topics import require_topics
 from lda_cluster.analysis.tuning import LISTED_DOCUMENTS, QUOTED_WORDS
@@ -22,14 +20,13 @@ from lda_cluster.cluster.placement import Placement
 from lda_cluster.core.documents import Documents
 from lda_cluster.core.texts import Texts
 from lda_cluster.errors import InputError
+from lda_cluster.ingest.chunks import cut_passages
 from lda_cluster.store.corpus import Corpus
 from lda_cluster.store.passages import is_chunked
 from lda_cluster.store.shard import hash_ids
-from lda_cluster.store.themes import added_up, ungrouped
 from lda_cluster.store.trained import TrainedModel
 
 OWN_FIELDS = ("id", "score", "excerpt")
-SENTENCE_END = re.compile(r"(?<=[.!?。])[\"'\u201d\u2019)]*\s+|\n\s*\n")
 
 type Scorer = Callable[[np.ndarray], np.ndarray]  # of each row of proportions
 
@@ -45,17 +42,16 @@ class Search:
     threads: int | None = None
 
 
-def _fit(trained: TrainedModel, documents: Documents) -> tuple[np.ndarray, np.ndarray]:
-    tokens, proportions = Fitter(ungrouped(trained).model)(documents)
-    return tokens, added_up(trained, proportions)
+def _fit(trained: TrainedModel, batches: Iterable[HasDocuments]) -> tuple[np.ndarray, np.ndarray]:
+    _, tokens, proportions = zip(*fit_each(trained, batches, threads=1), strict=True)
+    return np.concatenate(tokens), np.concatenate(proportions)
 
 
 def _fit_texts(trained: TrainedModel, texts: list[str], *, typed: bool) -> tuple[np.ndarray, np.ndarray]:
     from lda_cluster.ingest.unseen import read_queries, read_unseen
 
     batches = read_queries(texts, trained) if typed else read_unseen(texts, trained.preprocessing, trained.terms)
-    tokens, proportions = zip(*(_fit(trained, batch.documents) for batch in batches), strict=True)
-    return np.concatenate(tokens), np.concatenate(proportions)
+    return _fit(trained, batches)
 
 
 def _fit_stored(trained: TrainedModel, corpus: Corpus, id_: str) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
@@ -65,12 +61,11 @@ def _fit_stored(trained: TrainedModel, corpus: Corpus, id_: str) -> tuple[np.nda
         shard = corpus.shard(index)
         if len(rows := np.flatnonzero(corpus.members(shard, span, "all") & (shard.id_hashes == wanted))):
             bags = shard.offsets[rows], shard.offsets[rows + 1], shard.words, shard.counts
-            found.append((shard.keys[rows], *_fit(trained, Documents(shard.keys[rows], *bags, word_rows))))
+            found.append(Piece(index, rows, Documents(shard.keys[rows], *bags, word_rows)))
     if not found:
         example = next(iter(Inference(trained, corpus))).ids[0]
         raise InputError(f"The corpus has no document {id_!r}. Its ids are such as {example!r}.")
-    keys, tokens, proportions = map(np.concatenate, zip(*found, strict=True))
-    return keys, tokens, proportions
+    return np.concatenate([piece.documents.keys for piece in found]), *_fit(trained, found)
 
 
 def _scorer(trained: TrainedModel, corpus: Corpus, search: Search) -> tuple[Scorer, np.ndarray]:
@@ -82,7 +77,7 @@ def _scorer(trained: TrainedModel, corpus: Corpus, search: Search) -> tuple[Scor
         return lambda proportions: proportions[:, index], keys
     if search.like is not None:
         keys, tokens, proportions = _fit_stored(trained, corpus, search.like)
-    elif trained.preprocessing.get("counts") and not trained.preprocessing.get("named_words"):
+    elif has_numbers_for_words(trained.preprocessing):
         raise InputError("--text needs a model that has words, and this one's counts came without a vocabulary.")
     else:
         tokens, proportions = _fit_texts(trained, [search.text or ""], typed=True)
@@ -135,8 +130,8 @@ def _best(parts: list[Inferred], count: int | None) -> Inferred:
 
 
 def _field_names(corpus: Corpus) -> dict[str, str]:
-    """By column. One that has the name of a field of ours gets a prefix."""
-    return {name: f"column_{name}" if name in (*OWN_FIELDS, "text") else name for name in column_names(corpus)}
+    """By column."""
+    return {name: beside(name, (*OWN_FIELDS, "text")) for name in column_names(corpus)}
 
 
 def _records(corpus: Corpus, found: Inferred) -> list[dict[str, Any]]:
@@ -156,31 +151,17 @@ def _records(corpus: Corpus, found: Inferred) -> list[dict[str, Any]]:
     return records
 
 
-def _quotations(text: str) -> list[str]:
-    """Runs of whole sentences. A last one that is short joins the one before."""
-    runs: list[list[str]] = [[]]
-    for start, stop in pairwise([0, *(end.end() for end in SENTENCE_END.finditer(text)), len(text)]):
-        words = text[start:stop].split()
-        for first in range(0, len(words), 2 * QUOTED_WORDS):  # some text has no full stops
-            if len(runs[-1]) >= QUOTED_WORDS:
-                runs.append([])
-            runs[-1] += words[first : first + 2 * QUOTED_WORDS]
-    if len(runs) > 1 and len(runs[-1]) < QUOTED_WORDS // 2:
-        runs[-2:] = [runs[-2] + runs[-1]]
-    return list(map(" ".join, runs))
-
-
 def _add_full_texts(trained: TrainedModel, corpus: Corpus, records: list[dict[str, Any]], score: Scorer) -> None:
     """Each gets its `text`, and the passage that scores best for its `excerpt`."""
     from lda_cluster.ingest.originals import original_texts
 
     texts = original_texts(corpus, [record["id"] for record in records])
-    quotations = [_quotations(texts[record["id"]]) for record in records]
+    quotations = [cut_passages(texts[record["id"]], QUOTED_WORDS) for record in records]
     tokens, proportions = _fit_texts(trained, [each for own in quotations for each in own], typed=False)
     # The square root of the tokens keeps a passage of two known words from winning.
     scores = np.split(score(proportions) * np.sqrt(tokens), np.cumsum(list(map(len, quotations))))
     for record, own, own_scores in zip(records, quotations, scores, strict=False):
-        record |= {"excerpt": own[int(own_scores.argmax())], "text": texts[record["id"]]}
+        record |= {"excerpt": " ".join(own[int(own_scores.argmax())].split()), "text": texts[record["id"]]}
 
 
 def find_documents(

@@ -4,6 +4,7 @@ import threading
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from functools import cached_property
+from typing import Protocol
 
 import numpy as np
 
@@ -26,6 +27,8 @@ from lda_cluster.methods.step import Step
 from lda_cluster.methods.variational.estep import Infer
 from lda_cluster.methods.workspace import ModelRows, Workspace
 from lda_cluster.parallel import available_cores, map_ahead
+from lda_cluster.store.themes import added_up, ungrouped
+from lda_cluster.store.trained import TrainedModel
 
 
 def ordered_map[Item, Result](
@@ -91,3 +94,21 @@ class Fitter:
     def _run(task: Infer, documents: Documents) -> tuple[np.ndarray, np.ndarray]:
         results = task.run(documents, {}, None).per_document
         return results["tokens"], results["proportions"]
+
+
+class HasDocuments(Protocol):
+    @property
+    def documents(self) -> Documents: ...
+
+
+def fit_each[Batch: HasDocuments](
+    trained: TrainedModel, batches: Iterable[Batch], threads: int | None = None, step: Step | None = None
+) -> Iterator[tuple[Batch, np.ndarray, np.ndarray]]:
+    """Each batch with its documents' tokens and proportions. A theme's proportion is the sum of its topics'."""
+    fitter = Fitter(ungrouped(trained).model, step)
+
+    def fit(batch: Batch) -> tuple[Batch, np.ndarray, np.ndarray]:
+        tokens, proportions = fitter(batch.documents)
+        return batch, tokens, added_up(trained, proportions)
+
+    return ordered_map(fit, batches, threads)

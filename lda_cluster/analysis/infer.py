@@ -7,12 +7,12 @@ from functools import lru_cache
 from itertools import pairwise
 from pathlib import Path
 from tempfile import TemporaryFile
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
 from lda_cluster.analysis.columns import cells_in, column_names, in_any_case
-from lda_cluster.analysis.fitting import Fitter, chunks, infer_step, ordered_map
+from lda_cluster.analysis.fitting import chunks, fit_each, infer_step
 from lda_cluster.analysis.inferred import Inferred, whole_documents
 from lda_cluster.analysis.matched import Piece, as_corpus, model_rows, pieces, preprocessing_of_new, write_view
 from lda_cluster.analysis.tuning import WINDOW_CELLS
@@ -38,7 +38,10 @@ if TYPE_CHECKING:
     from lda_cluster.ingest.options import ReadOptions
 
 
-type Work = tuple[Documents, Texts, list[Texts]]  # with their ids and kept columns
+class Work(NamedTuple):
+    documents: Documents
+    ids: Texts
+    kept: list[Texts]  # their cells in the columns that were asked for
 
 
 class Inference:
@@ -78,8 +81,7 @@ class Inference:
             self._require_columns(column_names(self.corpus), "corpus")
 
     def __iter__(self) -> Generator[Inferred]:
-        with closing(self._stored_rows()) as batches:
-            rows = (replace(batch, proportions=added_up(self.trained, batch.proportions)) for batch in batches)
+        with closing(self._stored_rows()) as rows:
             yield from whole_documents(rows) if self.joins_passages else rows
 
     def _require_columns(self, names: Sequence[str], holder: str) -> None:
@@ -103,13 +105,8 @@ class Inference:
         return rows
 
     def _fit(self, work: Iterable[Work]) -> Iterator[Inferred]:
-        fitter = Fitter(self.fitted.model, self.step)
-
-        def fit(item: Work) -> Inferred:
-            documents, ids, kept = item
-            return Inferred(documents.keys, ids, *fitter(documents), kept)
-
-        return ordered_map(fit, work, self.placement.threads)
+        for batch, tokens, proportions in fit_each(self.trained, work, self.placement.threads, self.step):
+            yield Inferred(batch.documents.keys, batch.ids, tokens, proportions, batch.kept)
 
     def _of_stream(self) -> Iterator[Inferred]:
         from lda_cluster.ingest.spreading import Readers
@@ -124,7 +121,7 @@ class Inference:
                 for chunk in chunks(len(batch.ids), self.fitted.model.n_topics):
                     rows = np.arange(len(batch.ids))[chunk]
                     kept = [cells_in(batch.columns, name, rows) for name in self.keep]
-                    yield batch.documents.select(chunk), batch.ids.take(rows), kept
+                    yield Work(batch.documents.select(chunk), batch.ids.take(rows), kept)
             self._require_columns(list(names), "input")  # only now, since the last file may be the first to have one
 
         return self._fit(work())
@@ -161,14 +158,15 @@ class Inference:
                 work = pieces(corpus, rows, model.n_topics, span=span)
                 for documents, ids, kept in _described(corpus, work, self.keep):
                     found = by_key[np.searchsorted(sorted_keys, documents.keys)]
-                    yield Inferred(documents.keys, ids, results["tokens"][found], results["proportions"][found], kept)
+                    proportions = added_up(self.trained, results["proportions"][found])
+                    yield Inferred(documents.keys, ids, results["tokens"][found], proportions, kept)
 
     def _in_input_order(self, corpus: Corpus, batches: Iterator[Inferred]) -> Iterator[Inferred]:
         """A corpus that is partitioned by similarity is not stored in that order, so its rows wait on disk."""
         if _stored_in_order(corpus):
             yield from batches
             return
-        n_topics, parts = self.fitted.model.n_topics, []
+        n_topics, parts = self.trained.model.n_topics, []
         with TemporaryFile(dir=self.scratch) as file:
             for batch in batches:
                 file.write(batch.proportions.data)
@@ -203,4 +201,4 @@ def _described(corpus: Corpus, work: Iterable[Piece], keep: Sequence[str]) -> It
     texts_of = lru_cache(1)(lambda index: (corpus.shard(index).ids(), corpus.shard(index).columns() if keep else {}))
     for piece in work:
         ids, columns = texts_of(piece.shard)
-        yield piece.documents, ids.take(piece.rows), [cells_in(columns, name, piece.rows) for name in keep]
+        yield Work(piece.documents, ids.take(piece.rows), [cells_in(columns, name, piece.rows) for name in keep])

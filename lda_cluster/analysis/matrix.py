@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from lda_cluster.analysis.columns import column_names
+from lda_cluster.analysis.columns import beside, column_names
 from lda_cluster.analysis.inferred import joined
 from lda_cluster.analysis.spreadsheet import FORMULA_STARTS, inert
 from lda_cluster.analysis.tuning import BATCH_ENTRIES, DOCUMENT_ENTRIES
@@ -91,7 +91,7 @@ def write_matrix(corpus: Corpus, folder: Path) -> None:
     names, chunked = column_names(corpus), is_chunked(corpus)
     whole = all(shard.whole_counts for shard in corpus.manifest.shards)
     own_names = [name for name in OWN_COLUMNS if chunked or name != "document"]
-    heading = own_names + [f"column_{name}" if name in own_names else name for name in names]
+    heading = own_names + [beside(name, own_names) for name in names]
 
     @lru_cache(OPEN_SHARDS)
     def texts_of(index: int) -> dict[str | None, Texts]:

@@ -130,8 +130,8 @@ def _summary(topics: list[TopicStability], others: list[OtherRun]) -> str:
             f"Of the rest, {len(topics) - len(stable) - never:,} came back in some runs and {never:,} in none."
         )
     sentences.append(
-        f"A topic counted as coming back at a similarity of {SAME_TOPIC_SIMILARITY} or more (the Bhattacharyya coefficient of "
-        f"the top {PROFILE_WORDS} words), with the parts of a split or merged topic added up."
+        f"A topic counted as coming back at a similarity of {SAME_TOPIC_SIMILARITY} or more (the Bhattacharyya "
+        f"coefficient of the top {PROFILE_WORDS} words), with the parts of a split or merged topic added up."
     )
     return " ".join(sentences)
 

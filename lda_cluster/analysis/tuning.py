@@ -53,8 +53,8 @@ MOST_SEARCH_WORDS = 1000
 SHORTEST_RANKED_SHARE, SHORTEST_RANKED_TOKENS = 0.25, 20
 # `documents` lists this many by default, which fit one screen.
 LISTED_DOCUMENTS = 10
-# A quotation has at least this many words, in whole sentences, so that it can be read alone.
-QUOTED_WORDS = 60
+# A quotation has about this many words, in whole sentences, so that it can be read alone.
+QUOTED_WORDS = 70
 # `vocab` shows this many words of each status, which fit one line.
 EXAMPLE_WORDS = 8
 # `topics --by` reads a sample of this many documents, since more do not change the words.
