@@ -1,5 +1,6 @@
 """The manual's examples run, and its links lead somewhere."""
 
+import gzip
 import json
 import re
 import shlex
@@ -9,6 +10,7 @@ import sys
 from pathlib import Path
 
 import click
+import numpy as np
 import pytest
 
 import lda_cluster
@@ -29,7 +31,7 @@ def files(tmp_path_factory):
     folder = tmp_path_factory.mktemp("examples")
     texts = {id_: f"{text} {text.split()[0].rstrip('0123456789')}" for id_, text in TEXTS.items()}
     records = [
-        {"id": id_, "text": text, "year": 2000 + number % 20, "journal": "ABC"[number % 3]}
+        {"id": id_, "text": text, "year": 2000 + number % 20, "journal": "ABC"[number % 3], "party": "DR"[number % 2]}
         for number, (id_, text) in enumerate(texts.items())
     ]
     lines = "".join(json.dumps(record) + "\n" for record in records)
@@ -45,7 +47,14 @@ def files(tmp_path_factory):
         (folder / name).write_text(content)
     for corpus in ("corpus", "other-corpus"):
         lda_cluster.split(folder / "abstracts.jsonl", folder / corpus)
-    lda_cluster.train(folder / "corpus", folder / "run", topics=8).export("ldavis", folder / "ldavis")
+    model = lda_cluster.train(folder / "corpus", folder / "run", topics=8)
+    for format_ in ("ldavis", "lda-c"):
+        model.export(format_, folder / format_)
+    np.save(folder / "components.npy", model.topic_word() * 1000)
+    (folder / "words.txt").write_text("\n".join(model.vocabulary))
+    tokens = (f"0 NA {n} {n} {word} {n % 2}\n" for n, word in enumerate(model.vocabulary))
+    state = "#doc source pos typeindex type topic\n#alpha : 0.5 0.5 \n#beta : 0.01\n" + "".join(tokens)
+    (folder / "topic-state.gz").write_bytes(gzip.compress(state.encode()))
     return folder
 
 
@@ -80,6 +89,20 @@ def test_examples(page, files, tmp_path, monkeypatch, request):
                 run_line(line, request)
                 ran += 1
     assert ran or page.stem == "performance"
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)
+def test_no_example_escapes_the_test(page):
+    """Only fenced blocks are run."""
+    assert not re.findall(r"^ {4}ldacluster .*", BLOCK.sub("", page.read_text("utf-8")), re.MULTILINE)
+
+
+def test_the_commands_in_the_tables_of_contents(files, tmp_path, monkeypatch, request):
+    monkeypatch.chdir(shutil.copytree(files, tmp_path / "copy"))
+    lines = [line for page in PAGES for line in re.findall(r"\| \[`(ldacluster [^`]*)`\]", page.read_text("utf-8"))]
+    assert len(lines) > 10
+    for line in dict.fromkeys(lines):
+        run_line(line.replace("20,50,100", "2,3 --seeds 1"), request)
 
 
 def page_saved_by(block):

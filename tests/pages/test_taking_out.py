@@ -38,6 +38,13 @@ def test_labels_go_back_into_the_run(page, study, tmp_path):
     assert lda_cluster.load(tmp_path / "run").trained.labels == labels
 
 
+def test_a_label_stays_with_its_topic(page, study):
+    page.open(study.report, "sort=name").type("#label", "Zebra")
+    assert page.texts("#list b") == ["Skeleton", "Zebra"]
+    page.go("topic=7")
+    assert page.each("#label", "e.value") == [""]
+
+
 def test_markup_and_formulas_in_any_text_stay_text(page, tmp_path):
     word = "=</script><script>alert(3)</script>"
     records = [

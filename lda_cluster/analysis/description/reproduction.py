@@ -38,8 +38,9 @@ def _as_config(content: Mapping[str, Any]) -> str:
 
 
 def _withheld(content: Mapping[str, Any]) -> dict[str, Any]:
+    public = (CORPUS, "none", *LISTED)
     shown = {name: _withheld(value) if isinstance(value, dict) else value for name, value in content.items()}
-    return shown | {name: WITHHELD for name in PRIVATE if name in content and content[name] not in (CORPUS, *LISTED)}
+    return shown | {name: WITHHELD for name in PRIVATE if name in content and content[name] not in public}
 
 
 class Reproduction:

@@ -2,7 +2,7 @@
 
 import { byId, fill, make, note, refill, separated } from "#common/dom.js";
 import { quoted } from "#common/format.js";
-import { link } from "#report/address.js";
+import { go, link } from "#report/address.js";
 import { comparedIds } from "#report/compare_view.js";
 import { bestDocuments } from "#report/documents.js";
 import { flagSentences } from "#report/flags.js";
@@ -18,6 +18,12 @@ import { wordsFigure } from "#report/words.js";
 
 const labelField = /** @type {HTMLInputElement} */ (byId("label"));
 labelField.maxLength = data.longest_label;
+/** @type {Topic} The one that the field names. */
+let labelled;
+labelField.oninput = () => {
+  setLabel(labelled, labelField.value);
+  go({ topic: String(labelled.id) }); // otherwise a new name could sort another topic into its place
+};
 byId("naming").hidden = kind === "theme"; // themes are named in their own file
 byId("shares-card").hidden = !columns.length;
 byId("documents").hidden = !data.best.length;
@@ -55,11 +61,9 @@ function relatives(topic, state) {
 function drawTopic(topic, state, searched) {
   const name = fullName(topic);
   fill("topic-name", `${Kind} ${name}`);
-  if (document.activeElement !== labelField) labelField.value = labelOf(topic);
-  labelField.oninput = () => {
-    setLabel(topic, labelField.value);
-    drawTopicsView(state);
-  };
+  // While the reader types, the field may have spaces that the label has not.
+  if (document.activeElement !== labelField || topic !== labelled) labelField.value = labelOf(topic);
+  labelled = topic;
   refill("facts", [name, state.compare], () => [
     ...flagSentences(topic),
     measuresOf(topic),
