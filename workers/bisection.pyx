@@ -1,4 +1,9 @@
-"""Dividing documents into two sides that share few words. `holders[word, side]` counts a side's documents."""
+"""Dividing D documents into two sides that share few words. Both functions take these arrays:
+
+offsets (D + 1,), words (entries,): document d holds `words[offsets[d]:offsets[d + 1]]`.
+sides (D,): each document's side, 0 or 1.
+holders (V, 2): how many documents of each side hold each word.
+"""
 
 import numpy as np
 
@@ -13,7 +18,7 @@ def move(
     int32_t[:, ::1] holders,
     int leave,
 ):
-    """Count these documents on their sides and, with `leave`, no longer on the other."""
+    """Add `documents` (n,) to `holders` on their sides. If `leave` is 1, also subtract them from the other side."""
     cdef int64_t i, entry
     cdef int side
     with nogil:
@@ -31,9 +36,10 @@ def pulls(
     const int32_t[:, ::1] holders,
     const float[::1] worth,
 ):
-    """For each document, the sum of `worth[others[word, 1]] - worth[others[word, 0]]` over its words.
+    """How much better each document fits side 1 than side 0: float32 (D,).
 
-    `others` is `holders` without the document itself, capped at the end of `worth`.
+    worth (n,): the score of a word that 0, 1, ... other documents of a side hold. The last serves for any more.
+    The result is the sum over a document's words of their score on side 1, less their score on side 0.
     """
     cdef float[::1] found = np.empty(sides.shape[0], np.float32)
     cdef int64_t document, entry

@@ -7,6 +7,9 @@ include "random.pxi"
 
 cdef enum:
     LARGE_MEAN = 10  # where Hörmann's method for the Poisson begins to hold
+    # The output has room for the expected number of cells, and so many standard deviations and cells more.
+    SPARE_DEVIATIONS = 12
+    SPARE_CELLS = 100
 
 
 cdef struct Stream:
@@ -75,8 +78,8 @@ cdef draw(rows, int64_t first_word, int64_t width, double eta, uint64_t seed, do
     """
     cdef Part source = part_of(rows)
     cdef int64_t length = len(rows), row, i, end, topic, count, value, size = 0
-    cdef double expected = -expm1(-rate) * length * width, point, into
-    cdef int64_t capacity = min(length * width, len(rows.counts) + int(expected + 12 * sqrt(expected)) + 100)
+    cdef double expected = -expm1(-rate) * length * width, spare = SPARE_DEVIATIONS * sqrt(expected), point, into
+    cdef int64_t capacity = min(length * width, len(rows.counts) + int(expected + spare) + SPARE_CELLS)
     cdef Output out = Output(length, capacity)
     cdef double chances_of_none[LARGE_MEAN]
     cdef Stream stream
@@ -114,12 +117,19 @@ cdef draw(rows, int64_t first_word, int64_t width, double eta, uint64_t seed, do
     return out.arrays()
 
 
-def poisson_rows(rows, first_word, width, eta, seed):
-    """Poisson(count + η) in each of `width` cells a row, as (offsets, topics, counts)."""
+def poisson_rows(rows, *, first_word, width, eta, seed):
+    """Draw Poisson(n_kv + η) in each cell: the Pólya urn's Φ before it is normalised (Terenin et al. 2019).
+
+    rows (n, at most width): the counts n_kv of the words from `first_word` on.
+    Returns the offsets, topics and counts of rows (n, width).
+    """
     return draw(rows, first_word, width, eta, seed, eta, 0)
 
 
-def gamma_rows(rows, first_word, width, eta, seed, unit):
-    """Gamma(count + η) in the same way, rounded to multiples of `unit`."""
+def gamma_rows(rows, *, first_word, width, eta, seed, unit):
+    """Draw Gamma(n_kv + η) in each cell: a Dirichlet's Φ before it is normalised (Magnusson et al. 2018).
+
+    The arguments and result are those of `poisson_rows`, and the draws are rounded to multiples of `unit`.
+    """
     # Gamma(1 + η) stays under 50 + 2η, so a longer wait than this rate would round to nothing.
     return draw(rows, first_word, width, eta, seed, eta * log((50 + 2 * eta) / (unit / 2)), 1 / unit)

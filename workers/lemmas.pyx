@@ -143,7 +143,7 @@ cdef class Dictionary:
         return None
 
     def get(self, str form):
-        """Its lemma, or None."""
+        """The form's lemma, or None if the dictionary lacks it."""
         cdef bytes utf8 = form.encode()
         cdef uint64_t key = hash_bytes(utf8, len(utf8))
         cdef int64_t slot = self.first_slot(key)

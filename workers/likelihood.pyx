@@ -8,7 +8,7 @@ from libc.math cimport lgamma, llrint, log
 include "rows.pxi"
 
 cdef enum:
-    TABLED = 2048  # nearly all counts are under this
+    TABLED = 2048  # f is looked up for counts under this, which nearly all are
     PER_UNIT = 1 << 20  # leaves room for 10^11 tokens
 
 UNIT = 1.0 / PER_UNIT
@@ -33,7 +33,7 @@ cdef inline int64_t rising(const Rising* f, int64_t count) noexcept nogil:
 
 
 def sum_of_cells(rows, double eta):
-    """`f(rows).sum()`, in units."""
+    """`f(rows).sum()` for the counts `rows` (V, K), in multiples of UNIT."""
     cdef Part source = part_of(rows)
     cdef Rising f
     cdef int64_t i, total = 0, size = len(rows.counts)
@@ -45,7 +45,10 @@ def sum_of_cells(rows, double eta):
 
 
 def pair_gains(rows, double eta):
-    """At [a, b] for a < b: `(f(rows[:, a] + rows[:, b]) - f(rows[:, a]) - f(rows[:, b])).sum()`, in units."""
+    """What merging each pair of topics adds to `sum_of_cells(rows)`: int64 (K, K), in multiples of UNIT.
+
+    At [a, b] for a < b, it is `(f(rows[:, a] + rows[:, b]) - f(rows[:, a]) - f(rows[:, b])).sum()`. The rest is 0.
+    """
     cdef Part source = part_of(rows)
     cdef int64_t[:, ::1] gains = np.zeros((rows.width, rows.width), np.int64)
     cdef int64_t[::1] alone = np.empty(rows.width, np.int64)

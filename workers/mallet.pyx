@@ -7,7 +7,7 @@ from libc.string cimport memchr, memcmp
 include "mix.pxi"
 
 cdef enum:
-    MOST_DIGITS = 15
+    MOST_DIGITS = 15  # more than any id has, and too few to overflow
 
 
 cdef inline int64_t number_between(const uint8_t* start, const uint8_t* stop) noexcept nogil:
@@ -40,10 +40,11 @@ cdef inline const uint8_t* previous_space(const uint8_t* at, const uint8_t* star
 
 
 def parse_state(bytes block, int64_t lines):
-    """Of each line `doc source pos typeindex type topic` that is not blank: a column of an array, and its type's hash.
+    """Parse a block of `lines` lines `doc source pos typeindex type topic`, each of which ends with a newline.
 
-    The array's rows are doc, typeindex, topic, and where the type starts and stops in the block. A field that is
-    missing or malformed gives -1 in one of the first three. Each of the lines ends with a newline.
+    For the n lines that are not blank, it returns int64 fields (5, n) and the uint64 hashes (n,) of their types. The
+    fields are doc, typeindex, topic, and where the type starts and stops in the block. A field that is missing or
+    malformed gives -1 in one of the first three.
     """
     cdef int64_t[:, ::1] fields = np.empty((5, lines), np.int64)
     cdef uint64_t[::1] hashes = np.empty(lines, np.uint64)

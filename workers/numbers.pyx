@@ -5,13 +5,16 @@ import numpy as np
 from libc.stdint cimport int64_t
 from libc.stdlib cimport strtod
 
+cdef enum:
+    MOST_DIGITS = 15  # A whole number of this length is exact in a double. Longer ones are left to `strtod`.
+
 
 cdef inline bint is_blank(char character) noexcept nogil:
     return character == c' ' or character == c'\t'
 
 
 def parse_lines(bytes block, int64_t lines, bint pairs):
-    """`[list(map(float, re.split("[ :]", line))) for line in block]`, as offsets and values.
+    """The numbers on each line of the block, as int64 offsets (lines + 1,) and float64 values (numbers,).
 
     Each of the lines ends with a newline. With `pairs`, all that follows a line's first number must be `a:b`.
     There are fewer offsets than `lines + 1` if a line is malformed: they stop before it.
@@ -31,7 +34,7 @@ def parse_lines(bytes block, int64_t lines, bint pairs):
                 at += 1
                 continue
             start, whole = at, 0
-            while c'0' <= at[0] <= c'9' and at - start < 15:
+            while c'0' <= at[0] <= c'9' and at - start < MOST_DIGITS:
                 whole = 10 * whole + at[0] - c'0'
                 at += 1
             values[filled] = whole

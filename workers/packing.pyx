@@ -43,6 +43,7 @@ cdef inline uint64_t get(uint32_t code, const uint8_t** further) noexcept nogil:
 
 
 def pack(rows):
+    """The bytes of a `Rows` (V, K), as a memoryview."""
     cdef Part source = part_of(rows)
     cdef Header header = Header(len(rows), rows.width, 0, len(rows.counts))
     cdef int64_t row, i, start, end, last_row = -1, last_topic
@@ -70,14 +71,14 @@ def pack(rows):
 
 
 def shape_of(const uint8_t[::1] packed):
-    """The length, width and entries."""
+    """The length V, the width K and the number of entries of the rows that `pack` made these bytes from."""
     cdef Header header
     memcpy(&header, &packed[0], sizeof(Header))
     return header.length, header.width, header.entries
 
 
 def unpack(const uint8_t[::1] packed):
-    """(offsets, topics, counts). The bytes must have passed a checksum."""
+    """The offsets, topics and counts of the rows. The bytes are not checked, so they must have passed a checksum."""
     cdef Header header
     memcpy(&header, &packed[0], sizeof(Header))
     cdef Output out = Output(header.length, header.entries)

@@ -14,10 +14,10 @@ cdef enum:
 
 
 def count_together(documents, const int32_t[::1] slot_of, int64_t n_slots, const int32_t[:, ::1] pairs):
-    """How many documents hold both words of each pair of slots.
+    """How many of the `Documents` hold both words of each pair: int64 (P,).
 
-    `slot_of` has a slot for each stored word id, and 0 for words of no interest. With P the documents × slots matrix
-    of presence, this is `(P[:, pairs[:, 0]] * P[:, pairs[:, 1]]).sum(axis=0)`.
+    slot_of (stored word ids,): a number under `n_slots` for each word of interest, and 0 for the others.
+    pairs (P, 2): the slots of each pair's words.
     """
     cdef const int64_t[::1] starts = documents.starts, stops = documents.stops
     cdef const int32_t[::1] words = documents.words
@@ -46,9 +46,11 @@ def count_together(documents, const int32_t[::1] slot_of, int64_t n_slots, const
 
 
 def hide_half(const int64_t[::1] offsets, const float[::1] counts, const uint64_t[::1] seeds):
-    """The part of each count that is hidden, when a random half of each document's tokens is, rounded up.
+    """Hide a random half of each of D documents' tokens, rounded up, by selection sampling (Knuth's Algorithm S).
 
-    By selection sampling (Knuth's Algorithm S). A count c stands for ceil(c) tokens of equal weight.
+    offsets (D + 1,), counts (entries,): the documents. A count c stands for ceil(c) tokens of equal weight.
+    seeds (D,): each document's random seed.
+    Returns the hidden part of each count: float32 (entries,).
     """
     cdef float[::1] hidden = np.zeros(counts.shape[0], np.float32)
     cdef int64_t document, i, token, tokens, left, wanted, taken
@@ -74,7 +76,12 @@ def hide_half(const int64_t[::1] offsets, const float[::1] counts, const uint64_
 def log_likelihoods(
     const int64_t[::1] offsets, const int32_t[::1] words, const float[::1] counts, const double[:, ::1] weights, model
 ):
-    """For each document, `counts @ log((rows[words] * unit + eta) @ weights[document])`, from the sparse rows."""
+    """The log-probability of each of D documents' words, `counts @ log(Φ[words] @ θ)`: float64 (D,).
+
+    offsets (D + 1,), words (entries,), counts (entries,): the documents, whose words are the model's rows.
+    weights (D, K): θ divided by each topic's n_k + Vη, which is `theta * model.inverse_mass()`.
+    model: a `Model` that has its rows.
+    """
     cdef const int64_t[::1] row_offsets = model.rows.offsets, row_counts = model.rows.counts
     cdef const uint16_t[::1] topics = model.rows.topics
     cdef double[::1] result = np.zeros(weights.shape[0])

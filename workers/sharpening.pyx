@@ -7,11 +7,13 @@ cdef double LEAST_COMMONNESS = 0.1
 
 
 def sharpen(rows, double strength, double common_count):
-    """New counts for the same cells. Each row `n` keeps its sum, but for rounding, and becomes
+    """New counts, int64 (entries,), for the cells of `rows` (V, K).
+
+    Each row `n` keeps its sum, but for rounding, and becomes
 
         (1 - e) * n + e * n**2 * n.sum() / (n**2).sum(),    with e = strength * n.sum() / (n.sum() + common_count).
 
-    `strength` is under 1/2, so no count is rounded to 0.
+    `common_count` is the count at which a word gets half of `strength`. That is under 1/2, so no count becomes 0.
     """
     cdef Part source = part_of(rows)
     cdef int64_t[::1] counts = rows.counts.copy()

@@ -1,4 +1,7 @@
-"""Many runs of bytes in one array, such as strings or the rows of a sparse matrix."""
+"""Many spans of bytes in one array, such as strings or the rows of a sparse matrix.
+
+n spans are int64 `offsets` (n + 1,) and uint8 data (bytes,). Span i is `data[offsets[i]:offsets[i + 1]]`.
+"""
 
 import numpy as np
 
@@ -8,7 +11,7 @@ include "mix.pxi"
 
 
 def pack(list strings):
-    """The offsets and bytes of `b"".join(map(str.encode, strings))`"""
+    """The offsets and data of the strings, in UTF-8."""
     cdef int64_t[::1] offsets = np.zeros(len(strings) + 1, np.int64)
     cdef Py_ssize_t i, length
     cdef const char* encoded
@@ -23,6 +26,7 @@ def pack(list strings):
 
 
 def unpack(const int64_t[::1] offsets, const uint8_t[::1] utf8):
+    """The strings that `pack` was given."""
     cdef int64_t i
     return [
         PyUnicode_DecodeUTF8(<const char*>&utf8[offsets[i]], offsets[i + 1] - offsets[i], NULL)
@@ -31,7 +35,7 @@ def unpack(const int64_t[::1] offsets, const uint8_t[::1] utf8):
 
 
 def gather(const uint8_t[::1] data, const int64_t[::1] starts, const int64_t[::1] stops):
-    """The offsets and bytes of `np.concatenate([data[start:stop] for start, stop in zip(starts, stops)])`"""
+    """The offsets and data of the spans `data[starts[i]:stops[i]]`, for `starts` and `stops` (n,)."""
     cdef int64_t i, spans = starts.shape[0]
     cdef int64_t[::1] offsets = np.zeros(spans + 1, np.int64)
     for i in range(spans):
@@ -46,7 +50,7 @@ def gather(const uint8_t[::1] data, const int64_t[::1] starts, const int64_t[::1
 
 
 def hashes(const int64_t[::1] offsets, const uint8_t[::1] data):
-    """A hash of each span."""
+    """A hash of each span: uint64 (n,)."""
     cdef uint64_t[::1] found = np.empty(offsets.shape[0] - 1, np.uint64)
     cdef int64_t i
     with nogil:

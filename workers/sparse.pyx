@@ -1,4 +1,7 @@
-"""Exact arithmetic on `Rows`: sparse integer counts by word and topic."""
+"""Exact arithmetic on `Rows`: sparse integer counts by word and topic.
+
+A function that makes rows returns their three arrays: offsets, topics and counts.
+"""
 
 from libc.stdlib cimport calloc, free
 from libc.string cimport memset
@@ -8,10 +11,13 @@ include "random.pxi"
 include "tally.pxi"
 
 cdef enum:
-    BLOCK_BITS = 14  # 128 KiB of cells
+    BLOCK_BITS = 14  # A block of a tally has 128 KiB of cells, so that it is added up within the cache.
     DENSE_CELLS = 1 << 23  # 64 MiB a thread; beyond it, cache misses make the logs as fast
     MOST_PRIVATE = 2  # threads with a whole table each; more would multiply the memory
     KEPT_ENTRIES = 1 << 16  # by a thread that shares its logs: they stay in its cache
+    # Of those, for each block. With fewer it would take the lock too often, and more must fit LEAST_FREE_ENTRIES.
+    FEWEST_KEPT = 4
+    MOST_KEPT = 64
 
 
 cdef Grid new_grid(list owner, int64_t n_cells) except *:
@@ -22,7 +28,7 @@ cdef Grid new_grid(list owner, int64_t n_cells) except *:
 
 
 cdef class Tally:
-    """One thread's running sums over a `length` × `width` table."""
+    """One thread's int64 sums over a table (length, width). One of up to `dense_cells` cells is held whole."""
 
     cdef Counter counter
     cdef int64_t length, width
@@ -49,14 +55,14 @@ cdef class Tally:
                 free(self.counter.logs[block].entries)
         free(self.counter.logs)
 
-    cdef void* _lend(self, size) except NULL:
+    cdef void* _allocate(self, size) except NULL:
         self.memory.append(np.empty(size + 1, np.uint8))
         return <void*><size_t>self.memory[len(self.memory) - 1].ctypes.data
 
     cdef Tally _sharer(self):
         cdef Tally other = Tally(self.length, self.width, 0)
-        cdef int64_t block, room = min(64, max(4, KEPT_ENTRIES // self.blocks))
-        cdef Entry* entries = <Entry*>other._lend(self.blocks * room * sizeof(Entry))
+        cdef int64_t block, room = min(<int64_t>MOST_KEPT, max(<int64_t>FEWEST_KEPT, KEPT_ENTRIES // self.blocks))
+        cdef Entry* entries = <Entry*>other._allocate(self.blocks * room * sizeof(Entry))
         other.memory.append(self)
         other.counter.shared_logs, other.counter.locks = self.counter.logs, self.counter.locks
         for block in range(self.blocks):
@@ -75,7 +81,7 @@ cdef class Tally:
         cdef Tally first = Tally(length, width, dense_cells if every_topic else dense_cells * MOST_PRIVATE // threads)
         if not first.counter.logs:
             return [first] + [Tally(length, width, dense_cells) for _ in range(threads - 1)]
-        first.counter.locks = <pthread_mutex_t*>first._lend(first.blocks * sizeof(pthread_mutex_t))
+        first.counter.locks = <pthread_mutex_t*>first._allocate(first.blocks * sizeof(pthread_mutex_t))
         for block in range(first.blocks):
             pthread_mutex_init(first.counter.locks + <int64_t>block, NULL)
         return [first._sharer() for _ in range(threads)] + [first]
@@ -85,7 +91,7 @@ cdef class Tally:
         return <size_t>&self.counter
 
     def add(self, const int64_t[::1] rows, const int64_t[::1] topics, const int64_t[::1] counts):
-        """`np.add.at(table, (rows, topics), counts)`"""
+        """`np.add.at(table, (rows, topics), counts)`, for three arrays of one length."""
         cdef int64_t i
         cdef Adder adder = start_adding(&self.counter)
         with nogil:
@@ -96,7 +102,7 @@ cdef class Tally:
             finish_adding(&adder)
 
     def block_sizes(self):
-        """A bound on the non-zero cells of each block."""
+        """An upper bound on the non-zero cells of each block: int64 (blocks,)."""
         cdef int64_t[::1] sizes = np.empty(self.blocks, np.int64)
         cdef int64_t block
         for block in range(self.blocks):
@@ -139,7 +145,7 @@ cdef void move_block(Counter* counter, int64_t block, Grid target) noexcept nogi
 
 
 def drain(list tallies, int64_t first_block, int64_t stop_block):
-    """Empty these blocks of the tallies into one (offsets, topics, counts). Threads may drain other blocks."""
+    """Empty this range of blocks in all the tallies, and return their sum as rows. Threads may drain other blocks."""
     cdef Tally tally = tallies[0]
     cdef int row_bits = tally.counter.row_bits, topic_bits = tally.counter.topic_bits
     cdef int64_t block_cells = 1 << (row_bits + topic_bits)
@@ -177,9 +183,9 @@ def drain(list tallies, int64_t first_block, int64_t stop_block):
 
 
 def add(list parts, const double[:, ::1] weights):
-    """`sum(np.floor(weights[i] * parts[i] + 0.5))`, or without weights, the exact sum.
+    """Add P `Rows` of one shape (V, K). A part may hold zeros, and a row's topics in any order and more than once.
 
-    A part may hold zeros, and a row's topics in any order and more than once.
+    weights (P, K) or None: with them, the result is `sum(np.floor(weights[i] * parts[i] + 0.5))`.
     """
     cdef int64_t width = parts[0].width, n_parts = len(parts), words = (width + 63) // 64
     if any([rows.width != width or len(rows) != len(parts[0]) for rows in parts]):
@@ -219,7 +225,7 @@ def add(list parts, const double[:, ::1] weights):
 
 
 def take(rows, const int64_t[::1] indices):
-    """`rows[indices]`, with an empty row for -1."""
+    """`rows[indices]` for `rows` (V, K) and `indices` (n,), with an empty row for -1."""
     cdef Part source = part_of(rows)
     cdef int64_t i, start, length, size = 0, n_rows = len(rows)
     for i in range(indices.shape[0]):
@@ -242,7 +248,7 @@ def take(rows, const int64_t[::1] indices):
 
 
 def column_sums(rows):
-    """`rows.sum(axis=0)`"""
+    """`rows.sum(axis=0)` for `rows` (V, K): int64 (K,)."""
     cdef Part source = part_of(rows)
     cdef int64_t[::1] sums = np.zeros(rows.width, np.int64)
     cdef int64_t i, size = len(rows.counts)
@@ -252,8 +258,14 @@ def column_sums(rows):
     return sums.base
 
 
-def expand(rows, const int32_t[::1] places, const float[::1] scale, const float[::1] base, float[:, ::1] table):
-    """`table[places] = base + scale * rows`, leaving out the rows whose place is -1."""
+def expand(
+    rows, const int32_t[::1] places, *, const float[::1] scale, const float[::1] smoothing, float[:, ::1] table
+):
+    """Fill rows of a dense Φ from a block of counts: `table[places] = smoothing + scale * rows`.
+
+    rows (n, K): the counts. places (n,): each one's row in the table, or -1 to leave it out.
+    scale, smoothing (W,), table (V, W): W is K, padded to whole vectors.
+    """
     cdef Part source = part_of(rows)
     cdef int64_t row, i
     cdef float* cells
@@ -262,15 +274,19 @@ def expand(rows, const int32_t[::1] places, const float[::1] scale, const float[
             if places[row] < 0:
                 continue
             cells = &table[places[row], 0]
-            memcpy(cells, &base[0], base.shape[0] * sizeof(float))
+            memcpy(cells, &smoothing[0], smoothing.shape[0] * sizeof(float))
             for i in range(source.offsets[row], source.offsets[row + 1]):
-                cells[source.topics[i]] = base[source.topics[i]] + scale[source.topics[i]] * source.counts[i]
+                cells[source.topics[i]] = smoothing[source.topics[i]] + scale[source.topics[i]] * source.counts[i]
 
 
-def split_topics(rows, int64_t first_word, const uint16_t[::1] twins, int64_t factor, double noise, uint64_t seed):
-    """`rows * factor`, in which topic k gives `twins[k]` half of each count, give or take the share `noise`.
+def split_topics(
+    rows, *, int64_t first_word, const uint16_t[::1] new_topics, int64_t factor, double noise, uint64_t seed
+):
+    """Multiply `rows` (n, K) by `factor`, and move about half of some topics' counts to new topics.
 
-    0 stands for no twin, and the twins rise with their topics. The noise follows the word.
+    first_word: the word of the first row. With `seed`, a word decides its own noise.
+    new_topics (K,): the topic that receives half of each, or 0 for none. They are K or more, and rise.
+    noise: the share that is moved is uniform within this distance of a half.
     """
     cdef Part source = part_of(rows)
     cdef int64_t row, i, start, end, given, size = 0, length = len(rows)
@@ -282,17 +298,17 @@ def split_topics(rows, int64_t first_word, const uint16_t[::1] twins, int64_t fa
             size += end - start
             for i in range(start, end):
                 given = <int64_t>(source.counts[i] * factor * (0.5 + noise * (2 * next_uniform(&random) - 1)))
-                given *= twins[source.topics[i]] != 0
+                given *= new_topics[source.topics[i]] != 0
                 out.topics[out.offsets[row] + i - start] = source.topics[i]
                 out.counts[out.offsets[row] + i - start] = source.counts[i] * factor - given
-                out.topics[size], out.counts[size] = twins[source.topics[i]], given
+                out.topics[size], out.counts[size] = new_topics[source.topics[i]], given
                 size += given != 0
             out.offsets[row + 1] = size
     return out.arrays()
 
 
 def mark_words(documents, uint8_t[::1] used):
-    """Set `used` at each stored word id that the documents hold."""
+    """Set `used` (stored word ids,) to 1 for each word that the `Documents` hold."""
     cdef const int64_t[::1] starts = documents.starts, stops = documents.stops
     cdef const int32_t[::1] words = documents.words
     cdef int64_t index, i
@@ -303,7 +319,7 @@ def mark_words(documents, uint8_t[::1] used):
 
 
 def count_tokens(documents):
-    """Of each document, in whole counts and without the words that have no row."""
+    """The tokens of each of D `Documents`, in whole counts and without the words that have no row: int64 (D,)."""
     cdef const int64_t[::1] starts = documents.starts, stops = documents.stops
     cdef const int32_t[::1] words = documents.words, word_rows = documents.word_rows
     cdef const float[::1] counts = documents.counts

@@ -2,7 +2,7 @@
 #
 # A small table is a dense grid. For a large one, memory follows the non-zero cells: entries are appended to one log
 # for each block of rows, and a full log is added up in a grid of one block and rewritten with one entry a cell.
-# Many threads share one set of logs. Each then keeps a few entries for each block, and hands them over under its lock.
+# Many threads share one set of logs. Each then keeps a few entries for each block, and moves them there under a lock.
 
 from libc.stdint cimport int32_t, int64_t, uint8_t, uint16_t, uint32_t, uint64_t
 from libc.stdlib cimport realloc
@@ -18,6 +18,14 @@ cdef extern from "<pthread.h>" nogil:
 cdef extern from *:
     int lowest_bit "__builtin_ctzll"(uint64_t) noexcept nogil
     void prefetch "__builtin_prefetch"(const void*) noexcept nogil
+
+cdef enum:
+    # A log is rewritten when it is full, so spare room keeps that rare. Pages that are never written cost no memory.
+    # A log grows to LOG_GROWTH times its distinct cells once it has room for under LEAST_LOG_ROOM times as many.
+    LOG_GROWTH = 10
+    LEAST_LOG_ROOM = 6
+    LEAST_FREE_ENTRIES = 256  # more than a thread moves to a shared log at once
+    DELAYED_ADDS = 256  # between fetching a cell and adding to it; `Adder.next` is a byte, and wraps at this
 
 cdef struct Grid:
     int64_t* cells
@@ -44,7 +52,7 @@ cdef struct Counter:
     int row_bits  # a block has 2^row_bits rows
     int topic_bits
     bint out_of_memory
-    Delayed delayed[256]
+    Delayed delayed[DELAYED_ADDS]
 
 # A local copy of what adding needs, which the compiler can keep in registers.
 cdef struct Adder:
@@ -76,7 +84,7 @@ cdef inline void spread(Log* log, Grid grid) noexcept nogil:
 
 
 cdef inline int64_t collect(Grid grid, int64_t n_cells, Entry* out) noexcept nogil:
-    """Move a grid's non-zero cells to `out`, in order, and count them. It may scribble on one entry more."""
+    """Move a grid's non-zero cells to `out`, in order, and count them. It may overwrite one entry more."""
     cdef uint64_t* flags = <uint64_t*>grid.touched
     cdef uint64_t bits
     cdef int64_t group, line, cell, count, size = 0
@@ -95,16 +103,15 @@ cdef inline int64_t collect(Grid grid, int64_t n_cells, Entry* out) noexcept nog
 
 
 cdef void make_room(Counter* counter, Log* log) noexcept nogil:
-    """For 256 entries at least, unless memory has run out."""
+    """Make room for LEAST_FREE_ENTRIES more, unless memory has run out."""
     cdef int64_t size = 0, capacity
     cdef Entry* grown
     if log.end != log.entries:
         spread(log, counter.grid)
         size = collect(counter.grid, 1 << (counter.row_bits + counter.topic_bits), log.entries)
         log.end = log.entries + size
-    # Plenty of spare room keeps rewriting rare. Pages that are never written cost no memory.
-    capacity = min(10 * size, 2 << (counter.row_bits + counter.topic_bits)) + 256
-    if log.limit - log.entries < min(6 * size + 256, capacity):
+    capacity = min(LOG_GROWTH * size, 2 << (counter.row_bits + counter.topic_bits)) + LEAST_FREE_ENTRIES
+    if log.limit - log.entries < min(LEAST_LOG_ROOM * size + LEAST_FREE_ENTRIES, capacity):
         grown = <Entry*>realloc(log.entries, (capacity + 1) * sizeof(Entry))
         if grown == NULL:
             counter.out_of_memory = True
@@ -113,7 +120,7 @@ cdef void make_room(Counter* counter, Log* log) noexcept nogil:
             log.entries, log.end, log.limit = grown, grown + size, grown + capacity
 
 
-cdef void hand_over(Counter* counter, int64_t block) noexcept nogil:
+cdef void move_to_shared(Counter* counter, int64_t block) noexcept nogil:
     cdef Log* own = counter.logs + block
     cdef Log* shared = counter.shared_logs + block
     cdef int64_t size = own.end - own.entries
@@ -132,7 +139,7 @@ cdef inline void log_add(Counter* counter, uint32_t row, uint32_t topic, int64_t
     cdef uint16_t cell = ((row & ((1u << counter.row_bits) - 1)) << counter.topic_bits) | topic
     if log.end == log.limit:
         if counter.shared_logs:
-            hand_over(counter, row >> counter.row_bits)
+            move_to_shared(counter, row >> counter.row_bits)
         else:
             make_room(counter, log)
         if log.end == log.limit:
@@ -166,5 +173,5 @@ cdef inline void tally_add(Adder* adder, uint32_t row, uint32_t topic, int64_t c
 
 cdef inline void finish_adding(Adder* adder) noexcept nogil:
     cdef int i
-    for i in range(256 if adder.dense else 0):
+    for i in range(<int>DELAYED_ADDS if adder.dense else 0):
         tally_add(adder, 0, 0, 0)

@@ -1,4 +1,8 @@
-"""Text to tokens, and tokens to bags of words. The rules of a token are in docs/input.md."""
+"""Text to tokens, and tokens to bags of words. The rules of a token are in docs/input.md.
+
+D is the number of texts, N of their tokens, and F of distinct tokens, which are called forms. Text d has the part of an
+array from `offsets[d]` to `offsets[d + 1]`, for int64 `offsets` (D + 1,).
+"""
 
 import numpy as np
 
@@ -22,7 +26,10 @@ cpdef enum:  # classes of character
     LONGEST_TOKEN = 200  # bytes
 
 cdef enum:
-    PADDING = 16
+    PADDING = 16  # bytes after a text, since a token's first 16 are read whatever its length
+    # A scanner starts with room for so many slots (a power of two) and bytes of forms, and doubles each as needed.
+    FIRST_SLOTS = 1024
+    FIRST_BYTES = 4096
     LONGEST_NUMBER = 3  # bytes; a longer one is a year or an amount, and names no kind
 
 cdef struct Slot:
@@ -92,7 +99,7 @@ cdef class Scanner:
 
     def __cinit__(self, classes, verbatim, detailed):
         self.classes, self.verbatim, self.detailed = classes, verbatim, detailed
-        self.mask, self.forms, self.room = 1023, 1, 4096
+        self.mask, self.forms, self.room = FIRST_SLOTS - 1, 1, FIRST_BYTES
         self.slots = <Slot*>calloc(self.mask + 1, sizeof(Slot))
         self.ends = <int64_t*>calloc(self.mask + 1, sizeof(int64_t))
         self.spelled = <uint8_t*>malloc(self.room)
@@ -193,7 +200,10 @@ cdef class Scanner:
         return out
 
     def scan(self, const int64_t[::1] offsets, const uint8_t[::1] utf8, bint breaks=False):
-        """Each text's offset among the tokens, each token's form, and the forms that are new."""
+        """Cut the texts in `utf8` (bytes,) into tokens. With `breaks`, breaks in the text are tokens too.
+
+        Returns the tokens' offsets (D + 1,), each token's form as int32 (N,), and a list of the forms that are new.
+        """
         cdef int64_t i, j, length, texts = offsets.shape[0] - 1, known = self.forms
         cdef int64_t[::1] starts = np.zeros(texts + 1, np.int64)
         cdef int32_t[::1] tokens = np.empty((utf8.shape[0] + 2 * texts) // (1 if breaks else 2) + 1, np.int32)
@@ -216,7 +226,10 @@ cdef class Scanner:
         return starts.base, tokens.base[: starts[texts]], self.forms_from(known)
 
     def number(self, const int64_t[::1] offsets, const uint8_t[::1] utf8):
-        """The number of each of these forms, which another scanner found, and those of them that are new."""
+        """Number n forms that another scanner found, which `offsets` (n + 1,) marks in `utf8` (bytes,).
+
+        Returns their numbers as int32 (n,), and a list of those that are new.
+        """
         cdef int64_t i, known = self.forms
         cdef int32_t[::1] numbers = np.empty(offsets.shape[0] - 1, np.int32)
         cdef uint8_t[::1] padded = np.concatenate([utf8, np.zeros(PADDING, np.uint8)])
@@ -243,7 +256,10 @@ cdef void* resized(void* block, size_t size) except NULL nogil:
 
 
 def look_up(const int32_t[::1] tokens, const uint8_t[::1] shape_of, const int32_t[::1] id_of):
-    """`shape_of[tokens]` and `id_of[tokens]`, without NumPy's copy of the tokens in 64 bits."""
+    """`shape_of[tokens]` and `id_of[tokens]`, without NumPy's copy of the tokens in 64 bits.
+
+    tokens (N,): each token's form. shape_of, id_of (F,): two values for each form.
+    """
     cdef uint8_t[::1] shapes = np.empty(tokens.shape[0], np.uint8)
     cdef int32_t[::1] ids = np.empty(tokens.shape[0], np.int32)
     cdef int64_t i
@@ -254,7 +270,11 @@ def look_up(const int32_t[::1] tokens, const uint8_t[::1] shape_of, const int32_
 
 
 def renumber(const int64_t[::1] offsets, const int32_t[::1] ids, int32_t[::1] numbers, int32_t next_number):
-    """The offsets and values of `numbers[ids]`, without id -1; and the ids whose number was -1 and is now the next."""
+    """Replace each of `ids` (N,) by `numbers[id]`, and leave out those that are -1.
+
+    numbers (distinct ids,): is updated in place. An id whose number is -1 gets the next, from `next_number` on.
+    Returns the new offsets (D + 1,), the int32 tokens, and the int32 ids that got a number, in that order.
+    """
     cdef int64_t[::1] starts = np.zeros(offsets.shape[0], np.int64)
     cdef int32_t[::1] tokens = np.empty(ids.shape[0], np.int32), new = np.empty(numbers.shape[0], np.int32)
     cdef int64_t document, i, filled = 0, added = 0
@@ -279,9 +299,12 @@ def count(
     int64_t[::1] uses,
     int64_t n_words,
 ):
-    """CSR arrays of `Counter(word_of[tokens])` for each document, in order of first appearance, without word -1.
+    """Count each text's words, in order of first appearance.
 
-    `weights` may be None, for ones. `uses` gains `np.bincount(tokens)`.
+    tokens (N,): each token's form. weights (N,): its weight, or None for ones.
+    word_of (F,): each form's word, under `n_words`, or -1 to leave it out.
+    uses (F,): gains the number of each form's tokens.
+    Returns offsets (D + 1,), int32 words (entries,) and float32 counts (entries,).
     """
     cdef int64_t[::1] starts = np.zeros(offsets.shape[0], np.int64)
     cdef int32_t[::1] words = np.empty(tokens.shape[0] + 1, np.int32)
@@ -309,7 +332,10 @@ def count(
 
 
 def add_frequencies(const int32_t[::1] words, const float[::1] counts, int64_t[::1] documents, double[::1] tokens):
-    """`np.add.at(documents, words, 1)` and `np.add.at(tokens, words, counts)`"""
+    """`np.add.at(documents, words, 1)` and `np.add.at(tokens, words, counts)`.
+
+    words, counts (entries,): as `count` returns them. documents, tokens (V,): each word's totals so far.
+    """
     cdef int64_t i
     with nogil:
         for i in range(words.shape[0]):

@@ -1,1 +1,1 @@
-"""The central types: documents, counts and models, as all other packages hand them on. None of them does any I/O."""
+"""The central types that all other packages share: documents, counts and models. None of them does any I/O."""

@@ -1,14 +1,13 @@
-"""The model's rows in blocks of words. Each block has one owner, which adds and updates it."""
+"""The model's rows in blocks of words. Each block has one owner: the process that holds and updates it."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
 from lda_cluster.core.rows import Rows
+from lda_cluster.core.tuning import MOST_FIRST_BLOCKS
 
 TABLES = ("counts", "summed", "drawn")
-# A whole model is handed over in this many blocks at most, which is enough to keep a large machine's threads busy.
-MOST_FIRST_BLOCKS = 64
 
 
 @dataclass(frozen=True, eq=False)

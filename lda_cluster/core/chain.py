@@ -11,10 +11,10 @@ from lda_cluster.core.model import Model
 
 @dataclass(frozen=True, eq=False)
 class Chain:
-    model: Model  # during training it has no rows, which are with the owners of their blocks
+    model: Model  # During training it has no rows, because those are in the blocks.
     origins: np.ndarray  # for each topic, its place in the first model, or -1 for one that came later
     has_assignments: bool = False  # whether each token has a topic, held by whoever maps it
-    pending: tuple[partial[Block], ...] = ()  # changes that the model has had, and the blocks not yet
+    pending: tuple[partial[Block], ...] = ()  # changes already made to `model` that the blocks still need
 
     @classmethod
     def starting_from(cls, model: Model) -> Chain:

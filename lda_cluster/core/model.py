@@ -1,4 +1,17 @@
-"""The numbers of a topic model, as every stage hands them on and every map reads them."""
+"""The numbers of a topic model, and the symbols that the code shares with the papers.
+
+D, V, K, N  The numbers of documents, words, topics and tokens.
+Φ, φ        The topics: φ_kv is the probability of word v in topic k. Blei, Ng and Jordan (2003) call it β.
+θ           A document's proportions: the share of each topic in it.
+α           The Dirichlet prior on θ, one value for each topic. A smaller α gives a document fewer topics.
+η           The Dirichlet prior on Φ: a count that is added to every word in every topic. The samplers' papers say β.
+z           The topic that a sampler has assigned to each token.
+n_kv, n_k   The tokens of word v in topic k, and of all words in topic k. A word and a topic make one cell.
+m_dk        The tokens of document d in topic k.
+γ           In EM, the Dirichlet that estimates a document's θ: α plus its expected tokens in each topic.
+            In the HDP, the concentration of Ψ, which is the setting `gamma`.
+Ψ           In the HDP, the share of each topic in the whole corpus.
+"""
 
 from dataclasses import dataclass, replace
 
@@ -9,7 +22,7 @@ from lda_cluster.core.rows import Rows
 
 @dataclass(frozen=True, eq=False)
 class Model:
-    """P(word v | topic k) = (rows[v, k] × unit + eta) / (totals[k] × unit + n_words × eta)."""
+    """Φ as counts: P(word v | topic k) = (rows[v, k] × unit + eta) / (totals[k] × unit + n_words × eta)."""
 
     rows: Rows  # every word's row, or only some, or none
     totals: np.ndarray  # int64: each topic's sum over all words

@@ -6,16 +6,15 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
+from lda_cluster.core.tuning import ENTRIES_PER_THREAD
 from lda_cluster.kernels import packing, sparse
 
 MAX_TOPICS = 65_000  # a topic's index is 16 bits
-# Below this many entries, handing work to threads costs more than it saves.
-ENTRIES_PER_THREAD = 30_000
 
 
 @dataclass(frozen=True, eq=False)
 class Rows:
-    """CSR. Row r holds `counts[offsets[r]:offsets[r + 1]]`, all above 0, for those `topics`, which rise."""
+    """A CSR matrix. Row r holds `counts[offsets[r]:offsets[r + 1]]`, all above 0, for those `topics`, which rise."""
 
     offsets: np.ndarray  # int64
     topics: np.ndarray  # uint16
@@ -96,7 +95,7 @@ class Rows:
         return Rows(np.cumsum(offsets), self.topics, self.counts, self.width)
 
     def edges(self, most: int) -> list[int]:
-        """Of up to `most` ranges of rows with about equal work, each worth handing to a thread."""
+        """The edges of up to `most` ranges of rows with about equal work, each large enough to be worth a thread."""
         ranges = max(1, min(most, self.entries // ENTRIES_PER_THREAD))
         work = self.offsets + np.arange(len(self.offsets))
         return sorted(set(np.searchsorted(work, work[-1] * np.arange(ranges + 1) // ranges).tolist()))

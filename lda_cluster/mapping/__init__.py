@@ -1,1 +1,1 @@
-"""The map: running one step over a corpus with the model fixed."""
+"""Running a step on the threads of one process."""

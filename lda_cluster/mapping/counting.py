@@ -7,14 +7,14 @@ from itertools import pairwise
 
 import numpy as np
 
-from lda_cluster.core.rows import ENTRIES_PER_THREAD, Rows
+from lda_cluster.core.rows import Rows
 from lda_cluster.core.statistics import Statistics
+from lda_cluster.core.tuning import ENTRIES_PER_THREAD
 from lda_cluster.kernels import sparse
+from lda_cluster.mapping import tuning
 from lda_cluster.parallel import parallel_map
 
 Shapes = dict[str, tuple[int, int]]
-# The bound on a piece's size is loose, so threads take several as they come free.
-PIECES_PER_THREAD = 4
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,35 +25,39 @@ class WordCounts:
     words: np.ndarray  # rising
 
     def between(self, first: int, stop: int) -> Rows:
-        """With a row for every word of the range."""
+        """The counts of this range of words, with a row for every one."""
         low, high = self.words.searchsorted([first, stop]).tolist()
         rows = Rows.between(self.pieces, low, high)
         return rows if high - low == stop - first else rows.placed_at(self.words[low:high] - first, stop - first)
 
 
 class Tallies:
-    """They are kept from step to step, which saves the page faults."""
+    """A process's tallies. They are kept from step to step, which saves the page faults."""
 
     def __init__(self, threads: int) -> None:
         self.threads = threads
         self._kept: dict[str, tuple[tuple[int, int], list[sparse.Tally]]] = {}
 
     @contextmanager
-    def lent(self, shapes: Shapes, most_words: int, *, every_topic: bool) -> Iterator[dict[str, list[sparse.Tally]]]:
-        """By name and thread. A step that fails does not give them back, so it leaves no counts for the next."""
+    def for_step(
+        self, shapes: Shapes, most_words: int, *, every_topic: bool
+    ) -> Iterator[dict[str, list[sparse.Tally]]]:
+        """Empty tallies, by name and thread. Those of a failed step are discarded, so that no counts are left over."""
         # A tally's width is a power of two anyway, so one serves while the HDP's topics come and go.
-        rooms = {
+        wanted = {
             name: (most_words if name == "words" else length, 1 << (width - 1).bit_length())
             for name, (length, width) in shapes.items()
         }
         kept = {
-            name: (room, tallies)
-            for name, (room, tallies) in self._kept.items()
-            if name in rooms and rooms[name][1] == room[1] and rooms[name][0] <= room[0] < 2 * rooms[name][0]
+            name: (shape, tallies)
+            for name, (shape, tallies) in self._kept.items()
+            if name in wanted
+            and wanted[name][1] == shape[1]
+            and wanted[name][0] <= shape[0] < tuning.OVERSIZED_TALLY_FACTOR * wanted[name][0]
         }
         self._kept = {}
-        for name in rooms.keys() - kept.keys():
-            kept[name] = rooms[name], sparse.Tally.for_threads(*rooms[name], self.threads, every_topic=every_topic)
+        for name in wanted.keys() - kept.keys():
+            kept[name] = wanted[name], sparse.Tally.for_threads(*wanted[name], self.threads, every_topic=every_topic)
         yield {name: tallies for name, (_, tallies) in kept.items()}
         self._kept = kept
 
@@ -77,7 +81,7 @@ class Tallies:
             return rows, rows.column_sums()
 
         running = np.cumsum(sum(tally.block_sizes() for tally in tallies))
-        parts = max(1, min(PIECES_PER_THREAD * self.threads, int(running[-1]) // ENTRIES_PER_THREAD))
+        parts = max(1, min(tuning.PIECES_PER_THREAD * self.threads, int(running[-1]) // ENTRIES_PER_THREAD))
         edges = sorted({0, *running.searchsorted(running[-1] * np.arange(1, parts) // parts).tolist(), len(running)})
         pieces, sums = zip(*parallel_map(drain, list(pairwise(edges)), self.threads), strict=True)
         return list(pieces), sum(sums[1:], sums[0])

@@ -17,6 +17,7 @@ from lda_cluster.core.model import Model
 from lda_cluster.core.rows import PackedRows, Rows
 from lda_cluster.core.statistics import Statistics, add_statistics
 from lda_cluster.kernels import sparse
+from lda_cluster.mapping import tuning
 from lda_cluster.mapping.counting import Tallies, WordCounts
 from lda_cluster.mapping.state import HeldState
 from lda_cluster.methods.hashing import scramble, stream
@@ -26,11 +27,6 @@ from lda_cluster.methods.workspace import ModelRows, Workspace
 from lda_cluster.parallel import parallel_map
 from lda_cluster.store.blocks import write_block
 from lda_cluster.store.corpus import Corpus, Span
-
-# Threads take chunks as they come free. More chunks even out the finish, and each costs a little Python.
-CHUNKS_PER_THREAD = 8
-# Bounds a chunk's memory, and the wait for an interrupt.
-LARGEST_CHUNK = 8192
 
 
 @contextmanager
@@ -50,8 +46,8 @@ class Engine:
         self._workspace = Workspace(instruction_set, threads, corpus.longest_document)
         self._state = HeldState(corpus, state_folder, threads)
         self._tallies = Tallies(threads)
-        self._chunks = lru_cache(64)(self._open_chunks)
-        self._words_of = lru_cache(4)(self._find_words)
+        self._chunks = lru_cache(tuning.CACHED_CHUNK_LISTS)(self._open_chunks)
+        self._words_of = lru_cache(tuning.CACHED_WORD_LISTS)(self._find_words)
 
     def map(
         self, step: Step, model: Model, blocks: Sequence[Rows | PackedRows], span: Span | None = None
@@ -69,7 +65,7 @@ class Engine:
             if step.batches > 1 and span != (0, self.corpus.positions):
                 words, places, word_rows = self._placed(words[self._used(step, chunks)[words]])
             task = MAPS[step.map](step, model, self._workspace, ModelRows(blocks, places, len(words)))
-        with self._tallies.lent(task.tables, most_words, every_topic=model.eta == 0) as tallies:
+        with self._tallies.for_step(task.tables, most_words, every_topic=model.eta == 0) as tallies:
             with timed(self.costs, "compute"):
                 results = self._run(step, task, chunks, word_rows, tallies)
             with timed(self.costs, "collect"):
@@ -116,16 +112,17 @@ class Engine:
     def _documents(self, step: Step, chunk: Span) -> Documents:
         (documents,) = self.corpus.read(chunk, step.part)
         if step.batches > 1:
-            hands = scramble(documents.keys, stream(step.seed, "batches", step.shuffle)) % np.uint64(step.batches)
-            documents = documents.select(np.flatnonzero(hands == step.batch))
+            hashes = scramble(documents.keys, stream(step.seed, "batches", step.shuffle))
+            documents = documents.select(np.flatnonzero(hashes % np.uint64(step.batches) == step.batch))
         return documents
 
     def _open_chunks(self, span: Span, batches: int) -> list[Span]:
-        """Each lies within one shard, which has been checked."""
+        """Check the span's shards, and cut it into chunks that each lie within one shard."""
         parallel_map(self.corpus.shard, [index for index, _ in self.corpus.locate(span)], self.threads)
-        pieces = 1 if self.threads == 1 else self.threads * max(2, CHUNKS_PER_THREAD // batches)
+        per_thread = max(tuning.FEWEST_CHUNKS_PER_THREAD, tuning.CHUNKS_PER_THREAD // batches)
+        pieces = 1 if self.threads == 1 else self.threads * per_thread
         chunks: list[Span] = []
-        for start, stop in self.corpus.cut(max(pieces, (span[1] - span[0]) // (LARGEST_CHUNK * batches)), span):
+        for start, stop in self.corpus.cut(max(pieces, (span[1] - span[0]) // (tuning.LARGEST_CHUNK * batches)), span):
             sizes = [rows.stop - rows.start for _, rows in self.corpus.locate((start, stop))]
             chunks += pairwise(np.cumsum([start, *sizes]).tolist())
         return chunks

@@ -1,4 +1,4 @@
-"""The seam between the loop and the place where its steps run, which also keeps the model's blocks."""
+"""What the loop needs from the place where its steps run, which also holds the model's blocks."""
 
 from collections import Counter
 from collections.abc import Iterable
@@ -20,10 +20,10 @@ class Runner(Protocol):
     instruction_set: str
     # Running totals by phase, named `<phase>_seconds` or `<phase>_bytes`. The loop records and clears them.
     costs: Counter[str]
-    wants_checkpoint: bool  # so that it can move the token assignments
+    wants_checkpoint: bool  # Token assignments can move to another worker only through a checkpoint.
 
     def load(self, blocks: Iterable[Block]) -> None:
-        """Start from these, which cover all words in order."""
+        """Start from these blocks, which cover all words in order."""
         ...
 
     def run(self, step: Step, model: Model, span: Span | None = None) -> Statistics:
@@ -31,5 +31,5 @@ class Runner(Protocol):
         ...
 
     def counts(self) -> list[Rows]:
-        """Of each block, in order."""
+        """The counts of each block, in order."""
         ...

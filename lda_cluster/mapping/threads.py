@@ -8,13 +8,11 @@ from lda_cluster.core.blocks import Block
 from lda_cluster.core.model import Model
 from lda_cluster.core.rows import Rows
 from lda_cluster.core.statistics import Statistics, add_statistics
+from lda_cluster.mapping import tuning
 from lda_cluster.mapping.engine import Engine
 from lda_cluster.mapping.partition import WordCutter
 from lda_cluster.methods.step import Step
 from lda_cluster.store.corpus import Span
-
-# Threads take blocks as they come free. More blocks even out the finish, and each costs a little Python.
-BLOCKS_PER_THREAD = 4
 
 
 class Threads:
@@ -39,7 +37,8 @@ class Threads:
         if not step.visits_blocks:
             return statistics
         if mapped:
-            most = min(BLOCKS_PER_THREAD * self.engine.threads, self._cutter.worthwhile_blocks(step, model.n_topics))
+            worthwhile = self._cutter.worthwhile_blocks(step, model.n_topics)
+            most = min(tuning.BLOCKS_PER_THREAD * self.engine.threads, worthwhile)
             edges = self._cutter.edges(step, model.n_topics, most)
 
         def block_at(first: int, stop: int) -> Block:

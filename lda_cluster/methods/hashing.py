@@ -5,7 +5,7 @@ from xxhash import xxh3_64_intdigest
 
 
 def stream(*labels: int | str) -> int:
-    """A 64-bit seed that is particular to these labels."""
+    """A 64-bit seed that differs for each list of labels."""
     return xxh3_64_intdigest(" ".join(map(str, labels)).encode())
 
 

@@ -16,7 +16,7 @@ from lda_cluster.methods.workspace import ModelRows, Workspace
 
 
 class Map(Protocol):
-    """Made once for a step, then run by several threads at once on different documents."""
+    """A map is made once for a step, and then run by several threads at once on different documents."""
 
     tables: dict[str, tuple[int, int]]  # the shape of each tally that `run` adds to; "words" goes to the blocks
 

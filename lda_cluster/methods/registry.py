@@ -9,6 +9,7 @@ if TYPE_CHECKING:
     from lda_cluster.methods.settings import Settings
     from lda_cluster.methods.stage import Method
 
+# Each value is a module in this package, and the name of the `Method` in it.
 METHODS = {
     "auto": "auto:AUTO",
     "vem": "variational.vem:VEM",

@@ -1,4 +1,11 @@
-"""One step, as it is told to threads or to workers: a map over the documents, then an update of each block of words."""
+"""A step: the unit of work that a stage gives to threads or to workers. It has up to three parts, in this order.
+
+1. The *map* goes over the documents with the model fixed, and counts their tokens by word and topic.
+2. The *updates* make each block's next rows, from its present rows and the map's counts.
+3. The *reports* compute small sums from the updated blocks.
+
+The stage gets back only the small sums of the map and the reports. The rows stay in their blocks.
+"""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
@@ -17,7 +24,7 @@ _BLOCK_FUNCTIONS: dict[str, Callable[..., Any]] = {}
 
 
 def block_function[Function: Callable[..., Any]](function: Function) -> Function:
-    """Let a step name this function of a module in `methods`. It must treat each word alike in any block."""
+    """Let steps use this function of a module in `methods`. Its result must not depend on where blocks are cut."""
     _BLOCK_FUNCTIONS[_name(function)] = function
     return function
 
@@ -33,24 +40,29 @@ def _named(name: str, arguments: dict[str, Any]) -> partial[Any]:
 
 @dataclass(frozen=True, eq=False)
 class Step:
-    map: str | None = None  # a key of `methods.maps.MAPS`, or None to only update
-    number: int = 0  # of the iteration; it repeats after a roll-back
-    seed: int = 0
-    options: dict[str, Any] = field(default_factory=dict)  # the map's own
-    part: Literal["training", "held_out", "all"] = "training"
-    # Of the documents, dealt into `batches` by a hash of (seed, shuffle, key), only hand `batch` is mapped.
+    """A stage says what to do. The loop fills in `number`, `seed`, `seed_words`, and what to load and save."""
+
+    map: str | None = None  # a key of `methods.maps.MAPS`, or None for a step without a map
+    number: int = 0  # of the iteration in the run, from 1; it repeats after going back to a checkpoint
+    seed: int = 0  # the run's
+    options: dict[str, Any] = field(default_factory=dict)  # described by the map's class
+    part: Literal["training", "held_out", "all"] = "training"  # of the documents
+    # A hash of (seed, shuffle, key) puts each document in one of `batches` mini-batches. Only `batch` is mapped.
     batch: int = 0
     batches: int = 1
     shuffle: int = 0
-    least_tokens: float = 0  # words with fewer in the corpus are passed over
+    least_tokens: float = 0  # Words with fewer tokens in the corpus are skipped.
     reads: Literal["counts", "drawn"] = "counts"  # the blocks' table that the map takes for the model's rows
-    seed_words: list[int] = field(default_factory=list)  # the map returns their counts, as the table "seeds"
-    # Token assignments: the map has none, makes them afresh, or carries on from those of iteration `number - 1`.
+    seed_words: list[int] = field(default_factory=list)  # The map returns their counts, as the table "seeds".
+
+    # A sampler's state is z, the topic of each token. A map has none, starts it, or continues the last iteration's.
     state: Literal["none", "start", "continue"] = "none"
-    saved_state: list[str] = field(default_factory=list)  # files that hold those, if that iteration saved them
+    saved_state: list[str] = field(default_factory=list)  # the files that hold it, if the last iteration saved it
     save_state: bool = False
+
+    # The work on each block.
     updates: tuple[Update, ...] = ()  # in this order
-    reports: tuple[Report, ...] = ()  # of the updated blocks
+    reports: tuple[Report, ...] = ()
     save_blocks: bool = False
 
     @property
@@ -60,7 +72,7 @@ class Step:
 
     @property
     def awaits_blocks(self) -> bool:
-        """Otherwise the next step can be ordered while the blocks are still being updated."""
+        """Whether its result comes from the blocks. If not, the next step can be ordered during the updates."""
         return bool(self.reports) or self.save_blocks
 
     @property
@@ -73,7 +85,7 @@ class Step:
         return replace(block, mapped=None), add_statistics([report(block) for report in self.reports])
 
     def to_plain(self) -> dict[str, Any]:
-        """With its functions by name."""
+        """Its fields with each function replaced by its name, so that it can be sent to a worker."""
         calls = {key: [(_name(f.func), f.keywords) for f in getattr(self, key)] for key in ("updates", "reports")}
         return vars(self) | calls
 

@@ -1,4 +1,4 @@
-"""What all methods do with a block."""
+"""The updates and reports that several methods share."""
 
 from dataclasses import replace
 from functools import partial

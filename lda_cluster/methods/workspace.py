@@ -1,4 +1,4 @@
-"""What a map is lent by the process that runs it."""
+"""What the process that runs a map gives it: the model's rows, the kernels, and memory to reuse."""
 
 import math
 from collections.abc import Callable, Sequence
@@ -11,6 +11,7 @@ import numpy as np
 from lda_cluster.core.model import Model
 from lda_cluster.core.rows import PackedRows, Rows
 from lda_cluster.kernels import sparse, vector_kernel
+from lda_cluster.methods import tuning
 from lda_cluster.parallel import parallel_map
 
 VECTOR_BYTES = 64
@@ -59,7 +60,7 @@ class Workspace:
         """Aligned bytes. They are reused from step to step, which saves the page faults."""
         if len(self._memory.get(name, ())) < size + VECTOR_BYTES:
             self._memory.pop(name, None)  # let go of the old ones first
-            self._memory[name] = np.empty(size + size // 8 + VECTOR_BYTES, np.uint8)
+            self._memory[name] = np.empty(size + size // tuning.SPARE_MEMORY_ONE_IN + VECTOR_BYTES, np.uint8)
         start = -self._memory[name].ctypes.data % VECTOR_BYTES
         return self._memory[name][start : start + size]
 
@@ -69,9 +70,12 @@ class Workspace:
         """P(word | topic) + floor for each row, padded with zeros to whole vectors. `scales` multiply the counts."""
         width = math.ceil(model.n_topics / lanes) * lanes
         inverse_mass = model.inverse_mass(scales)
-        scale, base = np.zeros((2, width), np.float32)
+        scale, smoothing = np.zeros((2, width), np.float32)
         scale[: model.n_topics] = inverse_mass * model.unit * scales
-        base[: model.n_topics] = inverse_mass * model.eta + floor
+        smoothing[: model.n_topics] = inverse_mass * model.eta + floor
         table = self.memory("table", 4 * rows.length * width).view(np.float32).reshape(-1, width)
-        rows.each(lambda block, places, _: sparse.expand(block, places, scale, base, table), self.threads)
+        rows.each(
+            lambda block, places, _: sparse.expand(block, places, scale=scale, smoothing=smoothing, table=table),
+            self.threads,
+        )
         return table

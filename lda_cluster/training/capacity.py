@@ -15,9 +15,9 @@ from lda_cluster.cluster.placement import Placement
 from lda_cluster.errors import InputError
 from lda_cluster.paths import exists, retried
 from lda_cluster.store.corpus import Corpus
+from lda_cluster.training import tuning
 
 DENSE_METHODS = ("vem", "gibbs")  # they hold a float32 for each word and topic
-PROCESS_BYTES = 16 << 20  # Python and NumPy, apart from what processes share
 ASSIGNMENT_BYTES = 2  # a token's topic
 STORED_ENTRY_BYTES = 3  # a model's count and its topic, at their narrowest
 
@@ -51,7 +51,7 @@ def check_capacity(corpus: Corpus, method: str, topics: int, placement: Placemen
     table = 4 * words * topics if method in DENSE_METHODS else 0
     assignments = 0 if method == "vem" else ASSIGNMENT_BYTES * corpus.manifest.tokens
     # Every word is some worker's, so the fullest has at least an equal share of the rows.
-    each = PROCESS_BYTES + (table + assignments) / nodes
+    each = tuning.PROCESS_BYTES + (table + assignments) / nodes
     together = each * nodes if placement.launcher == "local" else each
     machine = min([psutil.virtual_memory().total, *_cgroup_limits()])
     for needed, limit in ((each, _process_limit()), (together, machine)):

@@ -1,4 +1,16 @@
-"""The one loop: each iteration maps the documents with the model fixed, and then updates it, block by block."""
+"""The training loop, which every method shares.
+
+    for each stage of the method's plan:                            methods/stage.py
+        until the stage has converged or used up its iterations:
+            the stage runs one or more steps, each of which         methods/step.py
+                maps the documents with the model fixed, and
+                updates each block of words from the map's counts
+            the stage learns the priors from the steps' sums
+            the loop records the objective, and saves a checkpoint if one is due
+
+A `Runner` carries out the steps, on threads or on workers, and holds the model's rows. If it loses any, the loop goes
+back to the last checkpoint and repeats the iterations since then, which gives the same result.
+"""
 
 import time
 from collections.abc import Callable, Sequence
@@ -11,14 +23,14 @@ from lda_cluster.core.model import Model
 from lda_cluster.core.rows import Rows
 from lda_cluster.core.statistics import Statistics
 from lda_cluster.mapping.runner import Runner, StateLostError
-from lda_cluster.methods.anchors import Anchors
 from lda_cluster.methods.hashing import stream
-from lda_cluster.methods.stage import Stage, Turn
+from lda_cluster.methods.seed_words import SeedWords
+from lda_cluster.methods.stage import Iteration, Stage
 from lda_cluster.methods.step import Step
 from lda_cluster.progress import log
 from lda_cluster.store.checkpoint import Checkpoint, Checkpoints
 
-Trace = list[dict[str, Any]]
+Trace = list[dict[str, Any]]  # a record of each iteration so far, as in progress.json
 
 
 @dataclass
@@ -29,17 +41,14 @@ class Loop:
     seed: int
     checkpoint_seconds: float
     on_iteration: Callable[[Trace], None]
-    anchors: Anchors = field(default_factory=Anchors)
+    seed_words: SeedWords = field(default_factory=SeedWords)
 
     def run(self, start: Callable[[], Model]) -> tuple[Chain, Trace]:
-        """From the last checkpoint, or the first model, to a chain that has its rows again.
-
-        Where checkpoints fall has no effect on the result.
-        """
+        """Train from the last checkpoint, or else from `start()`. The returned chain's model has all its rows."""
         while True:
-            now, trace = self._load(start)
+            current, trace = self._load(start)
             try:
-                chain = self._run_from(now, trace)
+                chain = self._run_stages(current, trace)
                 rows = replace(Rows.stacked(self.runner.counts()), width=chain.model.n_topics)
             except StateLostError:
                 log.info("Part of the state was lost with a worker or a file. Going back to the last checkpoint.")
@@ -47,6 +56,7 @@ class Loop:
                 return replace(chain, model=replace(chain.model, rows=rows)), trace
 
     def _load(self, start: Callable[[], Model]) -> tuple[Checkpoint, Trace]:
+        """Give the runner the blocks to start from, and return the rest of the state."""
         if latest := self.checkpoints.latest():
             log.info("Resuming after iteration %d.", latest[0].iterations)
             self.runner.load(self.checkpoints.blocks(latest[0]))
@@ -55,7 +65,7 @@ class Loop:
         self.runner.load(blocks_of(model.rows))
         return Checkpoint(Chain.starting_from(model.without_rows())), []
 
-    def _run_from(self, now: Checkpoint, trace: Trace) -> Chain:
+    def _run_stages(self, current: Checkpoint, trace: Trace) -> Chain:
         last_saved = time.monotonic()
         first_stage = [stage.name for stage in self.stages].index(trace[-1]["stage"]) if trace else 0
         for stage in self.stages[first_stage:]:
@@ -63,39 +73,45 @@ class Loop:
             objectives, topics = ([record[key] for record in records] for key in ("objective", "topics"))
             while len(objectives) < stage.iterations and not stage.converged(objectives, topics):
                 due = time.monotonic() - last_saved >= self.checkpoint_seconds or self.runner.wants_checkpoint
-                now = self._iterate(stage, now, len(objectives), trace, save=due)
+                current = self._run_iteration(stage, current, len(objectives), trace, save=due)
                 objectives.append(trace[-1]["objective"])
                 topics.append(trace[-1]["topics"])
                 if due:
-                    self.checkpoints.save(now, trace)
+                    self.checkpoints.save(current, trace)
                     last_saved = time.monotonic()
                 self.on_iteration(trace)
-        return now.chain
+        return current.chain
 
-    def _iterate(self, stage: Stage, now: Checkpoint, age: int, trace: Trace, *, save: bool) -> Checkpoint:
-        number, started, origins = now.iterations + 1, time.perf_counter(), now.chain.origins
+    def _run_iteration(self, stage: Stage, current: Checkpoint, index: int, trace: Trace, *, save: bool) -> Checkpoint:
+        """Add one iteration to the trace, and return the state after it. With `save`, write that state's files."""
+        number, started, origins = current.iterations + 1, time.perf_counter(), current.chain.origins
         state_files: list[str] = []
         step_seconds = 0.0
 
         def run(step: Step, model: Model) -> Statistics:
+            """Every step of the stage passes through here, so no method needs to know of checkpoints or seed words."""
             nonlocal step_seconds
             step_seconds -= time.perf_counter()
-            step = replace(step, number=number, seed=self.seed, saved_state=now.state_files, save_state=save)
-            statistics = self.anchors.run(lambda anchored: self.runner.run(anchored, model), step, origins)
+            step = replace(step, number=number, seed=self.seed, saved_state=current.state_files, save_state=save)
+            statistics = self.seed_words.run(lambda seeded: self.runner.run(seeded, model), step, origins)
             if step.map:
                 state_files.extend(statistics.saved_files)
             step_seconds += time.perf_counter()
             return statistics
 
-        turn = Turn(run, stream(self.seed, number), age, self.anchors.places(origins))
-        chain, objective = stage.iterate(now.chain, turn)
-        if chain.pending:
-            chain, _ = turn.apply(chain)
+        iteration = Iteration(run, stream(self.seed, number), index, self.seed_words.places(origins))
+        chain, objective = stage.iterate(current.chain, iteration)
+        if chain.pending:  # The stage has split, merged or scaled topics.
+            chain, _ = iteration.update_blocks(chain)
         block_files = sorted(run(Step(save_blocks=True), chain.model).saved_files) if save else []
         seconds = time.perf_counter() - started
-        own = {"priors_seconds": seconds - step_seconds}
-        costs = {name: cost for name, cost in self.runner.costs.items() if not name.endswith("_cpu")} | own
-        self.runner.costs.clear()
+        costs = self._take_costs() | {"priors_seconds": seconds - step_seconds}
         outcome = {"objective": objective, "topics": chain.model.n_topics}
         trace.append({"iteration": number, "stage": stage.name, "seconds": seconds, **outcome, "costs": costs})
         return Checkpoint(chain, number, state_files, block_files)
+
+    def _take_costs(self) -> dict[str, float]:
+        """The runner's seconds and bytes for each phase since the last call."""
+        costs: dict[str, float] = {name: cost for name, cost in self.runner.costs.items() if not name.endswith("_cpu")}
+        self.runner.costs.clear()
+        return costs

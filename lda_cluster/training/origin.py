@@ -13,19 +13,18 @@ from lda_cluster.errors import InputError
 from lda_cluster.methods.registry import method_of
 from lda_cluster.methods.regrouping.regroup import keep
 from lda_cluster.methods.settings import Settings
-from lda_cluster.methods.stage import chosen
+from lda_cluster.methods.stage import or_default
 from lda_cluster.methods.start import mean_weight, random_start, starting_alpha
 from lda_cluster.paths import exists, is_folder
 from lda_cluster.store.corpus import Corpus
 from lda_cluster.store.ldac import is_ldac_model, read_ldac_model
 from lda_cluster.store.run import Run
 from lda_cluster.store.trained import TrainedModel
-
-DEFAULT_TOPICS = 50
+from lda_cluster.training import tuning
 
 
 def first_model(corpus: Corpus, settings: Settings) -> TrainedModel:
-    """Over the corpus's words, with the topic ids and labels that the result will keep."""
+    """The model to start from, over the corpus's words, with the topic ids and labels that the result will keep."""
     learns_topics = method_of(settings).learns_topics
 
     def first_alpha(n_topics: int) -> np.ndarray:
@@ -34,13 +33,17 @@ def first_model(corpus: Corpus, settings: Settings) -> TrainedModel:
         return np.full(n_topics, settings.alpha / n_topics if learns_topics else settings.alpha)
 
     if settings.init is None:
-        usual = min(DEFAULT_TOPICS, chosen(settings.max_topics, DEFAULT_TOPICS)) if learns_topics else DEFAULT_TOPICS
-        alpha = first_alpha(chosen(settings.topics, usual))
+        usual = tuning.DEFAULT_TOPICS
+        if learns_topics and settings.max_topics is not None:
+            usual = min(usual, settings.max_topics)
+        alpha = first_alpha(or_default(settings.topics, usual))
         return _named(random_start(corpus, alpha, settings.seed), corpus, settings)
     start = load_for(corpus, Path(settings.init), settings)
     n_topics = start.model.n_topics
     if settings.topics not in (None, n_topics) and not learns_topics:
-        raise InputError(f"--topics is {settings.topics}, but {settings.init} has {n_topics} topics.")
+        raise InputError(
+            f"--topics is {settings.topics}, but {settings.init} has {n_topics} topics. Leave out --topics."
+        )
     return start if settings.alpha is None else replace(start, model=replace(start.model, alpha=first_alpha(n_topics)))
 
 

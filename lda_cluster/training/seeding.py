@@ -1,4 +1,4 @@
-"""From the user's seed words to anchors in a first model."""
+"""Finding the user's seed words in the vocabulary, and giving each name a topic of the first model."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -7,11 +7,10 @@ import numpy as np
 
 from lda_cluster.core.model import Model
 from lda_cluster.errors import InputError
-from lda_cluster.methods.anchors import Anchors, anchored
+from lda_cluster.methods.seed_words import SeedWords, credit_to_topics
 from lda_cluster.progress import log
 from lda_cluster.store.trained import TrainedModel
-
-FIRST_TOKENS = 10  # a seed word's head start over the near-uniform first model
+from lda_cluster.training import tuning
 
 
 def _rows_of(words: Sequence[str], trained: TrainedModel) -> dict[str, list[int]]:
@@ -28,10 +27,10 @@ def _rows_of(words: Sequence[str], trained: TrainedModel) -> dict[str, list[int]
     return found
 
 
-def seed_topics(start: TrainedModel, seed_words: Mapping[str, Sequence[str]]) -> tuple[TrainedModel, Anchors]:
+def seed_topics(start: TrainedModel, seed_words: Mapping[str, Sequence[str]]) -> tuple[TrainedModel, SeedWords]:
     """Named topics take the first places, in order. In an earlier model they keep the ones that they had."""
     if not seed_words:
-        return replace(start, seeded={}), Anchors()
+        return replace(start, seeded={}), SeedWords()
     ids, model = start.topic_ids.tolist(), start.model
     if len(seed_words) > len(ids):
         raise InputError(
@@ -45,7 +44,10 @@ def seed_topics(start: TrainedModel, seed_words: Mapping[str, Sequence[str]]) ->
             log.warning("Unknown seed words for %r, not in the corpus's vocabulary: %s.", name, ", ".join(unknown))
         rows = sorted({row for word in words for row in rows_of[word]})
         if not rows:
-            raise InputError(f"None of the seed words for {name!r} is in the corpus's vocabulary.")
+            raise InputError(
+                f"None of the seed words for {name!r} is in the corpus's vocabulary. "
+                "`ldacluster vocab` lists the words that are."
+            )
         if name not in seeded:
             # In a trained model, the name goes to the free topic that already has most of its words.
             affinity = model.rows.take(np.array(rows)).column_sums() * bool(model.eta < 1)
@@ -53,7 +55,8 @@ def seed_topics(start: TrainedModel, seed_words: Mapping[str, Sequence[str]]) ->
             seeded[name] = ids[max(free, key=lambda place: affinity[place])]
             labels[seeded[name]] = name
         pairs += [(row, ids.index(seeded[name])) for row in rows]
-    anchors = Anchors(*np.array(pairs).T)
-    seeded_rows = anchored(model.rows, anchors.words, anchors.topics, least=round(FIRST_TOKENS / model.unit))
+    found = SeedWords(*np.array(pairs).T)
+    least = round(tuning.SEED_WORD_TOKENS / model.unit)
+    seeded_rows = credit_to_topics(model.rows, found.words, found.topics, least)
     model = Model.of(seeded_rows, model.unit, model.alpha, model.eta)
-    return replace(start, model=model, labels=labels, seeded=seeded), anchors
+    return replace(start, model=model, labels=labels, seeded=seeded), found

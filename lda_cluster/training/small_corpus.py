@@ -1,28 +1,22 @@
-"""How many topics a corpus can carry, by its size alone."""
+"""How many topics a corpus can support, by its size alone."""
 
 from lda_cluster.methods.registry import method_of
 from lda_cluster.methods.settings import Settings
 from lda_cluster.methods.start import mean_weight
 from lda_cluster.progress import log
 from lda_cluster.store.corpus import Corpus
-
-# With fewer documents for each topic, single documents take topics for themselves, however long they are.
-DOCUMENTS_PER_TOPIC = 7
-# With fewer tokens, chance puts unrelated words among a topic's top ten.
-TOKENS_PER_TOPIC = 1000
-# Topics worsen gradually, so only this many times the suitable number is too many.
-TOLERANCE = 2
+from lda_cluster.training.tuning import FEWEST_DOCUMENTS_PER_TOPIC, FEWEST_TOKENS_PER_TOPIC, TOLERANCE
 
 
 def suitable_topics(corpus: Corpus) -> int:
-    """About the most that its training documents carry well. At least 2, since one topic tells nothing."""
+    """About the most topics that the training documents support. It is at least 2, since one topic tells nothing."""
     tokens = corpus.manifest.tokens / min(1, mean_weight(corpus))  # a small weight still stands for a token
-    most = min(corpus.manifest.documents / DOCUMENTS_PER_TOPIC, tokens / TOKENS_PER_TOPIC)
+    most = min(corpus.manifest.documents / FEWEST_DOCUMENTS_PER_TOPIC, tokens / FEWEST_TOKENS_PER_TOPIC)
     return max(2, int(most * (1 - corpus.holdout)))
 
 
 def warn_if_too_small(corpus: Corpus, settings: Settings, topics: int) -> None:
-    """Not where an earlier model sets the number, as in each night's rerun, or where the method learns it."""
+    """There is no warning where an earlier model sets the number, as in a rerun, or where the method learns it."""
     if settings.init is not None or method_of(settings).learns_topics:
         return
     if topics > TOLERANCE * (suitable := suitable_topics(corpus)):

@@ -1,4 +1,4 @@
-"""How a run stands, from its files alone, so that any machine can ask."""
+"""A run's status. It is read from the run's files alone, so that any machine can ask."""
 
 from collections import Counter
 from pathlib import Path
@@ -9,15 +9,12 @@ from lda_cluster.paths import exists
 from lda_cluster.store.exchange import read_roster
 from lda_cluster.store.lock import live_holder
 from lda_cluster.store.run import IMPORTED, Run
-
-RECENT_ITERATIONS = 5
-# How long a master on another machine has to show that it lives.
-PATIENCE_SECONDS = 3.0
+from lda_cluster.training import tuning
 
 
 def run_status(folder: Path) -> dict[str, Any]:
     run = Run(folder)
-    master = live_holder(run.folder, PATIENCE_SECONDS)
+    master = live_holder(run.folder, tuning.STATUS_WAIT_SECONDS)
     # A master may not have written its settings yet. Otherwise this refuses a folder that is not a run.
     settings = run.info().settings if exists(run.info_path) or not master else {}
     progress = run.progress()
@@ -30,7 +27,7 @@ def run_status(folder: Path) -> dict[str, Any]:
     last = iterations[-1] if iterations else {}
     seconds_left = None
     if iterations and planned and state != "finished":
-        pace = fmean(record["seconds"] for record in iterations[-RECENT_ITERATIONS:])
+        pace = fmean(record["seconds"] for record in iterations[-tuning.RECENT_ITERATIONS :])
         seconds_left = pace * (planned - len(iterations))
     return {
         "state": state,

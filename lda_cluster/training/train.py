@@ -1,4 +1,4 @@
-"""`train`: a run folder from its first file to its model."""
+"""`train`: check the job, plan its stages, run the loop, and write the model into the run's folder."""
 
 import shutil
 import time
@@ -29,7 +29,7 @@ from lda_cluster.training.loop import Loop, Trace
 from lda_cluster.training.origin import first_model, last_model
 from lda_cluster.training.seeding import seed_topics
 from lda_cluster.training.small_corpus import warn_if_too_small
-from lda_cluster.training.tuning import CHECKPOINT_SECONDS
+from lda_cluster.training.tuning import CHECKPOINT_SECONDS, PROGRESS_SECONDS, PROGRESS_WAIT_FACTOR
 from lda_cluster.version import VERSION
 
 
@@ -53,15 +53,17 @@ def train(
         settings = replace(settings, init=str(Path(settings.init).resolve()))
     _check_folder(run, corpus, settings)
     if exists(run.model_path):
-        run.model()  # names it if it is damaged
-        _remove_scratch(run)  # what a kill just after the model was written left
+        run.model()  # This raises an error if the file is damaged.
+        _remove_scratch(run)  # A kill just after the model was written would have left it.
         log.info("%s is already trained.", out)
         return run
     if not corpus.has_training_words():
-        raise InputError(f"{corpus_folder} has no words to train on. Hold out or prune less.")
+        raise InputError(
+            f"{corpus_folder} has no words to train on. Lower --holdout, or split it again and keep more words."
+        )
     method = method_of(settings)
-    start, anchors = seed_topics(first_model(corpus, settings), settings.seed_words)
-    # Its rows are let go once their owners have them. Only a loss before the first checkpoint needs them again.
+    start, seed_words = seed_topics(first_model(corpus, settings), settings.seed_words)
+    # The first model's rows are freed once the runner has them. They are made again if they are lost.
     unused, start = [start.model], replace(start, model=start.model.without_rows())
 
     def starting_model() -> Model:
@@ -88,7 +90,7 @@ def train(
             sizes = f"{start.model.n_topics:,} topics, {corpus.manifest.documents:,} documents"
             log.info("Training %s and %s words (%s).", sizes, f"{corpus.manifest.words:,}", runner.instruction_set)
             with _reporting(run, planned) as report:
-                loop = Loop(stages, runner, checkpoints, settings.seed, checkpoint_seconds, report, anchors)
+                loop = Loop(stages, runner, checkpoints, settings.seed, checkpoint_seconds, report, seed_words)
                 chain, trace = loop.run(starting_model)
         finished = last_model(start, method.finish(chain, settings, corpus))
         manifest = corpus.manifest
@@ -106,7 +108,7 @@ def _remove_scratch(run: Run) -> None:
 
 
 def _resumed_instruction_set(run: Run, plan: list[dict[str, Any]]) -> str | None:
-    """None for a run that starts from nothing. So does one that other code began: two plans must not mix."""
+    """The instruction set to resume with, or None to start afresh, as after a change of release or plan."""
     if not exists(run.info_path):
         return None
     info = run.info()
@@ -181,7 +183,6 @@ def _reporting(run: Run, planned: int) -> Iterator[Callable[[Trace], None]]:
             shown, now = len(trace), time.monotonic()
             if now >= next_write:
                 run.write_progress({"finished": False, "planned_iterations": planned, "iterations": trace})
-                # A long trace is slow to write, so it is written more rarely.
-                next_write = now + max(0.5, 100 * (time.monotonic() - now))
+                next_write = now + max(PROGRESS_SECONDS, PROGRESS_WAIT_FACTOR * (time.monotonic() - now))
 
         yield report

@@ -7,7 +7,7 @@ import numpy as np
 from lda_cluster.core.blocks import Block
 from lda_cluster.core.rows import Rows
 from lda_cluster.core.statistics import add_statistics
-from lda_cluster.methods.stage import Turn
+from lda_cluster.methods.stage import Iteration
 from lda_cluster.methods.step import Step
 from lda_cluster.store.messages import from_message, to_message
 
@@ -22,8 +22,8 @@ class Blocks:
         self.blocks, reports = zip(*map(step.update, self.blocks), strict=True)
         return add_statistics(reports)
 
-    def turn(self):
-        return Turn(self.run, 1, 0, np.empty(0, int))
+    def iteration(self):
+        return Iteration(self.run, 1, 0, np.empty(0, int))
 
     def rows(self, table="counts"):
         return Rows.stacked([getattr(block, table) for block in self.blocks])

@@ -23,7 +23,7 @@ COUNTS = [0, 1, 7, 0, 0, 12, 300, 0]
 def drawn(draw, counts, eta, pieces=3):
     model = Model.of(Rows.from_dense(counts), 1.0, np.ones(counts.shape[1]), eta)
     blocks = Blocks(model.rows, pieces)
-    model = draw(model.without_rows(), blocks.turn())
+    model = draw(model.without_rows(), blocks.iteration())
     return replace(model, rows=blocks.rows("drawn"))
 
 

@@ -42,9 +42,9 @@ def agreement(folder, iterations, **bias):
     (stage,) = method_of(settings).plan(settings, corpus, 2)
     visited, draw = [], bias.get("draw", stage.draw)
 
-    def watch(model, turn):
+    def watch(model, iteration):
         visited.append(tuple(runner.counts()[0].to_dense()[:, 0]))
-        return draw(model, turn)
+        return draw(model, iteration)
 
     runner = Threads(Engine(corpus, choose_instruction_set(), 1, folder))
     loop = Loop([replace(stage, draw=watch)], runner, Checkpoints(folder / "saved"), 0, np.inf, lambda trace: None)
@@ -59,4 +59,7 @@ def test_gibbs_samples_the_exact_posterior(tmp_path):
 
 
 def test_a_draw_with_the_wrong_prior_is_caught(tmp_path):
-    assert agreement(tmp_path, 4000, draw=lambda model, turn: draw_dirichlet(replace(model, eta=2 * ETA), turn)) < 1e-4
+    assert (
+        agreement(tmp_path, 4000, draw=lambda model, iteration: draw_dirichlet(replace(model, eta=2 * ETA), iteration))
+        < 1e-4
+    )

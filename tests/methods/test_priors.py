@@ -12,8 +12,9 @@ from lda_cluster.core.blocks import Block
 from lda_cluster.core.model import Model
 from lda_cluster.core.rows import Rows
 from lda_cluster.kernels.sharpening import sharpen
-from lda_cluster.methods.samplers.eta import LARGEST_ETA, learn_eta, report_cell_counts
+from lda_cluster.methods.samplers.eta import learn_eta, report_cell_counts
 from lda_cluster.methods.settings import DEFAULT_ETA
+from lda_cluster.methods.tuning import LARGEST_ETA
 
 
 def learned(counts):

@@ -25,8 +25,9 @@ from lda_cluster.methods.regrouping.merging import (
     ward_costs,
     ward_places,
 )
-from lda_cluster.methods.regrouping.regroup import SPLIT_NOISE, keep, merge, move, scale, split
+from lda_cluster.methods.regrouping.regroup import keep, merge, move_topics, scale_topics, split_topics
 from lda_cluster.methods.step import Step
+from lda_cluster.methods.tuning import TOPIC_SPLIT_NOISE
 from lda_cluster.store.assignments import read_assignments
 from tests.corpora import planted, write_corpus
 from tests.methods.blocks import Blocks
@@ -44,7 +45,7 @@ def some_chain(seed, n_topics=6):
 def changed(chain, change, pieces):
     """The chain and its dense counts, which must be the same whether it has its rows or its blocks have them."""
     whole, blocks = change(chain), Blocks(chain.model.rows, pieces)
-    apart, _ = blocks.turn().apply(change(replace(chain, model=chain.model.without_rows())))
+    apart, _ = blocks.iteration().update_blocks(change(replace(chain, model=chain.model.without_rows())))
     counts = blocks.rows().to_dense()
     np.testing.assert_array_equal(whole.model.rows.to_dense(), counts)
     np.testing.assert_array_equal(apart.model.totals, counts.sum(axis=0))
@@ -55,7 +56,7 @@ def changed(chain, change, pieces):
 @given(SEEDS, PIECES, st.permutations([-1, 0, 0, 1, 2, 2]))
 def test_moving_adds_and_drops_columns(seed, pieces, places):
     (chain, counts), places = some_chain(seed), np.array(places)
-    moved, result = changed(chain, lambda chain: move(chain, places), pieces)
+    moved, result = changed(chain, lambda chain: move_topics(chain, places), pieces)
     belongs = places[:, None] == np.arange(3)
     np.testing.assert_array_equal(result, counts @ belongs)
     np.testing.assert_array_equal(moved.model.totals, result.sum(axis=0))
@@ -65,21 +66,21 @@ def test_moving_adds_and_drops_columns(seed, pieces, places):
 
 
 @given(SEEDS, PIECES)
-def test_splitting_keeps_every_token_and_gives_each_twin_about_half(seed, pieces):
+def test_splitting_keeps_every_token_and_gives_each_part_about_half(seed, pieces):
     chain, counts = some_chain(seed)
-    parted, result = changed(chain, lambda chain: split(chain, np.array([4, 1]), seed), pieces)
+    parted, result = changed(chain, lambda chain: split_topics(chain, np.array([4, 1]), seed), pieces)
     tokens = result * parted.model.unit
     np.testing.assert_array_equal(tokens[:, [0, 2, 3, 5]], counts[:, [0, 2, 3, 5]])
     np.testing.assert_array_equal(tokens[:, [1, 4]] + tokens[:, 6:], counts[:, [1, 4]])
     shares = tokens[:, 6:][counts[:, [1, 4]] > 0] / counts[:, [1, 4]][counts[:, [1, 4]] > 0]
-    assert 0.02 < np.abs(shares - 0.5).max() < SPLIT_NOISE + parted.model.unit
+    assert 0.02 < np.abs(shares - 0.5).max() < TOPIC_SPLIT_NOISE + parted.model.unit
     assert parted.origins.tolist() == [0, 1, 2, 3, 4, 5, -1, -1]
 
 
 @given(SEEDS, PIECES)
 def test_scaling_and_reordering_follow_each_other(seed, pieces):
     (chain, counts), sizes, order = some_chain(seed), np.arange(1.0, 7), np.array([5, 0, 3])
-    _, result = changed(chain, lambda chain: keep(scale(chain, sizes), order), pieces)
+    _, result = changed(chain, lambda chain: keep(scale_topics(chain, sizes), order), pieces)
     expected = counts / counts.sum(axis=0) * counts.sum() * sizes / sizes.sum()
     np.testing.assert_allclose(result, expected[:, order], atol=0.501)
 

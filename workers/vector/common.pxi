@@ -26,7 +26,11 @@ cdef extern from "vector.h" nogil:
     void prefetch_far(const void*)
     int count_bits "__builtin_popcountll"(uint64_t)
 
-lanes = LANES
+cdef enum:
+    # The start of the next document is fetched early. The processor notices a longer document's reads by itself.
+    PREFETCHED_ENTRIES = 128
+
+lanes = LANES  # the floats in a vector
 
 
 cdef inline int64_t vectors_for(int64_t length) noexcept nogil:
@@ -40,7 +44,7 @@ cdef void* scratch(list owner, int64_t size) except NULL:
     return <void*>((<size_t>&memory[0] + 63) & ~<size_t>63)
 
 
-cdef struct Batch:
+cdef struct Batch:  # the arrays of a `core.documents.Documents`
     int64_t size
     const uint64_t* keys
     const int64_t* starts

@@ -1,11 +1,13 @@
-"""The variational E-step of LDA.
+"""The variational E-step of LDA (Blei, Ng and Jordan 2003). lda_cluster/core/model.py defines the symbols.
 
-For a document with counts c over its words' rows B of the table, from γ = α + sum(c) / K:
+Let c (n,) be the counts of a document's n distinct words, and B (n, K) their rows of Φ. ψ is the digamma function.
+From γ = α + sum(c) / K, each inner iteration computes
 
     weight = exp(ψ(γ));  ratio = c / (B @ weight);  γ = α + weight * (ratio @ B)
 
-until γ settles. φ = ratio[:, None] * B * weight is formed only at the end. B is gathered once and transposed, so that
-words run across a vector's lanes. A topic that has died in the document is then skipped at no cost.
+until γ settles. The paper's φ, each word's probability of each topic, is ratio[:, None] * B * weight / c[:, None], and
+is formed only at the end. B is gathered once and transposed, so that words run across a vector's lanes. A topic that
+has been dropped from the document is then skipped at no cost. The other topics are called live.
 """
 
 from libc.math cimport INFINITY, fabsf, llrint
@@ -16,6 +18,10 @@ include "tally.pxi"
 
 cdef enum:
     BLOCK = 8  # vectors of words that are kept in registers at once
+    # Vectors of the next document's rows that each inner iteration fetches. Many more would stall the arithmetic.
+    PREFETCHED_VECTORS = 48
+    # Topics are dropped only once one in this many can go, since for fewer, moving the rest costs more than it saves.
+    DROP_ONE_IN = 4
 
 
 cdef struct Settings:
@@ -24,7 +30,7 @@ cdef struct Settings:
     int64_t n_topics
     const float* alpha
     float alpha_sum
-    int max_sweeps
+    int inner_iterations
     float tolerance
     float token_tolerance
     float bound_tolerance
@@ -80,14 +86,14 @@ cdef inline void gather(const Settings* settings, const Batch* batch, int64_t in
     index = min(index + 1, batch.size - 1)
     doc.upcoming, doc.upcoming_end = batch.words + batch.starts[index], batch.words + batch.stops[index]
     index = min(index + 1, batch.size - 1)
-    for i in range(batch.starts[index], min(batch.stops[index], batch.starts[index] + 128), 16):
+    for i in range(batch.starts[index], min(batch.stops[index], batch.starts[index] + PREFETCHED_ENTRIES), 16):
         prefetch(batch.words + i)
         prefetch(batch.counts + i)
 
 
 cdef inline void prefetch_rows(const Settings* settings, const Batch* batch, Document* doc) noexcept nogil:
-    """A few with each sweep, so that the memory works while the processor does."""
-    cdef const int32_t* end = min(doc.upcoming + 48 // settings.row_vectors, doc.upcoming_end)
+    """Fetch a few of the next document's rows, so that the wait for memory overlaps with the arithmetic."""
+    cdef const int32_t* end = min(doc.upcoming + PREFETCHED_VECTORS // settings.row_vectors, doc.upcoming_end)
     cdef const char* row
     cdef int64_t i
     while doc.upcoming < end:
@@ -126,7 +132,7 @@ cdef inline void multiply_block(Document* doc, int64_t first, int size) noexcept
         products[j] = product
 
 
-cdef inline float sweep(Document* doc) noexcept nogil:
+cdef inline float update_gamma(Document* doc) noexcept nogil:
     """Update γ from the weights. Returns the sum of its changes."""
     cdef int64_t i, first = 0
     while doc.vectors - first >= BLOCK:
@@ -171,11 +177,11 @@ cdef inline void set_live(Document* doc, int64_t live) noexcept nogil:
         doc.products[j] = splat(0)
 
 
-cdef inline void drop_dead_topics(Document* doc, float threshold) noexcept nogil:
+cdef inline void drop_unused_topics(Document* doc, float threshold) noexcept nogil:
     cdef int64_t j, alive = 0
     for j in range(vectors_for(doc.live)):
         alive += count_bits(at_least(doc.expected[j], splat(threshold)))
-    if 4 * alive > 3 * doc.live:  # too few to pay for the move
+    if DROP_ONE_IN * alive > (DROP_ONE_IN - 1) * doc.live:
         return
     cdef float* alpha = <float*>doc.alpha
     cdef float* expected = <float*>doc.expected
@@ -189,7 +195,7 @@ cdef inline void drop_dead_topics(Document* doc, float threshold) noexcept nogil
 
 
 cdef inline float bound(const Settings* settings, const Document* doc) noexcept nogil:
-    """lda-c's bound. With γ - α equal to the sum of φ, its terms in E[log θ] cancel, and a dead topic's vanish."""
+    """lda-c's bound. With γ - α equal to the sum of φ, its terms in E[log θ] cancel, and a dropped one's vanish."""
     cdef vf terms, total = splat(0)
     cdef int64_t i
     for i in range(doc.vectors):
@@ -202,34 +208,35 @@ cdef inline float bound(const Settings* settings, const Document* doc) noexcept 
 
 
 cdef void fit(const Settings* settings, const Batch* batch, Document* doc) noexcept nogil:
-    cdef int64_t k, sweeps = 0, n_topics = settings.n_topics
+    cdef int64_t k, done = 0, n_topics = settings.n_topics
     cdef float change, previous, current = 0, even_share = doc.tokens / n_topics
     for k in range(n_topics):
         doc.topics[k], (<float*>doc.alpha)[k] = k, settings.alpha[k]
         (<float*>doc.present)[k], (<float*>doc.expected)[k] = 1, even_share
     set_live(doc, n_topics)
-    # The cap lets some topic survive however small the counts are.
+    # The threshold is at most half an even share, so that some topic stays however small the counts are.
     cdef float threshold = min(settings.drop_below, <float>0.5 * even_share)
     cdef float settled = min(settings.tolerance * n_topics, settings.token_tolerance * doc.tokens)
     while True:
         prefetch_rows(settings, batch, doc)
-        if sweeps:
+        if done:
             update_weights(doc)
         else:
-            # γ itself: exp(ψ(γ)) of a short document's tiny γ would hand every word to the topic with the largest α.
+            # The first weights are γ itself. With a short document's tiny γ, exp(ψ(γ)) would give every word to the
+            # topic with the largest α.
             for k in range(vectors_for(n_topics)):
                 doc.weight[k] = (doc.alpha[k] + doc.expected[k]) * doc.present[k]
-        change = sweep(doc)
-        sweeps += 1
-        # The first sweep is no variational update, so its change says nothing of whether γ has settled.
-        if sweeps >= settings.max_sweeps or (sweeps > 1 and change < settled):
+        change = update_gamma(doc)
+        done += 1
+        # The first inner iteration is no variational update, so its change says nothing of whether γ has settled.
+        if done >= settings.inner_iterations or (done > 1 and change < settled):
             return
         if settings.bound_tolerance > 0:
             previous, current = current, bound(settings, doc)
-            if sweeps > 1 and current - previous <= settings.bound_tolerance * fabsf(previous):
+            if done > 1 and current - previous <= settings.bound_tolerance * fabsf(previous):
                 return
         if threshold > 0:
-            drop_dead_topics(doc, threshold)
+            drop_unused_topics(doc, threshold)
 
 
 cdef void count_words(Document* doc, Adder* shared, float per_unit, bint carry, uint64_t key) noexcept nogil:
@@ -285,7 +292,7 @@ def run(
     const float[:, ::1] table,
     alpha,
     *,
-    int max_sweeps,
+    int inner_iterations,
     float tolerance,
     double sum_unit,
     float token_tolerance=INFINITY,
@@ -297,18 +304,29 @@ def run(
     float[:, ::1] expected=None,
     double[::1] lengths=None,
 ):
-    """Fit each document. `table[row, topic]` is P(word | topic), aligned, and padded to whole vectors.
+    """Fit γ to each of D documents, with Φ fixed.
 
-    A document has settled when γ's mean change is under `tolerance`, and its whole change under `token_tolerance`
-    times its tokens. Expected counts go into `tally` in multiples of `unit`, or else γ - α and the token count of each document into
-    the zeroed `expected` and `lengths`. Returns sums over the documents that have words, in multiples of `sum_unit`.
+    documents: a `Documents`, whose `word_rows` point into `table`.
+    table (V, K padded with zeros to whole vectors): Φ, aligned to a vector.
+    alpha (K,) float64: α.
+    inner_iterations: the most updates of one document's γ.
+    tolerance, token_tolerance: a document has settled when γ's mean change is under the first, and its whole change is
+        under the second times its tokens.
+    bound_tolerance: if above 0, it has also settled when its bound gains no more than this share.
+    drop_below: a topic with fewer expected tokens than this may be dropped from the document.
+    tally (V, K): a `Tally` that gains the expected counts, in multiples of `unit`. With `keep_totals`, they are rounded
+        so that each word keeps its whole count.
+    expected (D, K), lengths (D,): without a tally, these zeroed arrays receive γ - α and each document's tokens.
+
+    Returns int64 sums over the documents that have words. "documents" is their number. "tokens", "bound" and
+    "alpha" (K + 1,) are in multiples of `sum_unit`; the last is ψ(γ) - ψ(α) for each topic, and then ψ(Σγ) - ψ(Σα).
     """
     cdef Batch batch = batch_of(documents)
     cdef const float[::1] alpha32 = alpha.astype(np.float32)
     cdef int64_t n_topics = len(alpha), row_vectors = table.shape[1] // LANES
     cdef Settings settings = Settings(
         <const vf*>&table[0, 0], row_vectors, n_topics, &alpha32[0], alpha.sum(),
-        max_sweeps, tolerance, token_tolerance, bound_tolerance, drop_below, 1 / sum_unit,
+        inner_iterations, tolerance, token_tolerance, bound_tolerance, drop_below, 1 / sum_unit,
     )
     cdef int64_t by_word = (vectors_for((documents.stops - documents.starts).max(initial=0)) + 1) * sizeof(vf)
     cdef int64_t by_topic = row_vectors * sizeof(vf)

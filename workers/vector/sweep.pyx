@@ -1,11 +1,13 @@
-"""The sweep that all samplers share: with Φ fixed, each token in turn draws its topic k in proportion to
+"""The sweep that all samplers share (Magnusson et al. 2018). lda_cluster/core/model.py defines the symbols.
 
-    φ[word, k] * (α[k] + m[k]),     m counting the document's other tokens.
+With Φ fixed, each token in turn draws its topic k in proportion to
 
-With few topics that is one product of vectors. With many it is two buckets: the m term over the topics that the
-document has (its slots), and the α term by the word's running sums. Both are exact.
+    φ[word, k] * (α[k] + m[k]),     where m counts the document's other tokens in each topic.
 
-One draw waits on the last, so a vector of documents moves in step, a token each in every round.
+With few topics, that is one product of vectors. With many, it is the sum of two terms. The m term runs over the topics
+that the document has, each of which has a slot, and the α term uses the word's running sums. Both ways are exact.
+
+Each draw in a document must wait for the one before. So LANES documents are swept together, one token each per round.
 """
 
 from libc.string cimport memcpy, memset
@@ -18,7 +20,11 @@ include "vector/topic_index.pxi"
 
 cdef enum:
     AHEAD = 2  # tokens between a prefetch and its use
-    TRIES = 16
+    # A draw from the α term that lands on the token's own count is repeated, at most this often. Without a limit, a
+    # word that has no other count could be redrawn almost for ever.
+    MOST_REDRAWS = 16
+    UNROLLED_COUNT = 8  # Few words occur more often in a document, so listing this many rarely needs a branch.
+    PREFETCHED_GROUPS = 32  # of a word in the sparse index: four cache lines, which cover 1,024 topics
     NONE = -1
     UNASSIGNED = 0xFFFF
 
@@ -29,32 +35,32 @@ cdef struct Settings:
     const vf* table  # dense Φ
     Index index  # or sparse
     const float* alpha
-    const float* base  # by topic: the smoothing in φ
-    const float* own  # by topic: what one token adds to φ, if each is to be left out of its own draw
+    const float* smoothing  # by topic: η's part of φ
+    const float* one_token  # by topic: what one token adds to φ, if each is to be left out of its own draw
 
 
 cdef struct Document:
-    # By token: the one in hand, the first, and the end.
+    # By token: the current one, the first, and the end.
     int32_t* row
     uint16_t* topic
     int32_t* rows
     uint16_t* topics
     int32_t* rows_end
     int sweeps_left
-    int tries  # at the token in hand
+    int tries  # at the current token
     # By slot. With dense Φ, slot k is topic k.
     int slots
     int32_t* counts
-    float* weights  # α + m with dense Φ; with sparse Φ, the φ of the word in hand
+    float* weights  # α + m with dense Φ; with sparse Φ, the φ of the current word
     vf* running
     uint16_t* slot_topics
     int32_t* slot_of  # by topic, or NONE
-    int32_t row_in_hand
-    float own_weight  # what `weights` held before the token in hand was left out
+    int32_t current_row
+    float own_weight  # what `weights` held before the current token was left out
 
 
 cdef inline float without_own(const Settings* settings, float phi, int topic) noexcept nogil:
-    return max(phi - settings.own[topic], settings.base[topic])
+    return max(phi - settings.one_token[topic], settings.smoothing[topic])
 
 
 cdef inline const vf* dense_row(const Settings* settings, int32_t row, int vectors) noexcept nogil:
@@ -96,7 +102,7 @@ cdef inline int slot_for(Document* doc, int topic, int spare) noexcept nogil:
         else:
             spare = doc.slots
             doc.slots += 1
-        doc.slot_of[topic], doc.slot_topics[spare], doc.row_in_hand = spare, topic, NONE
+        doc.slot_of[topic], doc.slot_topics[spare], doc.current_row = spare, topic, NONE
     return doc.slot_of[topic]
 
 
@@ -106,16 +112,16 @@ cdef inline void take_out_sparse(const Settings* settings, Document* doc, bint l
     cdef const Group* groups = index.groups + upcoming * index.n_groups
     cdef int slot, topic
     prefetch(index.words + upcoming)
-    for slot in range(0, min(index.n_groups, 32), 8):
+    for slot in range(0, min(index.n_groups, PREFETCHED_GROUPS), 8):
         prefetch(groups + slot)
     prefetch(index.values + index.words[doc.row[1]].first)
     cdef float* weights = doc.weights
     cdef const uint16_t* slot_topics = doc.slot_topics
-    if row != doc.row_in_hand:
-        groups, doc.row_in_hand = index.groups + row * index.n_groups, row
+    if row != doc.current_row:
+        groups, doc.current_row = index.groups + row * index.n_groups, row
         for slot in range(doc.slots):
             topic = slot_topics[slot]
-            weights[slot] = look_up(index, groups, topic) + settings.base[topic]
+            weights[slot] = look_up(index, groups, topic) + settings.smoothing[topic]
     topic = doc.topic[0]
     if topic != UNASSIGNED:
         slot = doc.slot_of[topic]
@@ -135,10 +141,10 @@ cdef int draw_from_prior(const Settings* settings, Document* doc, uint64_t* rand
     if uniform_of(next_bits(random)) * mass < index.smoothing_mass or not word.prior_mass > 0:
         return draw_alias(index.smoothing, settings.n_topics, next_bits(random))
     cdef int topic = pick_topic(index, settings.alpha, doc.row[0], next_uniform(random))
-    if settings.own and topic == doc.topic[0] and doc.tries < TRIES:
+    if settings.one_token and topic == doc.topic[0] and doc.tries < MOST_REDRAWS:
         # φ counts the token itself, so that share of it is rejected.
         value = look_up(index, index.groups + doc.row[0] * index.n_groups, topic)
-        if uniform_of(next_bits(random)) * value < settings.own[topic]:
+        if uniform_of(next_bits(random)) * value < settings.one_token[topic]:
             doc.tries += 1
             return NONE
     return topic
@@ -175,9 +181,9 @@ cdef inline int64_t list_tokens(const Batch* batch, int64_t index, int32_t* rows
     for i in range(batch.starts[index], batch.stops[index]):
         row = word_rows[words[i]]
         count = <int64_t>counts[i] if row >= 0 else 0
-        for j in range(8):  # enough for most words, without a branch
+        for j in range(UNROLLED_COUNT):
             rows[length + j] = row
-        for j in range(8, count):
+        for j in range(UNROLLED_COUNT, count):
             rows[length + j] = row
         length += count
     for j in range(AHEAD + 1):
@@ -199,12 +205,12 @@ cdef bint load(const Settings* settings, Job* job, Document* doc, uint64_t* rand
     job.next_topics += length
     # The next document is wanted in a few rounds, and too much else is read meanwhile for the processor to guess it.
     if job.next_document < job.batch.size:
-        for i in range(0, 128, 16):
+        for i in range(0, PREFETCHED_ENTRIES, 16):
             prefetch(job.batch.words + job.batch.starts[job.next_document] + i)
             prefetch(job.batch.counts + job.batch.starts[job.next_document] + i)
             prefetch(job.next_topics + 2 * i)
     doc.row, doc.rows_end, doc.topic, doc.topics = doc.rows, doc.rows + length, topics, topics
-    doc.sweeps_left, doc.row_in_hand = job.sweeps, NONE
+    doc.sweeps_left, doc.current_row = job.sweeps, NONE
     if job.scatter_over:
         for i in range(length):
             topics[i] = ((next_bits(random) >> 32) * job.scatter_over) >> 32
@@ -282,43 +288,43 @@ cdef inline void sweep(Settings* shared, Job* job, Document* docs, int dense_vec
     cdef uint64_t random[LANES]
     cdef int32_t lanes[LANES]
     cdef vf extras = splat(0), uniforms, rests, total
-    cdef int i, turn, slot, topic = 0, active = 0, vectors = dense_vectors
+    cdef int i, d, slot, topic = 0, active = 0, vectors = dense_vectors
     cdef Document* doc
     cdef const vf* row
     cdef vf* running
-    for turn in range(LANES):
-        sums[turn], random[turn] = splat(0), 0
+    for d in range(LANES):
+        sums[d], random[d] = splat(0), 0
     while active < LANES and load(shared, job, docs + active, random + active):
         take_out(&settings, docs + active, dense_vectors, leave_out)
         active += 1
     while active:
-        for turn in range(LANES):
-            (<float*>&uniforms)[turn] = uniform_of(next_bits(random + turn))
+        for d in range(LANES):
+            (<float*>&uniforms)[d] = uniform_of(next_bits(random + d))
         if not dense_vectors:
             slot = 1
-            for turn in range(active):
-                slot = max(slot, docs[turn].slots)
-                (<float*>&extras)[turn] = settings.index.words[docs[turn].row[0]].prior_mass + settings.index.smoothing_mass
+            for d in range(active):
+                slot = max(slot, docs[d].slots)
+                (<float*>&extras)[d] = settings.index.words[docs[d].row[0]].prior_mass + settings.index.smoothing_mass
             vectors = vectors_for(slot)
         # In the same order as below, which gives each document's last stores time to settle.
-        for turn in reversed(range(active)):
-            doc, total = docs + turn, splat(0)
+        for d in reversed(range(active)):
+            doc, total = docs + d, splat(0)
             running, row = doc.running, dense_row(&settings, doc.row[0], vectors) if dense_vectors else NULL
             for i in range(vectors):
                 total += (<vf*>doc.weights)[i] * (row[i] if dense_vectors else load_counts(doc.counts + i * LANES))
                 running[i] = total
-            sums[turn] = total
+            sums[d] = total
         pick_lanes(sums, extras, uniforms, lanes, <float*>&rests)
-        turn = active
-        while turn:
-            turn -= 1
-            doc, slot = docs + turn, NONE
-            if lanes[turn] < LANES:
-                slot = pick_vector(doc.running, vectors, lanes[turn], (<float*>&rests)[turn])
+        d = active
+        while d:
+            d -= 1
+            doc, slot = docs + d, NONE
+            if lanes[d] < LANES:
+                slot = pick_vector(doc.running, vectors, lanes[d], (<float*>&rests)[d])
             elif dense_vectors:
                 slot = unmoved(doc)
             else:
-                topic = draw_from_prior(shared, doc, random + turn)
+                topic = draw_from_prior(shared, doc, random + d)
                 if topic == NONE:
                     continue
             if dense_vectors:
@@ -330,9 +336,9 @@ cdef inline void sweep(Settings* shared, Job* job, Document* docs, int dense_vec
                 doc.row, doc.topic, doc.sweeps_left = doc.rows, doc.topics, doc.sweeps_left - 1
                 if doc.sweeps_left == 0:
                     unload(shared, job, doc)
-                    if not load(shared, job, doc, random + turn):
+                    if not load(shared, job, doc, random + d):
                         active -= 1
-                        docs[turn], docs[active], random[turn] = docs[active], docs[turn], random[active]
+                        docs[d], docs[active], random[d] = docs[active], docs[d], random[active]
                         continue
             take_out(&settings, doc, dense_vectors, leave_out)
 
@@ -353,27 +359,50 @@ cdef const float* padded(list owner, values, int vectors) except NULL:
 
 
 def run(
-    documents, uint16_t[::1] assignments, topics, alpha, base, own, tallies, *,
-    int64_t longest, uint64_t seed, int sweeps=1, bint start=False, int scatter_over=0,
+    documents,
+    uint16_t[::1] assignments,
+    *,
+    phi,
+    alpha,
+    smoothing,
+    one_token,
+    tallies,
+    int64_t longest_document,
+    uint64_t seed,
+    int sweeps=1,
+    bint start=False,
+    int scatter_over=0,
 ):
-    """Sweep each document, updating its tokens' topics in `assignments`, which lie end to end.
+    """Draw a new topic for each of the documents' N tokens, `sweeps` times over, and count the result.
 
-    `topics` is a `SparseTopics`, or a dense table that is aligned and padded. With `own`, each token is left out of
-    the φ that it is drawn from. With `start`, tokens get their first topics one by one; with `scatter_over`, they get
-    one of that many at random.
-    Tallies: "words" by (word, topic); "histogram" of documents by (count, topic), with their lengths in one topic
-    more; and, if it is there, "pairs".
+    documents: a `Documents` with whole counts, whose `word_rows` point into `phi`.
+    assignments (N,): z, the topic of each token, document after document. It is updated in place.
+    phi: Φ, as a `SparseTopics`, or as an aligned float32 table (V, K padded with zeros to whole vectors).
+    alpha (K,): α.
+    smoothing (K,): φ of a word that has no count in the topic, η / (n_k + Vη).
+    one_token (K,) or None: what one token adds to φ, 1 / (n_k + Vη). If given, each token is left out of the φ that
+        it is drawn from.
+    tallies: a `Tally` by name.
+        "words" (V, K) gains the tokens of each word in each topic.
+        "histogram" (longest_document + 1, K + 1) gains the documents that have each count in each topic. Its last
+            column counts documents by their length.
+        "pairs" (2K, K), if present, gains what `count_pairs` describes.
+    longest_document: the most tokens in any document.
+    seed: with a document's key, it decides that document's draws.
+    start: the tokens have no topics yet, and get them one by one in the first sweep.
+    scatter_over: if above 0, each token first gets one of this many topics at random.
     """
     memory = []
     cdef Settings settings
     cdef const float[:, ::1] table
     settings.n_topics, settings.vectors, settings.table = len(alpha), vectors_for(len(alpha)), NULL
-    settings.alpha, settings.base = padded(memory, alpha, settings.vectors), padded(memory, base, settings.vectors)
-    settings.own = NULL if own is None or start else padded(memory, own, settings.vectors)
-    if isinstance(topics, SparseTopics):
-        settings.index = (<SparseTopics>topics).index
+    settings.alpha = padded(memory, alpha, settings.vectors)
+    settings.smoothing = padded(memory, smoothing, settings.vectors)
+    settings.one_token = NULL if one_token is None or start else padded(memory, one_token, settings.vectors)
+    if isinstance(phi, SparseTopics):
+        settings.index = (<SparseTopics>phi).index
     else:
-        table = topics
+        table = phi
         settings.table = <const vf*>&table[0, 0]
 
     cdef Job job
@@ -385,17 +414,17 @@ def run(
         job.pairs = start_adding(counter_of(tallies["pairs"]))
 
     cdef Document docs[LANES]
-    cdef int64_t turn, k, by_slot = settings.vectors * sizeof(vf)
+    cdef int64_t d, k, by_slot = settings.vectors * sizeof(vf)
     # One block for all, in strides that keep the documents from crowding the same cache sets.
-    cdef int64_t stride = (5 * by_slot + (longest + 16) * sizeof(int32_t) + 63) // 64 * 64 | 64
+    cdef int64_t stride = (5 * by_slot + (longest_document + 16) * sizeof(int32_t) + 63) // 64 * 64 | 64
     cdef char* block = <char*>scratch(memory, LANES * stride)
-    for turn in range(LANES):
-        docs[turn].counts, docs[turn].weights = <int32_t*>block, <float*>(block + by_slot)
-        docs[turn].running, docs[turn].slot_topics = <vf*>(block + 2 * by_slot), <uint16_t*>(block + 3 * by_slot)
-        docs[turn].slot_of, docs[turn].rows = <int32_t*>(block + 4 * by_slot), <int32_t*>(block + 5 * by_slot)
-        docs[turn].slots, docs[turn].tries = settings.n_topics if settings.table else 0, 0
+    for d in range(LANES):
+        docs[d].counts, docs[d].weights = <int32_t*>block, <float*>(block + by_slot)
+        docs[d].running, docs[d].slot_topics = <vf*>(block + 2 * by_slot), <uint16_t*>(block + 3 * by_slot)
+        docs[d].slot_of, docs[d].rows = <int32_t*>(block + 4 * by_slot), <int32_t*>(block + 5 * by_slot)
+        docs[d].slots, docs[d].tries = settings.n_topics if settings.table else 0, 0
         for k in range(settings.n_topics):
-            docs[turn].slot_topics[k], docs[turn].slot_of[k] = k, NONE
+            docs[d].slot_topics[k], docs[d].slot_of[k] = k, NONE
         block += stride
     cdef uint64_t mode, random
     with nogil:
@@ -403,7 +432,7 @@ def run(
         if sweeps == 0:
             while load(&settings, &job, docs, &random):
                 unload(&settings, &job, docs)
-        elif settings.own:
+        elif settings.one_token:
             sweep_any_width(&settings, &job, docs, True)
         else:
             sweep_any_width(&settings, &job, docs, False)
@@ -415,7 +444,7 @@ def run(
 
 
 def pick_at(weights, float uniform):
-    """The index that a uniform number picks among the weights, as a sweep does it, or None if all are zero."""
+    """For tests: the index that a sweep picks in `weights` (K,) for `uniform` in [0, 1), or None if all are zero."""
     memory = []
     cdef int i, vectors = vectors_for(len(weights))
     cdef vf* running = <vf*>padded(memory, weights, vectors)

@@ -50,35 +50,46 @@ cdef inline int pick_topic(const Index* index, const float* alpha, int64_t row, 
 
 
 cdef class SparseTopics:
-    """φ = base + scale * counts, for `length` words with at most `entries` counts. `build` must cover every word."""
+    """Φ as `smoothing + scale * counts`, in sparse form. `build` must be called for every word.
+
+    length: V, the words. entries: the most non-zero counts in all.
+    scale (K,): what one count adds to φ. smoothing (K,): φ of a word with no count. alpha (K,): α.
+    allocate: a function of a name and a size, which returns that many bytes as an array.
+    """
 
     cdef Index index
     cdef list memory
     cdef const float[::1] scale, alpha
 
-    def __cinit__(self, length, entries, const float[::1] scale, const float[::1] base, const float[::1] alpha, allocate):
+    def __cinit__(
+        self, *, length, entries, const float[::1] scale, const float[::1] smoothing, const float[::1] alpha, allocate
+    ):
         cdef int64_t k, width = alpha.shape[0]
         if entries + 1 >= 1 << 32:
             raise MemoryError
         self.scale, self.alpha, self.memory = scale, alpha, []
         self.index.n_groups = (width + 31) // 32
-        self.index.groups = <Group*>self._lend(allocate("groups", length * self.index.n_groups * sizeof(Group)))
-        self.index.running_masses = <float*>self._lend(allocate("masses", length * self.index.n_groups * sizeof(float)))
-        self.index.words = <Word*>self._lend(allocate("words", length * sizeof(Word)))
-        self.index.values = <float*>self._lend(allocate("values", (entries + 1) * sizeof(float)))
+        self.index.groups = <Group*>self._keep(allocate("groups", length * self.index.n_groups * sizeof(Group)))
+        self.index.running_masses = <float*>self._keep(allocate("masses", length * self.index.n_groups * sizeof(float)))
+        self.index.words = <Word*>self._keep(allocate("words", length * sizeof(Word)))
+        self.index.values = <float*>self._keep(allocate("values", (entries + 1) * sizeof(float)))
         self.index.values[0] = 0
         self.index.smoothing = <Alias*>scratch(self.memory, width * sizeof(Alias))
         for k in range(width):
-            self.index.smoothing[k] = Alias(alpha[k] * base[k], k, k)
+            self.index.smoothing[k] = Alias(alpha[k] * smoothing[k], k, k)
         cdef int32_t* stack = <int32_t*>scratch(self.memory, width * sizeof(int32_t))
         self.index.smoothing_mass = build_alias(self.index.smoothing, width, stack)
 
-    cdef size_t _lend(self, array) except? 0:
+    cdef size_t _keep(self, array) except? 0:
         self.memory.append(array)
         return array.ctypes.data
 
     def build(self, rows, const int32_t[::1] places, uint32_t position):
-        """Row r is word `places[r]`, or is left out for -1. Their values go after the first `position`."""
+        """Add a block of n words' counts, `rows` (n, K).
+
+        places (n,): each word's row in Φ, or -1 to leave it out.
+        position: the entries of the blocks before this one.
+        """
         cdef const int64_t[::1] offsets = rows.offsets, counts = rows.counts
         cdef const uint16_t[::1] topics = rows.topics
         cdef Index index = self.index

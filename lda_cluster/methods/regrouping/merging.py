@@ -10,10 +10,12 @@ from lda_cluster.kernels import likelihood
 from lda_cluster.methods.samplers.sweep import PAIR_UNIT
 from lda_cluster.methods.special import log_gamma
 from lda_cluster.methods.step import block_function
+from lda_cluster.methods.tuning import COMPARED_WORDS, MOST_COMPARED
 
-COMPARED_WORDS = 4000
-# Comparing all pairs of topics takes memory in their square: about 150 MB at this many. Beyond it, none are merged.
-MOST_COMPARED = 2000
+
+def can_compare(n_topics: int) -> bool:
+    """Whether there is memory for the cost of every pair."""
+    return n_topics <= MOST_COMPARED
 
 
 @block_function
@@ -37,7 +39,7 @@ def likelihood_costs(model: Model, statistics: Statistics) -> np.ndarray:
 
 
 def commonest(tokens: np.ndarray) -> np.ndarray:
-    """The words that topics are compared by, from each word's tokens."""
+    """The words that topics are compared by, given each word's number of tokens."""
     return np.sort(np.argsort(-tokens, kind="stable")[:COMPARED_WORDS])
 
 

@@ -1,6 +1,7 @@
-"""Splitting, merging, moving and scaling a chain's topics. Its tokens then need their topics afresh.
+"""Splitting, merging, moving and scaling a chain's topics. A sampler must then assign its tokens afresh.
 
-Each change is made to the rows that the chain's model has, if any, and is noted for the blocks.
+Each change is made to the rows that the chain's model has, if any, and is added to the chain's pending changes for
+the blocks. A *pinned* topic, such as one with seed words, keeps its identity and is never merged with another such.
 """
 
 import math
@@ -15,10 +16,8 @@ from lda_cluster.core.blocks import Block
 from lda_cluster.core.chain import Chain
 from lda_cluster.core.rows import Rows, add_rows
 from lda_cluster.kernels import sparse
+from lda_cluster.methods import tuning
 from lda_cluster.methods.step import Update, block_function
-
-SPLIT_NOISE = 0.15  # a twin gets a half of each count, give or take this
-SPLIT_UNIT = 2.0**-8  # whole counts are too coarse to halve
 
 
 @block_function
@@ -32,9 +31,16 @@ def move_counts(block: Block, places: np.ndarray) -> Block:
 
 
 @block_function
-def split_counts(block: Block, twins: np.ndarray, factor: int, seed: int) -> Block:
-    parted = sparse.split_topics(block.counts, block.first, twins, factor, SPLIT_NOISE, seed)
-    return Block(block.first, Rows(*parted, int(twins.max()) + 1))
+def split_topic_counts(block: Block, new_topics: np.ndarray, factor: int, seed: int) -> Block:
+    arrays = sparse.split_topics(
+        block.counts,
+        first_word=block.first,
+        new_topics=new_topics,
+        factor=factor,
+        noise=tuning.TOPIC_SPLIT_NOISE,
+        seed=seed,
+    )
+    return Block(block.first, Rows(*arrays, int(new_topics.max()) + 1))
 
 
 @block_function
@@ -47,10 +53,10 @@ def _changed(chain: Chain, change: Update, origins: np.ndarray, **fields: Any) -
     return Chain(replace(chain.model, rows=rows, **fields), origins, pending=(*chain.pending, change))
 
 
-def move(chain: Chain, places: np.ndarray, pinned: ArrayLike = ()) -> Chain:
+def move_topics(chain: Chain, places: np.ndarray, pinned: ArrayLike = ()) -> Chain:
     """Topic k becomes `places[k]`, or is dropped for -1.
 
-    Topics with one place are merged. They are then known as the pinned one, or else the largest that has an origin.
+    Topics with one place are merged. The result has the origin of the pinned one, or else of the largest with one.
     """
     model, n_topics, kept = chain.model, places.max() + 1, places >= 0
     alpha, totals = np.bincount(places[kept], model.alpha[kept], n_topics), np.zeros(n_topics, np.int64)
@@ -63,10 +69,10 @@ def move(chain: Chain, places: np.ndarray, pinned: ArrayLike = ()) -> Chain:
 
 
 def keep(chain: Chain, topics: np.ndarray) -> Chain:
-    """Only these topics, in this order."""
+    """Keep only these topics, in this order."""
     places = np.full(chain.model.n_topics, -1)
     places[topics] = np.arange(len(topics))
-    return move(chain, places)
+    return move_topics(chain, places)
 
 
 def merge(chain: Chain, costs: np.ndarray, pinned: np.ndarray, most: int, limit: float = np.inf) -> Chain:
@@ -81,21 +87,21 @@ def merge(chain: Chain, costs: np.ndarray, pinned: np.ndarray, most: int, limit:
         if first not in taken and second not in taken:
             taken |= {first, second}
             places[second] = first
-    return move(chain, np.unique(places, return_inverse=True)[1], pinned) if taken else chain
+    return move_topics(chain, np.unique(places, return_inverse=True)[1], pinned) if taken else chain
 
 
-def split(chain: Chain, topics: np.ndarray, seed: int) -> Chain:
-    """Each of these gets a twin at the end, in rising order, different enough for EM to part them.
+def split_topics(chain: Chain, topics: np.ndarray, seed: int) -> Chain:
+    """Split each of these topics into two halves that differ slightly. The second halves are new topics at the end.
 
-    Both keep its α. Their totals are estimates until the blocks report them.
+    Both halves keep the topic's α. Their totals are estimates until the blocks report them.
     """
     model, topics = chain.model, np.sort(topics)
-    factor, twins = math.ceil(model.unit / SPLIT_UNIT), np.zeros(model.n_topics, np.uint16)
-    twins[topics] = model.n_topics + np.arange(len(topics))
-    totals = model.totals * factor // np.where(twins > 0, 2, 1)
+    factor, new_topics = math.ceil(model.unit / tuning.TOPIC_SPLIT_UNIT), np.zeros(model.n_topics, np.uint16)
+    new_topics[topics] = model.n_topics + np.arange(len(topics))
+    totals = model.totals * factor // np.where(new_topics > 0, 2, 1)
     return _changed(
         chain,
-        partial(split_counts, twins=twins, factor=factor, seed=seed),
+        partial(split_topic_counts, new_topics=new_topics, factor=factor, seed=seed),
         np.append(chain.origins, np.full(len(topics), -1)),
         totals=np.append(totals, totals[topics]),
         unit=model.unit / factor,
@@ -108,8 +114,8 @@ def scales_to(totals: np.ndarray, sizes: np.ndarray) -> np.ndarray:
     return sizes / sizes.sum() * totals.sum() / np.maximum(totals, 1)
 
 
-def scale(chain: Chain, sizes: np.ndarray) -> Chain:
-    """With its topics' sizes in these proportions. The totals are estimates until the blocks report them."""
+def scale_topics(chain: Chain, sizes: np.ndarray) -> Chain:
+    """Give the topics sizes in these proportions. The totals are estimates until the blocks report them."""
     scales = scales_to(chain.model.totals, sizes)
     totals = np.rint(chain.model.totals * scales).astype(np.int64)
     return _changed(chain, partial(scale_counts, scales=scales), chain.origins, totals=totals)

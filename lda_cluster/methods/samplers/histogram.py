@@ -5,9 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from lda_cluster.core.rows import Rows
-from lda_cluster.methods.variational.alpha import LARGEST, SMALLEST
-
-FIXED_POINT_STEPS = 3  # in each iteration; the next one carries on
+from lda_cluster.methods import tuning
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,10 +52,11 @@ class Histogram:
 
     def learn_alpha(self, alpha: np.ndarray, mode: str) -> np.ndarray:
         """Minka's (2000) fixed point for the Dirichlet-multinomial."""
-        for _ in range(FIXED_POINT_STEPS if mode != "fixed" else 0):
+        for _ in range(tuning.FIXED_POINT_STEPS if mode != "fixed" else 0):
             slopes = self.slopes(alpha)
             alpha = alpha * slopes[:-1] / slopes[-1]
-            alpha = (np.full_like(alpha, alpha.mean()) if mode == "symmetric" else alpha).clip(SMALLEST, LARGEST)
+            alpha = np.full_like(alpha, alpha.mean()) if mode == "symmetric" else alpha
+            alpha = alpha.clip(tuning.SMALLEST_ALPHA, tuning.LARGEST_ALPHA)
         return alpha
 
     def draw_fresh_tokens(self, alpha: np.ndarray, random: np.random.Generator) -> np.ndarray:

@@ -14,24 +14,26 @@ from lda_cluster.core.rows import add_rows
 from lda_cluster.core.statistics import Statistics
 from lda_cluster.errors import InputError
 from lda_cluster.kernels import likelihood
+from lda_cluster.methods import tuning
 from lda_cluster.methods.regrouping.merging import report_pair_gains
 from lda_cluster.methods.regrouping.regroup import scales_to
 from lda_cluster.methods.samplers.eta import learn_eta, report_cell_counts
 from lda_cluster.methods.samplers.histogram import Histogram
 from lda_cluster.methods.settings import Settings
 from lda_cluster.methods.special import log_gamma
-from lda_cluster.methods.stage import Turn
+from lda_cluster.methods.stage import Iteration, Stage
 from lda_cluster.methods.step import Step, Update, block_function
 from lda_cluster.methods.updates import TAKE_MAPPED
 from lda_cluster.store.corpus import Corpus
 
 LONGEST_DOCUMENT = 2**24  # a document's counts are float32
 
-Draw = Callable[[Model, Turn], Model]
-LearnAlpha = Callable[[np.ndarray, Histogram, Turn], np.ndarray]
+Draw = Callable[[Model, Iteration], Model]
+LearnAlpha = Callable[[np.ndarray, Histogram, Iteration], np.ndarray]
 
 
 def why_not_sampled(settings: Settings, corpus: Corpus) -> str | None:
+    """The end of a sentence that says why the samplers cannot be used, or None if they can."""
     if not all(shard.whole_counts for shard in corpus.manifest.shards):
         return "needs whole counts, and this corpus has fractional weights"
     if corpus.longest_document > LONGEST_DOCUMENT:
@@ -70,15 +72,18 @@ def take_sum(block: Block) -> Block:
 
 
 def _resized(values: np.ndarray, length: int) -> np.ndarray:
-    """Cut, or padded with zeros."""
+    """The values, cut or padded with zeros to this length."""
     return np.append(values[:length], np.zeros(max(0, length - len(values)), values.dtype))
 
 
-def shared_out(iterations: int, wishes: Sequence[int | None]) -> list[int]:
-    """Each stage gets its wish, or at most an even share. The one without a wish gets the rest."""
-    shares = [min(wish, iterations // len(wishes)) if wish else 0 for wish in wishes]
-    shares[wishes.index(None)] = iterations - sum(shares)
-    return shares
+def divide_iterations(cap: int, earlier: Sequence[Stage], *, first: int, last: int) -> tuple[int, int, int]:
+    """Divide what the earlier stages leave of `cap` among three more.
+
+    The first and the last get what they ask for, up to a third each. The one between them gets the rest.
+    """
+    left = cap - sum(stage.iterations for stage in earlier)
+    first, last = min(first, left // 3), min(last, left // 3)
+    return first, left - first - last, last
 
 
 @dataclass(frozen=True)
@@ -96,25 +101,24 @@ class Sampling:
     eta: float
     learn_alpha: LearnAlpha
     draw: Draw | None = None
-    start: dict[str, Any] = field(default_factory=lambda: {"sweeps": 2})  # how tokens get their first topics
-    window: int = 10  # iterations over which the noisy trace is averaged
+    # The options of the first sweep, in which tokens get their first topics.
+    start: dict[str, Any] = field(default_factory=lambda: {"sweeps": tuning.STARTING_SWEEPS})
+    window: int = tuning.CONVERGENCE_WINDOW
     averaged: bool = False  # whether the stage ends in the mean of its samples
     learns_eta: bool = False  # then `eta` is only the least that a sweep uses
-    smooths_evenly: bool = (
-        False  # whether each topic's η is in proportion to its size, so that small ones do not shrink
-    )
+    smooths_evenly: bool = False  # whether η is in proportion to a topic's size, so that small ones do not shrink
     sharpening: float = 0.0  # its strength
 
-    def iterate(self, chain: Chain, turn: Turn) -> tuple[Chain, float]:
-        chain, objective, _ = self.sample(chain, turn, (partial(add_to_sum),) if self.averaged else ())
-        if not self.averaged or turn.age + 1 < self.iterations:
+    def iterate(self, chain: Chain, iteration: Iteration) -> tuple[Chain, float]:
+        chain, objective, _ = self.sample(chain, iteration, (partial(add_to_sum),) if self.averaged else ())
+        if not self.averaged or iteration.index + 1 < self.iterations:
             return chain, objective
-        chain, _ = turn.apply(replace(chain, pending=(partial(take_sum),)))
+        chain, _ = iteration.update_blocks(replace(chain, pending=(partial(take_sum),)))
         alpha = _resized(chain.model.alpha, chain.model.n_topics)
         return replace(chain, model=replace(chain.model, unit=1 / self.iterations, alpha=alpha)), objective
 
     def sample(
-        self, chain: Chain, turn: Turn, updates: tuple[Update, ...] = (), *, pairs: bool = False
+        self, chain: Chain, iteration: Iteration, updates: tuple[Update, ...] = (), *, pairs: bool = False
     ) -> tuple[Chain, float, Statistics]:
         """The new chain, its collapsed log-likelihood, and the sweep's statistics: with `pairs`, those for merging."""
         eta = max(self.eta, chain.model.eta) if self.learns_eta and chain.has_assignments else self.eta
@@ -132,15 +136,15 @@ class Sampling:
         else:
             step = replace(step, state="continue", options=options | {"leave_out": self.draw is None})
             if self.draw is not None:
-                topics, step = self.draw(topics, turn), replace(step, reads="drawn")
-        statistics = turn.run(step, topics)
+                topics, step = self.draw(topics, iteration), replace(step, reads="drawn")
+        statistics = iteration.run(step, topics)
         histogram = Histogram.of(statistics.tables["histogram"])
         counted = replace(chain.model, totals=statistics.sums["totals"], unit=1.0, eta=eta)
         objective = histogram.log_likelihood(counted.alpha) + log_likelihood_of_words(counted, statistics)
         if self.learns_eta:
             counted = replace(counted, eta=learn_eta(counted, statistics.sums["cell_counts"]))
         # The HDP's α decides how many empty topics follow the ones in use.
-        alpha = self.learn_alpha(counted.alpha, histogram, turn)
+        alpha = self.learn_alpha(counted.alpha, histogram, iteration)
         model = replace(counted, totals=_resized(counted.totals, len(alpha)), alpha=alpha)
         return replace(chain, model=model, has_assignments=True), objective, statistics
 

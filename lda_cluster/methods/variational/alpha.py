@@ -2,11 +2,8 @@
 
 import numpy as np
 
+from lda_cluster.methods import tuning
 from lda_cluster.methods.special import digamma, trigamma
-
-# A topic that no document uses would drive its α to 0, and documents that are all alike would drive it to infinity.
-SMALLEST, LARGEST = 1e-5, 1e4
-NEWTON_STEPS = 100
 
 
 def newton_alpha(alpha: np.ndarray, mean_log_theta: np.ndarray, mode: str) -> np.ndarray:
@@ -15,12 +12,13 @@ def newton_alpha(alpha: np.ndarray, mean_log_theta: np.ndarray, mode: str) -> np
         return alpha
     if mode == "symmetric":
         alpha, mean_log_theta = np.full_like(alpha, alpha.mean()), np.full_like(alpha, mean_log_theta.mean())
-    for _ in range(NEWTON_STEPS):
+    for _ in range(tuning.NEWTON_STEPS):
         gradient = digamma(alpha.sum()) - digamma(alpha) + mean_log_theta
         # The Hessian is this diagonal plus a constant, so it is inverted in O(K).
         diagonal, constant = -trigamma(alpha), trigamma(alpha.sum())
         step = (gradient - (gradient / diagonal).sum() / (1 / constant + (1 / diagonal).sum())) / diagonal
-        previous, alpha = alpha, np.maximum(alpha - step, alpha / 4).clip(SMALLEST, LARGEST)
-        if np.abs(alpha / previous - 1).max() < 1e-8:
+        previous, stepped = alpha, np.maximum(alpha - step, alpha / tuning.NEWTON_LARGEST_FALL)
+        alpha = stepped.clip(tuning.SMALLEST_ALPHA, tuning.LARGEST_ALPHA)
+        if np.abs(alpha / previous - 1).max() < tuning.NEWTON_TOLERANCE:
             break
     return alpha

@@ -8,6 +8,7 @@ from lda_cluster.core.documents import Documents
 from lda_cluster.core.model import Model
 from lda_cluster.core.statistics import Statistics
 from lda_cluster.kernels.sparse import Tally
+from lda_cluster.methods import tuning
 from lda_cluster.methods.step import Step
 from lda_cluster.methods.workspace import ModelRows, Workspace
 from lda_cluster.store.corpus import Corpus
@@ -20,19 +21,23 @@ SUM_UNIT = 2.0**-14
 
 def count_unit(corpus: Corpus, eta: float) -> float:
     """What expected counts are rounded to: fine enough to vanish beside η and beside a typical word's weight."""
-    entries = sum(shard.entries for shard in corpus.manifest.shards)
+    weight = corpus.vocabulary.token_counts.sum() / sum(shard.entries for shard in corpus.manifest.shards)
     # Without smoothing, a cell that is rounded to zero never returns.
-    wanted = max(2.0**-30, min(eta / 2, 2.0**-8 * corpus.vocabulary.token_counts.sum() / entries, 2.0**-8))
+    wanted = max(tuning.FINEST_COUNT_UNIT, min(eta / 2, tuning.COARSEST_COUNT_UNIT * min(1, weight)))
     # All the tokens must fit 63 bits, also when a mini-batch stands for the corpus.
     return 2.0 ** math.floor(math.log2(max(wanted, corpus.manifest.tokens * 2.0**-56)))
 
 
 class EStep:
-    """Expected counts. Options: `max_sweeps`, `tolerance`, `bound_tolerance`, `drop_below`, `unit` and `scales`."""
+    """The expected counts of each word in each topic.
+
+    The option `scales` multiplies each topic's counts. The others are those of `run` in workers/vector/estep.pyx.
+    """
 
     def __init__(self, step: Step, model: Model, workspace: Workspace, rows: ModelRows) -> None:
         self.kernel = workspace.kernel("estep")
         self.options = step.options | {"sum_unit": SUM_UNIT}
+        self.options["inner_iterations"] = self.options.pop("max_sweeps")  # run.json records it under that name
         scales = self.options.pop("scales", 1.0)
         self.table = workspace.dense_topics(model, rows, self.kernel.lanes, PROBABILITY_FLOOR, scales)
         self.alpha = model.alpha
@@ -44,7 +49,7 @@ class EStep:
 
 
 class Infer(EStep):
-    """Each document's `keys`, `tokens` and `proportions` (γ, normalised). Options: `max_sweeps`, `tolerance`."""
+    """Each document's `keys`, `tokens` and `proportions`, which are γ divided by its sum."""
 
     def __init__(self, step: Step, model: Model, workspace: Workspace, rows: ModelRows) -> None:
         super().__init__(step, model, workspace, rows)

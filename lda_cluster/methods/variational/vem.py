@@ -6,44 +6,37 @@ from typing import Any
 
 from lda_cluster.core.chain import Chain
 from lda_cluster.errors import InputError
+from lda_cluster.methods import tuning
 from lda_cluster.methods.settings import Settings
 from lda_cluster.methods.special import digamma
-from lda_cluster.methods.stage import Method, Stage, Turn, chosen
+from lda_cluster.methods.stage import Iteration, Method, Stage, or_default
 from lda_cluster.methods.start import mean_weight
 from lda_cluster.methods.step import Step
 from lda_cluster.methods.updates import TAKE_MAPPED
 from lda_cluster.methods.variational.alpha import newton_alpha
 from lda_cluster.methods.variational.estep import SUM_UNIT, count_unit
-from lda_cluster.methods.variational.warm_up import loose_eta, tokens_per_cell, warm_up
+from lda_cluster.methods.variational.warm_up import early_eta, tokens_per_cell, warm_up
 from lda_cluster.store.corpus import Corpus
-
-# Among thousands of topics, γ's mean change is small while most of a short document's tokens are still moving. So by
-# default a document has settled only when less than this share of them moves.
-TOKEN_TOLERANCE = 0.01
-# A topic whose γ in a document is under this has a weight of about 0.01 and will not recover, so by default it is
-# dropped from it. On abstracts that saves a tenth of the time, and changes the bound by under a millionth.
-DEAD_GAMMA = 0.25
-# The mean weight of a word in a topic, as a share of η. On TF-IDF, topics were distinct at 0.21 and not at 0.09.
-LEAST_WEIGHT_BESIDE_ETA = 0.2
 
 
 @dataclass(frozen=True)
 class BatchEM:
-    """The textbook algorithm."""
+    """Each iteration is an E-step over all documents, whose expected counts become the topics. Then α is learned."""
 
     iterations: int
     tolerance: float
     estep: dict[str, Any]
     alpha_mode: str
     eta: float
-    dead_gamma: float = 0.0
+    dead_gamma: float = 0.0  # A topic whose γ is under this is dropped from a document.
     name: str = "vem"
     method: str = "vem"
 
-    def iterate(self, chain: Chain, turn: Turn) -> tuple[Chain, float]:
+    def iterate(self, chain: Chain, iteration: Iteration) -> tuple[Chain, float]:
         alpha = chain.model.alpha
         options = self.estep | {"drop_below": max(self.estep["drop_below"], self.dead_gamma - float(alpha.max()))}
-        sums = turn.run(Step("estep", options=options, updates=(TAKE_MAPPED,)), chain.model).sums
+        sums = iteration.run(Step("estep", options=options, updates=(TAKE_MAPPED,)), chain.model).sums
+        # The kernel sums ψ(γ) - ψ(α), since that is 0 for the topics that a document lacks.
         rises = sums["alpha"] * (SUM_UNIT / sums["documents"])
         mean_log_theta = (rises[:-1] + digamma(alpha)) - (rises[-1] + digamma(alpha.sum()))
         alpha = newton_alpha(alpha, mean_log_theta, self.alpha_mode)
@@ -55,21 +48,21 @@ class BatchEM:
 
 
 def estep_options(settings: Settings, corpus: Corpus) -> dict[str, Any]:
-    tolerance = chosen(settings.inner_tolerance, 0.0 if settings.inner_bound_tolerance else 1e-3)
+    tolerance = or_default(settings.inner_tolerance, 0.0 if settings.inner_bound_tolerance else tuning.INNER_TOLERANCE)
     return {
-        "max_sweeps": chosen(settings.inner_iterations, 20),
+        "max_sweeps": or_default(settings.inner_iterations, tuning.INNER_ITERATIONS),
         "tolerance": tolerance,
         "bound_tolerance": settings.inner_bound_tolerance,
         # Without smoothing, a topic dropped from a document could lose a word for good.
-        "drop_below": min(tolerance, 0.01) if settings.fixed_eta else 0.0,
+        "drop_below": min(tolerance, tuning.LARGEST_DROP_THRESHOLD) if settings.fixed_eta else 0.0,
         "unit": count_unit(corpus, settings.fixed_eta),
         "keep_totals": True,
-    } | ({"token_tolerance": TOKEN_TOLERANCE} if settings.inner_tolerance is None else {})
+    } | ({"token_tolerance": tuning.TOKEN_TOLERANCE} if settings.inner_tolerance is None else {})
 
 
 def _require_enough_weight(settings: Settings, corpus: Corpus, n_topics: int) -> None:
-    weight, smoothing = mean_weight(corpus), loose_eta(settings, corpus, n_topics)
-    if weight < 1 and tokens_per_cell(corpus, n_topics) < LEAST_WEIGHT_BESIDE_ETA * smoothing:
+    weight, smoothing = mean_weight(corpus), early_eta(settings, corpus, n_topics)
+    if weight < 1 and tokens_per_cell(corpus, n_topics) < tuning.LEAST_WEIGHT_BESIDE_ETA * smoothing:
         raise InputError(
             f"The words of this corpus weigh {weight:.2g} on average, and LDA takes a weight for a number of tokens. "
             f"At this scale, smoothing would make {n_topics:,} topics all alike. Give word counts, or multiply the "
@@ -79,11 +72,12 @@ def _require_enough_weight(settings: Settings, corpus: Corpus, n_topics: int) ->
 
 def plan(settings: Settings, corpus: Corpus, n_topics: int) -> list[Stage]:
     _require_enough_weight(settings, corpus, n_topics)
-    cap, tolerance = chosen(settings.iterations, 200), chosen(settings.tolerance, 1e-4)
+    cap = or_default(settings.iterations, tuning.EM_ITERATIONS)
+    tolerance = or_default(settings.tolerance, tuning.STAGE_TOLERANCE)
     first = warm_up(settings, corpus, n_topics, cap)
-    options, alpha_mode = estep_options(settings, corpus), chosen(settings.alpha_mode, "symmetric")
+    options, alpha_mode = estep_options(settings, corpus), or_default(settings.alpha_mode, "symmetric")
     drops = settings.inner_tolerance is None and options["drop_below"] and mean_weight(corpus) >= 1
-    dead_gamma = DEAD_GAMMA if drops else 0.0
+    dead_gamma = tuning.DEAD_GAMMA if drops else 0.0
     return [first, BatchEM(cap - first.iterations, tolerance, options, alpha_mode, settings.fixed_eta, dead_gamma)]
 
 
