@@ -2,6 +2,7 @@
 
 import json
 from dataclasses import replace
+from functools import cache
 from itertools import cycle
 
 import numpy as np
@@ -36,6 +37,14 @@ def bits(run):
     return run.model_path.read_bytes(), [record["objective"] for record in run.progress()["iterations"]]
 
 
+@pytest.fixture(scope="module")
+def bits_on_one_thread(tmp_path_factory):
+    """Of an undisturbed run of each method. Each is trained once, when a test first asks for it."""
+    folder = tmp_path_factory.mktemp("undisturbed")
+    corpus = write_corpus(folder / "corpus", MATRIX).folder
+    return cache(lambda method: bits(train(corpus, folder / method, RUNS[method], Placement(threads=1))))
+
+
 def failing_at(monkeypatch, number, error):
     original, failures = Threads.run, [error]
 
@@ -49,8 +58,10 @@ def failing_at(monkeypatch, number, error):
 
 
 @pytest.mark.parametrize("settings", RUNS.values(), ids=RUNS)
-def test_same_bits_on_any_threads_shards_blocks_and_workers(tmp_path, corpus, settings, monkeypatch):
-    expected = bits(train(corpus, tmp_path / "one", settings, Placement(threads=1)))
+def test_same_bits_on_any_threads_shards_blocks_and_workers(
+    tmp_path, corpus, settings, monkeypatch, bits_on_one_thread
+):
+    expected = bits_on_one_thread(settings.method)
     assert len(expected[1]) == settings.iterations
     sharded = write_corpus(tmp_path / "sharded", MATRIX, shards=7).folder
     monkeypatch.setattr("lda_cluster.mapping.partition.ENTRIES_PER_THREAD", 50)  # many blocks
@@ -63,8 +74,8 @@ def test_same_bits_on_any_threads_shards_blocks_and_workers(tmp_path, corpus, se
 
 
 @pytest.mark.parametrize("settings", RUNS.values(), ids=RUNS)
-def test_same_bits_after_interrupts_and_lost_state(tmp_path, corpus, settings, monkeypatch):
-    expected = bits(train(corpus, tmp_path / "whole", settings))
+def test_same_bits_after_interrupts_and_lost_state(tmp_path, corpus, settings, monkeypatch, bits_on_one_thread):
+    expected = bits_on_one_thread(settings.method)
     for threads, number in enumerate([2, 10, settings.iterations // 4 + 8, settings.iterations - 1], 1):
         with monkeypatch.context() as patch:
             failing_at(patch, number, KeyboardInterrupt())
@@ -76,8 +87,10 @@ def test_same_bits_after_interrupts_and_lost_state(tmp_path, corpus, settings, m
 
 
 @pytest.mark.parametrize("kind", ["checkpoint", "assignments", "block"])
-def test_a_damaged_checkpoint_is_named_and_the_one_before_is_used(tmp_path, corpus, monkeypatch, caplog, kind):
-    expected = bits(train(corpus, tmp_path / "whole", RUNS["gibbs"]))
+def test_a_damaged_checkpoint_is_named_and_the_one_before_is_used(
+    tmp_path, corpus, monkeypatch, caplog, kind, bits_on_one_thread
+):
+    expected = bits_on_one_thread("gibbs")
     failing_at(monkeypatch, 14, KeyboardInterrupt())
     with pytest.raises(KeyboardInterrupt):
         train(corpus, tmp_path / "run", RUNS["gibbs"], checkpoint_seconds=0)
@@ -149,8 +162,10 @@ def test_rows_that_sum_to_one_give_distinct_topics(tmp_path):
 @pytest.mark.parametrize(
     ("change", "cause"), [("release", "by ldacluster other"), ("numpy", "with NumPy other"), ("plan", "another plan")]
 )
-def test_a_run_that_other_code_began_starts_over(tmp_path, corpus, monkeypatch, caplog, change, cause):
-    expected = bits(train(corpus, tmp_path / "whole", RUNS["auto"]))
+def test_a_run_that_other_code_began_starts_over(
+    tmp_path, corpus, monkeypatch, caplog, change, cause, bits_on_one_thread
+):
+    expected = bits_on_one_thread("auto")
     failing_at(monkeypatch, 12, KeyboardInterrupt())
     with pytest.raises(KeyboardInterrupt):
         train(corpus, tmp_path / "run", RUNS["auto"], checkpoint_seconds=0)
