@@ -50,7 +50,8 @@ def _forms_by_term(words: list[str], seen: Iterable[str], preprocessing: Preproc
 def rows_by_form(trained: TrainedModel, seen: Iterable[str] = ()) -> dict[str, int]:
     """The model's row for each form, with `_` between the parts of a phrase. `seen` has the forms of the corpus.
 
-    A form is also listed in lower case and without accents, unless that is another word's form.
+    A form is also listed in lower case and without accents, unless that is another word's form. The phrases of
+    `--replace` are not listed, since such a table may be the key to pseudonyms.
     """
     model, preprocessing = trained.model, Preprocessing.from_dict(trained.preprocessing)
     commonest_first = np.argsort(-np.bincount(model.rows.row_indices(), model.rows.counts, model.n_words), stable=True)
@@ -59,9 +60,6 @@ def rows_by_form(trained: TrainedModel, seen: Iterable[str] = ()) -> dict[str, i
         for word, row in zip(words.take(commonest_first).tolist(), commonest_first.tolist(), strict=True):
             rows.setdefault(_joined(word), row)
     spelled = dict(islice(rows.items(), model.n_words))
-    for phrase, word in preprocessing.replacements.items():
-        if (row := rows.get(_joined(word))) is not None:
-            spelled[_joined(phrase)] = rows[_joined(phrase)] = row
     if preprocessing.stem != "none":
         # A phrase is inflected as its last word is.
         parts = [form.rpartition("_") for form in spelled]

@@ -26,24 +26,24 @@ def _no_such_words(trained: TrainedModel, words: list[str]) -> InputError:
     return InputError(f"The model has no word {' or '.join(map(repr, words))}. {advice}")
 
 
-def _read(trained: TrainedModel, parts: list[str]) -> tuple[list[int], list[str]]:
+def _read(trained: TrainedModel, query: str, parts: list[str]) -> tuple[list[int], list[str]]:
     """The rows that the model's preprocessing makes of a query's parts, and the parts that the model lacks."""
     from lda_cluster.ingest.unseen import read_queries
 
     # The model lacks a part if the query is the same without it. Alone, half of a phrase might be unknown too.
     without = [" ".join(parts[:index] + parts[index + 1 :]) for index in range(len(parts))]
     bags, unknown = [], []
-    for batch in read_queries([" ".join(parts), *without], trained):
+    for batch in read_queries([query, *without], trained):
         offsets, rows, counts = batch.documents.entries()
         bags += [dict(zip(rows[a:b].tolist(), counts[a:b].tolist(), strict=True)) for a, b in pairwise(offsets)]
         unknown += batch.unknown_tokens.tolist()
-    ignored = ignored_words(trained) if bags[0] else set()
+    ignored = {"", *ignored_words(trained)} if bags[0] else set()
     lacking = [
         part
         for part, bag, others_unknown in zip(parts, bags[1:], unknown[1:], strict=True)
         if others_unknown < unknown[0] or (bag == bags[0] and _letters(part).lower() not in ignored)
     ]
-    return list(bags[0]), list(dict.fromkeys(lacking)) or [" ".join(parts)] * bool(unknown[0] or not bags[0])
+    return list(bags[0]), list(dict.fromkeys(lacking)) or [query] * bool(unknown[0] or not bags[0])
 
 
 def _letters(part: str) -> str:
@@ -67,9 +67,9 @@ def searched_rows(trained: TrainedModel, query: str) -> np.ndarray:
     parts = query.split() if trained.preprocessing.get("tokenised") else re.findall(r"[^\s,;/]+", query)
     if len(parts) > MOST_SEARCH_WORDS:
         raise InputError(f"A search may have at most {MOST_SEARCH_WORDS} words.")
-    rows, lacking = _read(trained, parts)
-    if lacking:
-        rows, lacking = _read(trained, _with_accents(trained, parts, lacking))
+    rows, lacking = _read(trained, query, parts)
+    if lacking and (accented := _with_accents(trained, parts, lacking)) != parts:
+        rows, lacking = _read(trained, " ".join(accented), accented)
     if lacking:
         raise _no_such_words(trained, lacking)
     return np.array(rows)

@@ -82,14 +82,35 @@ def test_it_holds_only_a_citations_columns_and_lists_them(tmp_path, columns, opt
     assert [name for name in columns if f"“{name}”" in contents] == held and " ".join(data["contents"]) == contents
 
 
+def test_ids_lose_the_folder_that_they_share(tmp_path):
+    files = [tmp_path / name / "notes.txt" for name in ("one", "two")]
+    for path in files:
+        path.parent.mkdir()
+        path.write_text("\n".join(record["text"] for record in themed_records(3)))
+    lda_cluster.split(files, tmp_path / "corpus", format="lines")
+    lda_cluster.train(tmp_path / "corpus", tmp_path / "run", topics=3).report(tmp_path / "report.html")
+    data = data_of(tmp_path / "report.html")
+    assert str(tmp_path) not in json.dumps(data)
+    assert {one["id"].partition(":")[0] for best in data["best"] for one in best} == {"one/notes.txt", "two/notes.txt"}
+
+
+def test_an_imported_model_says_that_its_sizes_are_unknown(themed, tmp_path):
+    np.save(tmp_path / "topics.npy", themed.topic_word())
+    imported = lda_cluster.import_model(tmp_path / "topics.npy", tmp_path / "imported", vocab="none")
+    for model in (themed, imported):
+        model.report(tmp_path / "report.html")
+        assert data_of(tmp_path / "report.html")["has_sizes"] == (model is themed)
+
+
 def test_its_settings_repeat_the_run_but_name_nobody(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     (tmp_path / "Wilhelmina.jsonl").write_text("".join(f"{json.dumps(record)}\n" for record in themed_records(60)))
-    private = {"extra_stopwords": "zorblax,quuxly", "drop_pattern": ["Smith|Jones"]}
+    private = {"extra_stopwords": "zorblax,quuxly", "drop_pattern": ["Smith|Jones"], "replace": "key.csv"}
+    (tmp_path / "key.csv").write_text("from,to\nZelda Unseen,retina\n")
     lda_cluster.split("Wilhelmina.jsonl", "corpus", min_df=3, stopwords="english", **private)
     lda_cluster.train("corpus", "run", topics=3, seed=4, eta=0.3).report("report.html")
     data = data_of(tmp_path / "report.html")
-    assert not any(secret in json.dumps(data) for secret in ("Wilhelmina", "zorblax", "Smith", str(tmp_path)))
+    assert not any(secret in json.dumps(data) for secret in ("Wilhelmina", "zorblax", "Smith", "Zelda", str(tmp_path)))
     config = yaml.safe_load(data["config"])
     config["inputs"], config["split"] = ["Wilhelmina.jsonl"], config["split"] | private
     (tmp_path / "again.yaml").write_text(yaml.safe_dump(config))
@@ -103,6 +124,7 @@ def test_its_settings_repeat_the_run_but_name_nobody(tmp_path, monkeypatch):
     [
         *[({"method": method}, True, "The fit") for method in ("auto", "vem", "gibbs", "hdp")],
         ({"tolerance": 0, "iterations": 150}, True, "The fit"),
+        ({"iterations": 12}, False, "more --iterations"),
         ({"iterations": 2}, False, "more --iterations"),
         ({"method": "gibbs", "warmup": 0, "iterations": 12}, False, "more --iterations"),
         ({"method": "vem", "warmup": 0, "tolerance": 0.2}, False, "a lower --tolerance"),
@@ -128,7 +150,7 @@ def test_stored_runs_get_a_report(tmp_path, run):
     [
         ("tax cytokines child meeting", {}, ["taxes", "taxed", "cytokine", "children", "meetings"]),
         ("tax cytokines studies", {"stem": "snowball"}, ["taxes", "cytokine", "studied"]),
-        ("heart attack", {"replace": {"heart attack": "infarct"}}, ["heart attacks", "infarcts"]),
+        ("heart attack", {"replace": {"heart attack": "heart_attack"}}, ["heart attacks"]),
         ("T cells and IL-6", {}, ["t cell", "il-6"]),
         ("die Häuser und das Jahr", {"language": "german"}, ["Haus", "häusern", "Jahren", "jahres"]),
     ],

@@ -6,7 +6,17 @@ from tests.pages.conftest import FILLERS
 from tests.pages.test_drawn_values import LISTED_IDS
 
 QUERIES = ["taxes", "Taxing", "quality of life", "double-blind", '"bone"', "“retinas”", "cafe", "CAFÉS", "policies"]
-QUERIES += ["AIDS", "aids", "Hepatitis B", "hepatitis-c", "patient's", "bone, graft", "pains", FILLERS[-1]]
+QUERIES += [
+    "AIDS",
+    "aids",
+    "Hepatitis B",
+    "hepatitis-c",
+    "patient's",
+    "bone, graft",
+    "pains",
+    "bone & graft",
+    FILLERS[-1],
+]
 
 
 def test_the_page_finds_what_the_command_finds(page, study):
@@ -37,5 +47,8 @@ def test_it_says_that_nothing_was_found(page, study):
         assert page.texts(LISTED_IDS) == page.texts("#topic-name") == []
     assert page.click("#found a", "retina").texts(LISTED_IDS) == ["7"]
     assert "You chose this topic earlier" in page.text("#topic-notice")
+    page.type("#search", "zzzz").click("#groups-tab").select("#value", "2005").click("#groups .bar-label a", "7:")
+    assert page.text("#topic-name").startswith("Topic 7:")
+    page.go("topic=4&search=bone")
     assert page.type("#search", "").text("#topic-name").startswith("Topic 4:")
     assert page.text("#topic-notice") == ""

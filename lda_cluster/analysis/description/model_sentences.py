@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from lda_cluster.analysis.description import sources
 from lda_cluster.analysis.description.facts import Facts, counted, listed, was
 
+DESCRIBED_METHODS = ("auto", "vem", "gibbs", "polya-urn", "hdp")
 STAGES = {
     "warm-up": f"of stepwise variational EM on mini-batches ({sources.WARM_UP})",
     "loosening": "of approximate collapsed Gibbs sampling under heavier smoothing",
@@ -25,6 +26,9 @@ def sentences(facts: Facts) -> Iterator[str]:
             f"A topic model with {topics} and {counted(model.n_words, 'word')} was trained with other software and "
             f"imported into ldacluster {release}, which has no record of how it was fitted."
         )
+        return
+    if facts.trained.method not in DESCRIBED_METHODS:
+        yield f"A topic model with {topics} was fitted by the method {facts.trained.method} of ldacluster {release}."
         return
     if facts.trained.method == "hdp":
         name = f"A hierarchical Dirichlet process topic model ({sources.HDP})"

@@ -1,5 +1,6 @@
 """The report's best documents, each with the columns that a citation has."""
 
+import os
 import re
 from collections.abc import Sequence
 from typing import Any
@@ -62,6 +63,14 @@ def _entry(best: BestDocument, cells: dict[str, str], own_title: str, *, chunked
     }
 
 
+def _hide_folder(entries: list[dict[str, Any]]) -> None:
+    """Files of one name have their paths in their ids, and the start of a path tells whose they are."""
+    if with_paths := [entry for entry in entries if entry["id"].startswith("/")]:
+        folder = os.path.commonpath(entry["id"].rpartition("/")[0] or "/" for entry in with_paths)
+        for entry in with_paths:
+            entry["id"] = entry["id"].removeprefix(folder).lstrip("/")
+
+
 class DocumentList:
     def __init__(self, columns: Columns, names: list[str] | None) -> None:
         self._corpus = columns.corpus
@@ -86,4 +95,5 @@ class DocumentList:
             return _entry(best, {name: cells[name][number] for name in self._names}, title, chunked=chunked)
 
         best = [[entry(one, next(numbers)) for one in own] for own in ranking.result()]
+        _hide_folder([one for own in best for one in own])
         return {"best": best, "kept_columns": self._names}

@@ -42,10 +42,12 @@ def _verdict(facts: Facts, objectives: dict[str, list[float]]) -> tuple[bool | N
         return False, f"It was still looking for the number of topics when that stage reached its limit. {more}"
     gain, iterations = _recent_gain(last)
     change = f"{100 * gain:.2g}% an iteration over the last {counted(iterations, 'iteration')} of its main stage"
-    if gain <= 0:
-        return True, "The fit had stopped improving by the end of its main stage."
-    if gain <= SETTLED_GAIN or (ended_early and not given_tolerance):
-        return True, f"The fit improved by only {change}, which is small enough to stop."
+    met_own_rule = ended_early and not given_tolerance
+    if not ended_early and len(last) < RECENT_ITERATIONS:
+        return False, f"Its main stage was stopped after only {counted(len(last), 'iteration')}. {more}"
+    if met_own_rule or gain <= SETTLED_GAIN:
+        small = f"The fit improved by only {change}, which is small enough to stop."
+        return True, small if gain > 0 else "The fit had stopped improving by the end of its main stage."
     advice = RETRAIN.format("a lower --tolerance") if ended_early else more
     return False, f"The fit was still improving by {change}. {advice}"
 

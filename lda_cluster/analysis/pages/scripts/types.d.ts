@@ -18,6 +18,8 @@ interface ReportData {
   /** The documents that were read, if not all. */
   sampled?: number | null;
   without_words?: number;
+  /** False for an imported model whose topics were all given one size. */
+  has_sizes: boolean;
   tokens: number | null;
   npmi: number | null;
   perplexity?: number | null;

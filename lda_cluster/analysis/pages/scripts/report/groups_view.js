@@ -13,6 +13,7 @@ import {
   columnOf,
   firstOf,
   INTERVALS,
+  isConfused,
   leftOut,
   SHARE_AXIS,
   shareBar,
@@ -24,6 +25,10 @@ import {
 
 const SHOWN_TOPICS = 20;
 const LEADING_TOPICS = 3; // beside each value
+const confused = topics.filter(isConfused).length;
+const UNRANKED = confused
+  ? ` Left out: ${counted(confused, kind)} whose words are so like those of others that the shares say little.`
+  : "";
 /** @type {Record<string, string>} */
 const RANKINGS = {
   "": "that are furthest above their share in all documents",
@@ -41,7 +46,7 @@ function ranked(column, at, order) {
     (topic) => column.shares[topic.index][at] - (order === "largest" ? 0 : averageShare(topic)),
   );
   const direction = order === "below" ? -1 : 1;
-  return [...topics].sort((a, b) => direction * (scores[b.index] - scores[a.index]));
+  return topics.filter((topic) => !isConfused(topic)).sort((a, b) => direction * (scores[b.index] - scores[a.index]));
 }
 
 /**
@@ -71,6 +76,7 @@ function overview(column) {
       `Under each group are the ${kind}s that stand out most clearly: their share of its average document, against `,
       `their share in all documents. Among many ${kind}s, a few stand out by chance. Choose a group to see them all. `,
       leftOut(column),
+      UNRANKED,
     ),
     make("div", { className: "columns" }, ...places.map((at) => groupSummary(column, at))),
     make("div", { className: "downloads" }, "Download all shares", make("button", { type: "button", onclick }, "CSV")),
@@ -93,12 +99,13 @@ function ranking(column, at, state) {
   }));
   const sentences = [
     `A bar is the ${kind}'s share of the group's average document, and the orange mark its share in all documents.`,
-    rows[0].bars[0].isHollow
+    rows[0]?.bars[0].isHollow
       ? "The bars are hollow because they rest on one document, and have no interval."
       : INTERVALS,
     shown.length < all.length &&
       `These are the ${shown.length} ${kind}s ${RANKINGS[order]}; ${whole(all.length - shown.length)} more are not drawn.`,
     leftOut(column),
+    UNRANKED,
   ];
   const figure = {
     title: `${Kind}s where ${column.name} is ${label} (${counted(documents, "document")})`,

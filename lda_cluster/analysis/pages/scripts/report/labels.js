@@ -50,8 +50,14 @@ export const nameOf = (topic) => labelOf(topic) || topWords(topic, NAMING_WORDS)
 /** @param {Topic} topic */
 export const fullName = (topic) => `${topic.id}: ${nameOf(topic)}`;
 
+/**
+ * The state that shows a topic. An earlier search or filter could hide it.
+ * @param {Topic} topic
+ */
+export const showing = (topic) => ({ view: "topics", topic: String(topic.id), search: "", show: "" });
+
 /** @param {Topic} topic */
-export const topicLink = (topic) => link({ view: "topics", topic: String(topic.id) }, fullName(topic));
+export const topicLink = (topic) => link(showing(topic), fullName(topic));
 
 /**
  * The table that `topics --out` writes and `topics --labels` reads.

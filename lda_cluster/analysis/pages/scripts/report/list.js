@@ -143,6 +143,7 @@ export function drawList(state, found, chosen, shown) {
   });
   for (const [at, topic] of onPage.entries())
     list.children[at].children[0].ariaCurrent = topic === shown ? "true" : null;
+  byId("all-topics").setAttribute("href", `#topic=&page=${page ? page + 1 : ""}`);
   refill("pages", [page, chosen.length], () => pageLinks(page, chosen.length));
   refill("found", [state.search, state.show, chosen.length], () =>
     found ? searchResult(found, state, chosen.length) : [],

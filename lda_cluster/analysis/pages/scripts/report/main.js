@@ -27,7 +27,7 @@ function summary() {
   const { documents, passages, tokens } = data;
   const source = documents == null ? "" : ` in ${counted(documents, "document")}`;
   const parts = passages ? `, read as ${counted(passages, "passage")}` : "";
-  const size = tokens == null ? "" : `, with ${counted(tokens, "counted word")}`;
+  const size = tokens == null || !data.has_sizes ? "" : `, with ${counted(tokens, "counted word")}`;
   return `${counted(topics.length, kind)}${source}${parts}${size}.`;
 }
 
@@ -50,6 +50,8 @@ function draw(isNewPlace) {
   const lacksColumn = state.column && !columns.some(({ name }) => name === state.column);
   fill(
     "notice",
+    !data.has_sizes &&
+      "The sizes of these topics are unknown. They are shown as equal, so shares and counts of uses mean nothing. ",
     view !== state.view && `This page has no view ${quoted(state.view)}. `,
     lacksColumn && `This page has no column ${quoted(state.column)}.`,
   );

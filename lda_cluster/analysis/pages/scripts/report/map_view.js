@@ -5,7 +5,7 @@ import { framed } from "#common/figure.js";
 import { percent, whole } from "#common/format.js";
 import { COLOURS, LINE_HEIGHT, PALE, plot, plotText, textWidth } from "#common/plots.js";
 import { go } from "#report/address.js";
-import { editedTopics, fullName, labelOf } from "#report/labels.js";
+import { editedTopics, fullName, labelOf, showing } from "#report/labels.js";
 import { kind, topics, topWords } from "#report/model.js";
 
 /** @typedef {{ x: number, y: number, radius: number }} Circle In pixels from the middle. */
@@ -144,7 +144,7 @@ export function drawMapView() {
       ...mapped.map((topic) => [topic.id, labelOf(topic), topic.share, ...(topic.place ?? [])]),
     ],
   };
-  const open = (/** @type {number} */ at) => go({ view: "topics", topic: String(mapped[at].id) }, true);
+  const open = (/** @type {number} */ at) => go(showing(mapped[at]), true);
   refill("map", editedTopics().map(fullName), () => [
     mapped.length > 0 &&
       framed(figure, plot(`${figure.title}. Each ${kind}'s own page names those that are similar.`, mapPlotter, open)),

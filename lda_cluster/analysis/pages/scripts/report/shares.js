@@ -72,9 +72,12 @@ export function leftOut({ is_date, values, without_value, rare_values, with_rare
   return sentences.filter(Boolean).join(" ");
 }
 
+/** @param {Topic} topic */
+export const isConfused = ({ index }) => Boolean(data.confused?.[index]);
+
 /** @param {Topic[]} topics */
 function confusion(topics) {
-  const ids = topics.filter(({ index }) => data.confused?.[index]).map(({ id }) => `${kind} ${id}`);
+  const ids = topics.filter(isConfused).map(({ id }) => `${kind} ${id}`);
   return ids.length ? `The words of ${listed(ids)} are so like those of others that these shares say little.` : "";
 }
 

@@ -86,7 +86,7 @@ function noticeOf(state, topic, listed) {
   if (listed.includes(topic)) return [];
   return [
     `You chose this ${kind} earlier. It is not among those now listed, of which the first is `,
-    topicLink(listed[0]),
+    link({ topic: String(listed[0].id) }, fullName(listed[0])),
     ".",
   ];
 }
@@ -99,13 +99,15 @@ export function drawTopicsView(state) {
   const query = state.search.trim();
   const found = query ? search(query) : null;
   const listed = listedTopics(state, found);
-  const topic = !listed.length ? undefined : state.topic ? topicWithId(state.topic) : listed[0];
+  // Where nothing is found, no topic may look like the answer. But one whose label is being typed must stay.
+  const hasTopic = listed.length > 0 || document.activeElement === labelField;
+  const topic = !hasTopic ? undefined : state.topic ? topicWithId(state.topic) : listed[0];
   const notice = noticeOf(state, topic, listed);
   fill("topic-notice", notice.length > 0 && note(...notice));
   drawList(state, found, listed, topic);
   byId("topic").hidden = !topic;
   // A narrow window has room for the list or for a topic, and the address says which.
-  byId("topics-view").classList.toggle("has-choice", Boolean(state.topic && listed.length));
+  byId("topics-view").classList.toggle("has-choice", Boolean(state.topic) && hasTopic);
   if (topic) drawTopic(topic, state, found?.rows ?? []);
   revealCurrent();
   return byId(!state.topic || !listed.length ? "list-heading" : topic ? "topic-name" : "topic-notice");
