@@ -43,6 +43,7 @@ class Batch:
 
 
 Record = tuple[str, str, dict[str, str]]  # id, text, other columns
+FileText = tuple[str, dict[str, str]]  # the text and other columns of a file that is one document
 
 
 def batch_of(records: list[Record], *, revises: bool = False) -> Batch:

@@ -18,7 +18,8 @@ VALUES_SHOWN = 8
 
 @dataclass(frozen=True, eq=False)
 class Choice:
-    records: np.ndarray  # rising
+    read: int  # the number of records in the input
+    records: np.ndarray  # those that stay, in rising order
     dropped: Dropped
     same_papers: dict[int, int]  # each record that repeats a paper, with the first one, whether it stays or not
 
@@ -57,4 +58,4 @@ def choose(selection: Selection, survivors: Survivors, refusals: np.ndarray, pap
     if len(survivors.rows) and not len(records):
         reasons = ", ".join(f"{count:,} ({reason})" for reason, count in selection.reasons(dropped).items())
         raise InputError(f"No document is left of {len(refusals):,} records. Dropped: {reasons}.")
-    return Choice(records[~np.isin(records, leaving)] if leaving else records, dropped, repeats)
+    return Choice(len(refusals), records[~np.isin(records, leaving)] if leaving else records, dropped, repeats)

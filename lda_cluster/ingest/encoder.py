@@ -16,7 +16,9 @@ from lda_cluster.ingest.lexicon import Lexicon
 from lda_cluster.ingest.numbering import Numbering
 from lda_cluster.ingest.options import TextOptions
 from lda_cluster.ingest.phrases import PhraseJoiner, learn_phrases
-from lda_cluster.ingest.preprocessing import Preprocessing, choose_preprocessing, counts_preprocessing
+from lda_cluster.ingest.preprocessing import Preprocessing
+from lda_cluster.ingest.preprocessing_choice import choose_preprocessing, counts_preprocessing
+from lda_cluster.ingest.replacing import Replacer
 from lda_cluster.ingest.scanning import Scanned, pack, prepare, scan_batches
 from lda_cluster.ingest.selection import Selection
 from lda_cluster.ingest.terms import Terms
@@ -63,8 +65,6 @@ class Encoder:
         self._scanner = self.rules.scanner()
         self._replacer = None
         if preprocessing.replacements:
-            from lda_cluster.ingest.replacing import Replacer
-
             self._replacer = Replacer(preprocessing.replacements, self.rules, Terms(preprocessing), self._scanner)
         self._phrases = PhraseJoiner(self.lexicon, preprocessing) if preprocessing.phrases else None
         self._merger = ColumnMerger(columns)

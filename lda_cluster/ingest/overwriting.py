@@ -11,11 +11,11 @@ from pathlib import Path
 from lda_cluster.errors import InputError
 from lda_cluster.paths import delete_file, is_file, is_folder, listed, make_folder
 from lda_cluster.store.bundle import MAGIC
-from lda_cluster.store.corpus import MANIFEST, Manifest
+from lda_cluster.store.corpus import MANIFEST, SHARD_PREFIX, VOCABULARY_FILE, Manifest
 from lda_cluster.store.files import atomic_folder, require_unused, share_file
 from lda_cluster.store.lock import locked
 
-OWN_NAME = re.compile(r"shard-\d{5,}\.bin|vocabulary\.bin")
+OWN_NAME = re.compile(rf"{SHARD_PREFIX}-\d{{5,}}\.bin|{re.escape(VOCABULARY_FILE)}")
 STAGING = ".next-corpus-"
 
 

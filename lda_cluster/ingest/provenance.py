@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Mapping, Sequence
-from dataclasses import fields
+from dataclasses import asdict, fields
 from glob import has_magic
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -14,9 +14,11 @@ from lda_cluster.store.corpus import Manifest
 from lda_cluster.store.passages import NOTE
 
 if TYPE_CHECKING:
+    from lda_cluster.ingest.choosing import Choice
     from lda_cluster.ingest.files import InputFile
     from lda_cluster.ingest.options import ReadOptions, TextOptions
-    from lda_cluster.ingest.selection import Dropped, Selection
+    from lda_cluster.ingest.pruning import Pruning
+    from lda_cluster.ingest.selection import Selection
 
 MAY_NAME_A_FILE = ("vocab", "stopwords", "extra_stopwords", "keep_words", "replace")
 MEMORY, PIPE, FILES = "memory", "pipe", "files"  # the kinds of input
@@ -61,10 +63,16 @@ def count_documents(manifest: Manifest) -> int:
     return manifest.notes.get("account", {}).get("documents", manifest.documents)
 
 
-def selection_notes(selection: Selection, records: int, documents: int, dropped: Dropped) -> dict[str, Any]:
+def corpus_notes(
+    selection: Selection, pruning: Pruning, duplicates: str | None, choice: Choice, source: dict[str, Any]
+) -> dict[str, Any]:
+    """The notes that `split` and `rerun` both write. `source` is the note on the input."""
     filters = {"where": list(map(str, selection.conditions)), "min_tokens": selection.min_tokens}
     return {
+        "pruning": asdict(pruning),
+        "duplicates": duplicates,
         "selection": filters | {"same_paper": selection.same_paper},
-        "account": {"records": records, "documents": documents, "dropped": dropped._asdict()},
+        "account": {"records": choice.read, "documents": len(choice.records), "dropped": choice.dropped._asdict()},
         NOTE: selection.chunk,
+        "input": source,
     }

@@ -2,18 +2,15 @@
 
 from dataclasses import dataclass, field
 from itertools import pairwise
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from lda_cluster.core.texts import Texts
 from lda_cluster.ingest.capitals import LONGEST_ACRONYM
 from lda_cluster.ingest.scanning import ScanRules, prepare
+from lda_cluster.ingest.terms import Terms
 from lda_cluster.ingest.tokens import normalise_keeping_case
 from lda_cluster.kernels.tokens import Scanner
-
-if TYPE_CHECKING:
-    from lda_cluster.ingest.terms import Terms
 
 # How a word of an entry matches a token: as typed, in any capitals, or in any inflection too.
 EXACT, ANY_CASE, INFLECTED = range(3)

@@ -32,7 +32,7 @@ def read_bags(spool: Spool, rows: np.ndarray) -> Iterator[Bags]:
 
 
 def write_shards(
-    spool: Spool, folder: Path, rows: np.ndarray, keys: np.ndarray, shards: int | None = None, prefix: str = "shard"
+    spool: Spool, folder: Path, rows: np.ndarray, keys: np.ndarray, prefix: str, shards: int | None = None
 ) -> list[ShardInfo]:
     """The rows in the order given, each under its key."""
 

@@ -1,9 +1,7 @@
-"""Make a corpus."""
+"""The `split` command: read the input, choose the documents, prune the words and write a corpus."""
 
 import os
-from collections.abc import Generator
-from contextlib import closing
-from dataclasses import asdict, dataclass, fields, replace
+from dataclasses import dataclass, fields
 from itertools import batched
 from pathlib import Path
 from typing import Any
@@ -15,26 +13,21 @@ from lda_cluster.errors import InputError
 from lda_cluster.ingest import languages
 from lda_cluster.ingest.choosing import choose, require_fitting
 from lda_cluster.ingest.duplicates import RULES, Records, find_survivors
-from lda_cluster.ingest.encoder import Encoded
+from lda_cluster.ingest.encoder import Encoder
 from lda_cluster.ingest.options import ReadOptions, TextOptions
 from lda_cluster.ingest.overwriting import corpus_folder, own_files, require_usable
 from lda_cluster.ingest.papers import can_tell_papers, paper_hashes
-from lda_cluster.ingest.preprocessing import Preprocessing
-from lda_cluster.ingest.provenance import selection_notes
+from lda_cluster.ingest.provenance import corpus_notes
 from lda_cluster.ingest.pruning import Pruning, word_frequencies
 from lda_cluster.ingest.reading import Input, Inputs
 from lda_cluster.ingest.selection import Selection
-from lda_cluster.ingest.shards import read_bags, write_shards
-from lda_cluster.ingest.similarity import similarity_order
+from lda_cluster.ingest.shards import read_bags
 from lda_cluster.ingest.spool import Spool, spool_in
 from lda_cluster.ingest.spreading import Readers
-from lda_cluster.progress import log, progress
-from lda_cluster.store.corpus import MANIFEST, Manifest
-from lda_cluster.store.shard import ShardInfo
+from lda_cluster.ingest.writing import Layout, write_corpus
+from lda_cluster.progress import log
+from lda_cluster.store.corpus import MANIFEST
 from lda_cluster.store.vocabulary import Vocabulary
-
-PARTITIONS = ("balanced", "similarity")
-VOCABULARY_FILE = "vocabulary.bin"
 
 
 @dataclass(frozen=True)
@@ -86,8 +79,9 @@ def split(
 ) -> Account:
     """Write the corpus `out`, whole or not at all. `options` are the fields of those that `group_options` gives."""
     reading, text, selection, pruning = group_options(options)
-    if partition not in PARTITIONS or duplicates not in (None, *RULES) or (shards is not None and shards < 1):
-        raise InputError(f"partition must be one of {PARTITIONS}, duplicates one of {RULES}, and shards at least 1.")
+    layout = Layout(shards, partition)
+    if duplicates not in (None, *RULES):
+        raise InputError(f"--duplicates must be last, first or keep, not {duplicates!r}.")
     out = Path(out)
     require_usable(out, overwrite=overwrite)
     replaced = [out / MANIFEST, *own_files(out)] if overwrite else []
@@ -97,33 +91,21 @@ def split(
     if reading.vocab is not None and str(reading.vocab) != "none" and not preprocessing.counts:
         raise InputError("--vocab names the words of counts, and the input was read as text. Name its --format.")
     with corpus_folder(out, overwrite=overwrite) as folder, spool_in(folder) as spool:
-        fill(spool, documents.encode(encoder))
+        spool.fill(documents.encode(encoder))
         require_fitting(selection, spool)
         survivors = find_survivors(Records.of(spool), duplicates)
         papers = paper_hashes(spool) if can_tell_papers(spool.column_names) else None
         choice = choose(selection, survivors, spool.refusals.view(), papers)
-        (starts, rows), lexicon = spool.rows_of(choice.records), encoder.lexicon
-        terms = lexicon.terms
-        document_counts, token_counts = word_frequencies(read_bags(spool, rows), len(terms))
-        stopped, protected = preprocessing.stopped(terms), lexicon.protected()
-        kept = pruning.kept(
-            document_counts, len(rows), counts=preprocessing.counts, stopped=stopped, protected=protected
-        )
-        spellings, forms = Texts.of(encoder.spellings()), lexicon.counted_forms()
-        vocabulary = Vocabulary(Texts.of(terms), spellings, document_counts, token_counts, kept, forms)
-        keys = (
-            similarity_order(spool, rows, vocabulary.word_rows) if partition == "similarity" else np.arange(len(rows))
-        )
-        infos = write_shards(spool, folder, rows[keys], keys, shards)
-        notes = {"pruning": asdict(pruning), "partition": partition, "duplicates": duplicates}
-        notes |= selection_notes(selection, spool.length, len(choice.records), choice.dropped)
-        notes |= {"input": documents.note(text)}
-        manifest = write_manifest(folder, infos, vocabulary, preprocessing, notes)
+        starts, rows = spool.rows_of(choice.records)
+        vocabulary = _pruned_vocabulary(spool, rows, encoder, pruning)
+        notes = corpus_notes(selection, pruning, duplicates, choice, documents.note(text)) | {"partition": partition}
+        manifest = write_corpus(folder, spool, rows, vocabulary, preprocessing, layout, notes)
+        kept = vocabulary.kept
         filled = np.concatenate([_are_filled(bags.offsets, kept[bags.words]) for bags in read_bags(spool, rows)])
         pairs = np.array(list(choice.same_papers.items()) if choice.dropped.same_paper else [], np.int64)
         dropped_papers = list(batched(spool.ids(pairs.ravel()).tolist(), 2, strict=True))
 
-    ranked = vocabulary.kept_ids[np.argsort(-token_counts[kept], kind="stable")]
+    ranked = vocabulary.kept_ids[np.argsort(-vocabulary.token_counts[kept], kind="stable")]
     commonest = vocabulary.spellings.take(ranked[:25]).tolist()
     if str(text.stopwords) != "none" and text.language != "none":
         _warn_of_stop_words([word for word in commonest if word not in preprocessing.keep_words])
@@ -141,44 +123,20 @@ def split(
         dropped_papers=dropped_papers,
         tokens=manifest.tokens,
         words=manifest.words,
-        pruned_words=int(np.count_nonzero(document_counts[~kept])),
-        shards=len(infos),
+        pruned_words=int(np.count_nonzero(vocabulary.document_counts[~kept])),
+        shards=len(manifest.shards),
         language=preprocessing.language,
         commonest=commonest[:12],
     )
 
 
-def fill(spool: Spool, batches: Generator[Encoded]) -> None:
-    with closing(batches), progress("Reading", "documents") as advance:
-        for encoded in batches:
-            spool.append(encoded)
-            advance(len(encoded.ids))
-
-
-def write_manifest(
-    folder: Path,
-    shards: list[ShardInfo],
-    vocabulary: Vocabulary,
-    preprocessing: Preprocessing,
-    notes: dict[str, Any],
-    **others: Any,
-) -> Manifest:
-    """`others` are the fields in which a corpus with deletions differs."""
-    documents, tokens = sum(shard.documents for shard in shards), float(vocabulary.token_counts[vocabulary.kept].sum())
-    manifest = Manifest(
-        shards,
-        VOCABULARY_FILE,
-        vocabulary.write(folder / VOCABULARY_FILE),
-        documents=documents,
-        tokens=int(tokens) if tokens.is_integer() else tokens,
-        words=len(vocabulary.kept_ids),
-        next_key=documents,
-        preprocessing=preprocessing.to_dict(),
-        notes=notes,
-    )
-    manifest = replace(manifest, **others)
-    manifest.write(folder)
-    return manifest
+def _pruned_vocabulary(spool: Spool, rows: np.ndarray, encoder: Encoder, pruning: Pruning) -> Vocabulary:
+    lexicon = encoder.lexicon
+    documents, tokens = word_frequencies(read_bags(spool, rows), len(lexicon.terms))
+    counts, stopped = encoder.preprocessing.counts, encoder.preprocessing.stopped(lexicon.terms)
+    kept = pruning.kept(documents, len(rows), counts=counts, stopped=stopped, protected=lexicon.protected())
+    terms, spellings = Texts.of(lexicon.terms), Texts.of(encoder.spellings())
+    return Vocabulary(terms, spellings, documents, tokens, kept, lexicon.counted_forms())
 
 
 def _are_filled(offsets: np.ndarray, kept_entries: np.ndarray) -> np.ndarray:

@@ -1,8 +1,8 @@
 """Encoded documents wait on disk until it is known which of them stay, and in which shard."""
 
 import mmap
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Generator, Iterable, Iterator
+from contextlib import closing, contextmanager
 from pathlib import Path
 
 import numpy as np
@@ -13,6 +13,7 @@ from lda_cluster.ingest.columns import check_width
 from lda_cluster.ingest.encoder import Encoded
 from lda_cluster.ingest.source import Origin
 from lda_cluster.kernels import spans
+from lda_cluster.progress import progress
 from lda_cluster.store.files import scratch_folder
 from lda_cluster.store.passages import passage_id
 from lda_cluster.store.shard import ShardInfo, hash_ids, write_shard
@@ -91,6 +92,12 @@ class Spool:
             column.append(values.offsets, values.utf8)
         self.length += len(encoded.ids)
         self.withdrawn |= dict.fromkeys(encoded.deleted, self.length)
+
+    def fill(self, batches: Generator[Encoded]) -> None:
+        with closing(batches), progress("Reading", "documents") as advance:
+            for encoded in batches:
+                self.append(encoded)
+                advance(len(encoded.ids))
 
     @property
     def column_names(self) -> list[str]:

@@ -15,10 +15,10 @@ from lda_cluster.ingest.options import ReadOptions
 from lda_cluster.ingest.preprocessing import Preprocessing
 from lda_cluster.ingest.pruning import word_frequencies
 from lda_cluster.ingest.reading import Input, Inputs
-from lda_cluster.ingest.shards import read_bags, write_shards
-from lda_cluster.ingest.split import fill, write_manifest
+from lda_cluster.ingest.shards import read_bags
 from lda_cluster.ingest.spool import spool_in
 from lda_cluster.ingest.spreading import Readers
+from lda_cluster.ingest.writing import Layout, write_corpus
 from lda_cluster.store.corpus import Corpus
 from lda_cluster.store.files import atomic_folder
 from lda_cluster.store.trained import TrainedModel
@@ -98,12 +98,12 @@ def write_unseen(
     """The same documents as a corpus, whose kept words are exactly the model's rows."""
     encoder = Encoder(Preprocessing.from_dict(preprocessing), terms.tolist())
     with atomic_folder(out) as folder, spool_in(folder) as spool:
-        fill(spool, _encoded(inputs, options, readers, encoder))
+        spool.fill(_encoded(inputs, options, readers, encoder))
         if not spool.length:
             raise InputError("The input holds no documents.")
         rows, all_terms = np.arange(spool.length), encoder.lexicon.terms
         frequencies = word_frequencies(read_bags(spool, rows), len(all_terms))
         kept = np.arange(len(all_terms)) < len(terms)
         vocabulary = Vocabulary(Texts.of(all_terms), Texts.of(encoder.spellings()), *frequencies, kept)
-        write_manifest(folder, write_shards(spool, folder, rows, rows), vocabulary, encoder.preprocessing, {})
+        write_corpus(folder, spool, rows, vocabulary, encoder.preprocessing, Layout(), {})
     return Corpus(out)

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from lda_cluster.core.texts import gather_spans
-from lda_cluster.ingest.choosing import choose, require_fitting
+from lda_cluster.ingest.choosing import Choice, choose, require_fitting
 from lda_cluster.ingest.duplicates import Records, Traits, find_survivors, spooled_traits, traits_of
 from lda_cluster.ingest.encoder import Encoded, Encoder
 from lda_cluster.ingest.files import InputFile
@@ -18,8 +18,7 @@ from lda_cluster.ingest.options import ReadOptions, TextOptions
 from lda_cluster.ingest.papers import paper_hashes
 from lda_cluster.ingest.preprocessing import Preprocessing
 from lda_cluster.ingest.reading import Input
-from lda_cluster.ingest.selection import Dropped, Selection
-from lda_cluster.ingest.split import fill
+from lda_cluster.ingest.selection import Selection
 from lda_cluster.ingest.spool import Spool
 from lda_cluster.ingest.spreading import Readers
 from lda_cluster.progress import log
@@ -65,7 +64,7 @@ class Intake:
         documents = Input.of_files([files[entry.stamp] for entry in entries], self._reading, findings, self._readers)
         if self.base is None:
             self.encoder = documents.start_encoder(self._text, self.selection)
-        fill(self.spool, _counted(documents.encode(self.encoder), entries))
+        self.spool.fill(_counted(documents.encode(self.encoder), entries))
         if self.base is None:
             require_fitting(self.selection, self.spool)
         findings.log_left_out()
@@ -94,7 +93,7 @@ class Changes:
     moved: np.ndarray  # the lines that hold a leaving document's content under another id
     undone: int  # records that were superseded or withdrawn, and come back
     filtered: int  # deleted documents whose records are still in the input
-    dropped: Dropped
+    choice: Choice
     counts: dict[str, int]  # added, revised, deleted and documents
     examples: dict[str, list[str]]  # a few ids of each kind
 
@@ -167,7 +166,7 @@ def find_changes(
         moved=new[np.isin(lines.content_hashes[new], old.lines.content_hashes[gone])],
         undone=int(np.isin(_identities(lines, new), _identities(old.lines, old.lines.keys < 0)).sum()),
         filtered=int(np.isin(old.lines.id_hashes[deleted], lines.id_hashes[found.rows]).sum()) if len(deleted) else 0,
-        dropped=choice.dropped,
+        choice=choice,
         counts=counts,
         examples=examples,
     )

@@ -1,6 +1,5 @@
 """The next version's corpus: the last one's shards, shared by hard links, and new ones after them."""
 
-from dataclasses import asdict
 from itertools import groupby
 from pathlib import Path
 from typing import Any
@@ -8,12 +7,10 @@ from typing import Any
 import numpy as np
 
 from lda_cluster.ingest.encoder import Encoded
-from lda_cluster.ingest.provenance import selection_notes
 from lda_cluster.ingest.pruning import Pruning
 from lda_cluster.ingest.shards import SHARD_COST, WRITERS, write_shards
-from lda_cluster.ingest.similarity import similarity_order
-from lda_cluster.ingest.split import write_manifest
 from lda_cluster.ingest.spool import spool_in
+from lda_cluster.ingest.writing import Layout, write_corpus
 from lda_cluster.parallel import available_cores, parallel_map
 from lda_cluster.rerun.changes import Changes, Intake
 from lda_cluster.rerun.stored import among, bags_at, columns_at
@@ -25,28 +22,20 @@ from lda_cluster.store.shard import Shard, ShardInfo, write_shard
 MOST_SMALL = 8  # shards in a row; merging them sooner would copy the same documents night after night
 
 
-def write_corpus(
-    folder: Path, intake: Intake, changes: Changes, pruning: Pruning, options: dict[str, Any], source: dict[str, Any]
+def write_next_corpus(
+    folder: Path, intake: Intake, changes: Changes, pruning: Pruning, layout: Layout, notes: dict[str, Any]
 ) -> None:
-    """`source` is the note on the input. This also fills in the arriving documents' keys in `changes.ledger`."""
-    base, spool, rows = intake.base, intake.spool, changes.spool_rows
+    """This also fills in the arriving documents' keys in `changes.ledger`. `layout` counts only for a new corpus."""
+    base, rows, earlier_shards = intake.base, changes.spool_rows, []
     vocabulary, preprocessing = next_vocabulary(intake, changes, pruning)
-    first_key, order = base.manifest.next_key if base else 0, np.arange(len(rows))
-    changes.ledger.lines.keys[changes.arriving] = first_key + changes.starts[:-1]
-    notes = {"pruning": asdict(pruning), "duplicates": options.get("duplicates"), "input": source}
-    records = len(changes.ledger.lines.keys)
-    notes |= selection_notes(intake.selection, records, changes.counts["documents"], changes.dropped)
     if base is None:
-        if options.get("partition") == "similarity":
-            order = similarity_order(spool, rows, vocabulary.word_rows)
-        shards = write_shards(spool, folder, rows[order], order, options.get("shards"))
-        notes = notes | {"partition": options.get("partition", "balanced"), "founding_keys": len(rows), "updates": 0}
+        notes = notes | {"partition": layout.partition, "founding_keys": len(rows), "updates": 0}
     else:
         notes = base.manifest.notes | notes | {"updates": base.manifest.notes["updates"] + 1}
-        prefix = f"update{notes['updates']:06}"
-        added = write_shards(spool, folder, rows, first_key + order, prefix=prefix)
-        shards = _carry_over(base, folder, changes.erased, prefix) + added
-    write_manifest(folder, shards, vocabulary, preprocessing, notes, next_key=first_key + len(rows))
+        layout = Layout(first_key=base.manifest.next_key, prefix=f"update{notes['updates']:06}")
+        earlier_shards = _carry_over(base, folder, changes.erased, layout.prefix)
+    changes.ledger.lines.keys[changes.arriving] = layout.first_key + changes.starts[:-1]
+    write_corpus(folder, intake.spool, rows, vocabulary, preprocessing, layout, notes, earlier_shards)
 
 
 def _carry_over(base: Corpus, folder: Path, erased: np.ndarray, prefix: str) -> list[ShardInfo]:
@@ -98,4 +87,4 @@ def _compact(base: Corpus, living: dict[int, np.ndarray], folder: Path, prefix: 
             bags, hashes = bags_at(shard, rows), shard.content_hashes()[rows]
             spool.append(Encoded(*texts, bags, hashes, 0, [], False, [], id_hashes=shard.id_hashes[rows]))
             keys.append(shard.keys[rows])
-        return write_shards(spool, folder, np.arange(spool.length), np.concatenate(keys), prefix=prefix)
+        return write_shards(spool, folder, np.arange(spool.length), np.concatenate(keys), prefix)

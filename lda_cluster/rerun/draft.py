@@ -8,14 +8,15 @@ from lda_cluster.cluster.reading import readers_for
 from lda_cluster.core.texts import Texts
 from lda_cluster.errors import InputError
 from lda_cluster.ingest.files import InputFile
-from lda_cluster.ingest.provenance import input_note
+from lda_cluster.ingest.provenance import corpus_notes, input_note
 from lda_cluster.ingest.split import group_options
 from lda_cluster.ingest.spool import spool_in
+from lda_cluster.ingest.writing import Layout
 from lda_cluster.methods.registry import method_of
 from lda_cluster.progress import log
 from lda_cluster.rerun import guard, summary
 from lda_cluster.rerun.changes import Changes, Intake, find_changes
-from lda_cluster.rerun.corpus import write_corpus
+from lda_cluster.rerun.corpus import write_next_corpus
 from lda_cluster.rerun.gate import judge, next_holdout
 from lda_cluster.rerun.job import Job
 from lda_cluster.rerun.retrain import OUTGROWN, retrain
@@ -23,8 +24,7 @@ from lda_cluster.rerun.start import with_themes
 from lda_cluster.rerun.stored import passage_keys
 from lda_cluster.rerun.themes import find_themes
 from lda_cluster.store.corpus import Corpus
-from lda_cluster.store.files import atomic_file, write_json
-from lda_cluster.store.home import CHANGES_VERSION, Home, Version
+from lda_cluster.store.home import Home, Version
 from lda_cluster.store.ledger import Ledger, Stamp
 from lda_cluster.store.trained import TrainedModel
 from lda_cluster.training.origin import in_words_of
@@ -58,9 +58,7 @@ def build(home: Home, job: Job, files: dict[Stamp, InputFile], recipe: dict[str,
         anew = outgrown or recipe != old.recipe or holdout > held_before
         changed = 1 if anew else (counts["added"] + counts["revised"] + counts["deleted"]) / counts["documents"]
         report |= _follow(home, job, current, corpus, changes, changed, outgrown)
-    write_json(draft.changes_path, "changes", CHANGES_VERSION, report)
-    with atomic_file(draft.summary_path) as file:
-        file.write(f"{summary.as_text(report)}\n".encode())
+    draft.write_changes(report, summary.as_text(report))
     return report
 
 
@@ -75,13 +73,14 @@ def _update_corpus(
     rebuild: bool = False,
 ) -> Changes:
     """Write the draft's corpus, unless nothing has changed."""
-    layout = {name: value for name, value in job.split.items() if name in ("shards", "partition", "duplicates")}
-    others = {name: value for name, value in job.split.items() if name not in layout}
-    reading, text, selection, pruning = group_options(others)
+    options = dict(job.split)
+    layout = Layout(options.pop("shards", None), options.pop("partition", None) or "balanced")
+    duplicates = options.pop("duplicates", None)
+    reading, text, selection, pruning = group_options(options)
     base = None if rebuild or old.recipe.get("words") != recipe["words"] else published
-    readers = readers_for(job.placement, draft.folder / "reading")
+    readers = readers_for(job.placement, draft.reading_folder)
     with spool_in(draft.folder) as spool:
-        intake = Intake(spool, reading, text, base, readers, layout.get("duplicates"), selection)
+        intake = Intake(spool, reading, text, base, readers, duplicates, selection)
         changes = find_changes(files, recipe, old, published, intake)
         if not job.allow_deletions:
             guard.require_steady(entry.stamp for entry in intake.entries)
@@ -93,7 +92,8 @@ def _update_corpus(
         own_words = intake.encoder.preprocessing.named_words and reading.vocab is None
         if not (base and own_words and len(changes.leaving)):
             source = input_note(job.inputs, list(files.values()), reading, text)
-            write_corpus(draft.corpus_folder, intake, changes, pruning, layout, source)
+            notes = corpus_notes(selection, pruning, duplicates, changes.choice, source)
+            write_next_corpus(draft.corpus_folder, intake, changes, pruning, layout, notes)
             return changes
     return _update_corpus(draft, job, files, recipe, old, published, rebuild=True)
 

@@ -41,13 +41,13 @@ def _settle(home: Home, job: Job, report: dict[str, Any]) -> dict[str, Any]:
     if report["status"] == "refused":
         home.set_aside()
         home.discard(home.work)
-        journal.info("Refused the new model.\n%s", Version(home.refused).summary_path.read_text("utf-8").strip())
+        journal.info("Refused the new model.\n%s", Version(home.refused).summary())
     elif report["status"] == "published":
         _write_outputs(draft, job)
         if current:
             _copy_labels(current, draft)  # they may have been edited during training
         current = home.publish(draft.model().next_topic_id)
-        journal.info("Published version %d.\n%s", current.number, current.summary_path.read_text("utf-8").strip())
+        journal.info("Published version %d.\n%s", current.number, current.summary())
     elif current:
         _write_outputs(current, job)
         journal.info("Nothing has changed.")

@@ -5,13 +5,12 @@ from dataclasses import asdict, replace
 from pathlib import Path
 
 import numpy as np
-from xxhash import xxh3_64_hexdigest
 
 from lda_cluster.core.model import Model
 from lda_cluster.core.rows import Rows, add_rows
 from lda_cluster.methods.registry import method_of
 from lda_cluster.methods.settings import Settings
-from lda_cluster.paths import exists, listed
+from lda_cluster.paths import exists
 from lda_cluster.rerun.job import Job
 from lda_cluster.rerun.start import retire_strays
 from lda_cluster.store.corpus import Corpus
@@ -101,7 +100,8 @@ def loosened(home: Home, job: Job, corpus: Corpus, start: TrainedModel) -> Train
         seed_words=given.seed_words,
     )
     smoothed = replace(start, model=replace(model, eta=settings.fixed_eta))
-    loose = _train(home, home.loosening, job, corpus, _starting_from(smoothed, settings, home.loosening)).model()
+    settings = replace(settings, init=str(home.store_start(home.loosening, smoothed)))
+    loose = _train(home, home.loosening, job, corpus, settings).model()
     return replace(start, model=replace(loose.model, alpha=model.alpha, eta=model.eta))
 
 
@@ -118,7 +118,9 @@ def retrain(
     settings = job.settings
     if start is not None:
         first = loosened(home, job, corpus, start) if loosen else start
-        settings = _starting_from(first, warm_settings(settings, corpus, changed_share), home.training)
+        settings = replace(
+            warm_settings(settings, corpus, changed_share), init=str(home.store_start(home.training, first))
+        )
     elif settings.init is not None:  # as `train` records it
         settings = replace(settings, init=str(Path(settings.init).resolve()))
     run = _train(home, home.training, job, corpus, settings)
@@ -128,16 +130,6 @@ def retrain(
     draft.write_progress(run.progress())
     trained.write(draft.model_path)
     return trained
-
-
-def _starting_from(start: TrainedModel, settings: Settings, folder: Path) -> Settings:
-    """The start is stored beside the run's folder, under a name that tells it from any other."""
-    path = folder.with_suffix(".bin")
-    start.write(path)
-    named = path.with_stem(f"{folder.name}-{xxh3_64_hexdigest(path.read_bytes())}")
-    for stale in listed(folder.parent, f"{folder.name}-*.bin"):
-        stale.unlink()
-    return replace(settings, init=str(path.replace(named)))
 
 
 def _train(home: Home, folder: Path, job: Job, corpus: Corpus, settings: Settings) -> Run:

@@ -9,7 +9,6 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from lda_cluster.analysis.words import largest
-from lda_cluster.core.documents import Documents
 from lda_cluster.ingest.pruning import word_frequencies
 from lda_cluster.rerun.stored import bags_at
 from lda_cluster.store.corpus import Corpus
@@ -69,7 +68,7 @@ def find_themes(corpus: Corpus, arrived: int) -> Iterator[Theme]:
     vocabulary = corpus.vocabulary
     columns = np.full(len(vocabulary.kept), -1, np.int32)
     columns[bursts] = np.arange(len(bursts))
-    parts = [_documents(corpus, index, rows) for index, rows in recent]
+    parts = [corpus.shard(index).documents(rows, vocabulary.word_rows) for index, rows in recent]
     offsets, words, counts = zip(*(replace(part, word_rows=columns).entries() for part in parts), strict=True)
     sizes = np.concatenate([part.stops - part.starts for part in parts])
     owners = np.repeat(np.arange(len(sizes)), np.concatenate([np.diff(each) for each in offsets]))
@@ -84,12 +83,6 @@ def find_themes(corpus: Corpus, arrived: int) -> Iterator[Theme]:
         own = np.where(_surprise(tokens, expected, OWN) >= OWN_SURPRISE, tokens - expected, 0)
         if own.sum() >= LEAST_OWN_SHARE * tokens.sum() and np.count_nonzero(own) >= LEAST_OWN_WORDS:
             yield Theme(vocabulary.word_rows[bursts[its_words]], own)
-
-
-def _documents(corpus: Corpus, index: int, rows: np.ndarray) -> Documents:
-    shard = corpus.shard(index)
-    starts, stops = shard.offsets[rows], shard.offsets[rows + 1]
-    return Documents(shard.keys[rows], starts, stops, shard.words, shard.counts, corpus.vocabulary.word_rows)
 
 
 def _groups(

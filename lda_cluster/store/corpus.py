@@ -20,7 +20,7 @@ from lda_cluster.store.shard import Shard, ShardInfo, read_offsets
 from lda_cluster.store.vocabulary import Vocabulary
 
 KIND, VERSION = "corpus", 1
-MANIFEST = "corpus.json"
+MANIFEST, VOCABULARY_FILE, SHARD_PREFIX = "corpus.json", "vocabulary.bin", "shard"
 # Each mapping holds a file descriptor, and 256 is the default limit on macOS.
 OPEN_SHARDS = 128
 # A document costs about as much as this many more words in it.
@@ -127,8 +127,7 @@ class Corpus:
         for index, rows in self.locate(span):
             shard = self.shard(index)
             chosen = rows.start + np.flatnonzero(self.members(shard, rows, part))
-            starts, stops = shard.offsets[chosen], shard.offsets[chosen + 1]
-            yield Documents(shard.keys[chosen], starts, stops, shard.words, shard.counts, self.vocabulary.word_rows)
+            yield shard.documents(chosen, self.vocabulary.word_rows)
 
     def has_training_words(self) -> bool:
         batches = (

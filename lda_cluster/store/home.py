@@ -5,12 +5,15 @@ import shutil
 from pathlib import Path
 from typing import Any
 
+from xxhash import xxh3_64_hexdigest
+
 from lda_cluster.errors import InputError
 from lda_cluster.paths import exists, is_file, is_folder, is_link, listed
 from lda_cluster.store import partial
-from lda_cluster.store.files import read_json, write_json
+from lda_cluster.store.files import atomic_file, read_json, write_json
 from lda_cluster.store.lock import require_locks
 from lda_cluster.store.run import Run
+from lda_cluster.store.trained import TrainedModel
 
 KIND, VERSION = "home", 1
 CHANGES_VERSION = 1
@@ -24,6 +27,7 @@ class Version(Run):
         self.changes_path = self.folder / "changes.json"
         self.summary_path = self.folder / "changes.txt"
         self.report_path = self.folder / "report.html"
+        self.reading_folder = self.folder / "reading"  # the workers' scratch files, while they read the input
 
     @property
     def number(self) -> int:
@@ -31,6 +35,15 @@ class Version(Run):
 
     def changes(self) -> dict[str, Any]:
         return read_json(self.changes_path, "changes", CHANGES_VERSION)
+
+    def summary(self) -> str:
+        """The change report as text."""
+        return self.summary_path.read_text("utf-8").strip()
+
+    def write_changes(self, report: dict[str, Any], summary: str) -> None:
+        write_json(self.changes_path, "changes", CHANGES_VERSION, report)
+        with atomic_file(self.summary_path) as file:
+            file.write(f"{summary}\n".encode())
 
     def table_path(self, format: str) -> Path:
         return self.folder / f"documents.{format}"
@@ -51,6 +64,8 @@ class Home:
         self.training = self.work / "training"  # outlives a crash, so that training resumes
         self.loosening = self.work / "loosening"  # the same, for the run that precedes it after much growth
         self.draft = self.work / "version"
+        self.cron_script = self.folder.parent / f"{self.folder.name}.cron.sh"
+        self.scron_log = self.folder.parent / f"{self.folder.name}.scron.log"
         self._bin = self.folder / ".discarded"
 
     def check(self) -> None:
@@ -85,6 +100,18 @@ class Home:
         if is_link(self.link) or exists(self.link):
             raise InputError(f"{self.link} is no longer a link to a version. Restore one with --rollback-to NUMBER.")
         return None
+
+    def store_start(self, run_folder: Path, model: TrainedModel) -> Path:
+        """Store a run's starting model beside its folder.
+
+        The file's name holds its checksum, so a run that was killed is resumed only from the very same model.
+        """
+        path = run_folder.with_suffix(".bin")
+        model.write(path)
+        named = path.with_stem(f"{run_folder.name}-{xxh3_64_hexdigest(path.read_bytes())}")
+        for stale in listed(self.work, f"{run_folder.name}-*.bin"):
+            stale.unlink()
+        return path.replace(named)
 
     def publish(self, next_topic_id: int) -> Version:
         """Make the draft the current version."""

@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 from xxhash import xxh3_64_intdigest
 
+from lda_cluster.core.documents import Documents
 from lda_cluster.core.texts import Texts
 from lda_cluster.errors import DamagedFileError
 from lda_cluster.store.bundle import Arrays, Bundle, write_bundle
@@ -90,6 +91,12 @@ class Shard:
         self.words = self.bundle.array("words", verify=verify)
         self.counts = self.bundle.array("counts", verify=verify)
         self.id_hashes = self.bundle.array("id_hashes", verify=verify)
+
+    def documents(self, rows: np.ndarray, word_rows: np.ndarray) -> Documents:
+        """The documents in these rows, without copying their words. `word_rows` is as in `Documents`."""
+        return Documents(
+            self.keys[rows], self.offsets[rows], self.offsets[rows + 1], self.words, self.counts, word_rows
+        )
 
     def ids(self) -> Texts:
         return self.bundle.texts("ids")

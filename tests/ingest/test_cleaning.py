@@ -12,7 +12,7 @@ from lda_cluster.errors import InputError
 from lda_cluster.ingest.cleaning import own_words_of_mail
 from lda_cluster.ingest.options import TextOptions
 from lda_cluster.ingest.originals import original_texts
-from lda_cluster.ingest.preprocessing import choose_preprocessing
+from lda_cluster.ingest.preprocessing_choice import choose_preprocessing
 from lda_cluster.ingest.unseen import read_unseen
 from lda_cluster.store.corpus import Corpus
 from tests.ingest.test_distinct_words import words_of

@@ -18,7 +18,8 @@ from lda_cluster.ingest.batch import batches_of
 from lda_cluster.ingest.encoder import Encoder
 from lda_cluster.ingest.options import TextOptions
 from lda_cluster.ingest.phrases import _best_of_overlapping
-from lda_cluster.ingest.preprocessing import Preprocessing, choose_preprocessing
+from lda_cluster.ingest.preprocessing import Preprocessing
+from lda_cluster.ingest.preprocessing_choice import choose_preprocessing
 from lda_cluster.kernels.lemmas import Dictionary
 
 # The forms of one word have slashes between them.

@@ -14,11 +14,9 @@ from typing import TYPE_CHECKING, NamedTuple
 from lda_cluster.errors import InputError
 
 if TYPE_CHECKING:
-    from lda_cluster.ingest.batch import Batch
+    from lda_cluster.ingest.batch import Batch, FileText
     from lda_cluster.ingest.options import ReadOptions
     from lda_cluster.ingest.source import Source
-
-type Document = tuple[str, dict[str, str]]
 
 
 class Format(NamedTuple):
@@ -136,5 +134,5 @@ def reader(name: str) -> Callable[[Source, ReadOptions], Iterator[Batch]]:
     return _module(name).read
 
 
-def document_reader(name: str) -> Callable[[Source], Document | None]:
+def document_reader(name: str) -> Callable[[Source], FileText | None]:
     return _module(name).read_document

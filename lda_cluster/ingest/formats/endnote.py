@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from lda_cluster.ingest.batch import Batch
-from lda_cluster.ingest.formats.tagged import Style, read_tagged
+from lda_cluster.ingest.formats.tagged import Style
 from lda_cluster.ingest.options import ReadOptions
 from lda_cluster.ingest.source import Source
 
@@ -26,4 +26,5 @@ STYLE = Style(
 
 def read(source: Source, options: ReadOptions) -> Iterator[Batch]:
     # Some libraries put the title before the type.
-    return read_tagged(source, replace(STYLE, first="%T") if source.head.lstrip()[:2] == "%T" else STYLE, options)
+    style = replace(STYLE, first="%T") if source.head.lstrip().startswith("%T") else STYLE
+    return style.read(source, options)

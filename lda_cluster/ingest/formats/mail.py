@@ -9,9 +9,8 @@ from email.message import Message
 from email.utils import parsedate_to_datetime
 from typing import Any
 
-from lda_cluster.ingest.batch import TITLE, Record
+from lda_cluster.ingest.batch import TITLE, FileText, Record
 from lda_cluster.ingest.cells import join_passages
-from lda_cluster.ingest.formats import Document
 from lda_cluster.ingest.formats.web_page import visible_text
 from lda_cluster.ingest.limits import MAIL_PART_LIMIT, RECORD_LIMIT, RECORD_LINE_LIMIT, TOO_MANY_LINES
 from lda_cluster.ingest.source import Source, count_lines
@@ -23,7 +22,7 @@ TRAILING_BLANKS = re.compile(rb"=[ \t]+(?=\n)")  # in quoted-printable text they
 SUBJECT_CHARACTERS = 4000  # more would take the library quadratic time
 
 
-def read_document(source: Source) -> Document:
+def read_document(source: Source) -> FileText:
     _, text, columns = read_message(source, None, source.whole(RECORD_LIMIT))
     return text, columns
 

@@ -1,14 +1,10 @@
 """MEDLINE, which PubMed saves as its own format and as `.nbib`."""
 
 import re
-from collections.abc import Iterator
 
-from lda_cluster.ingest.batch import Batch
-from lda_cluster.ingest.formats.tagged import Style, read_tagged
-from lda_cluster.ingest.options import ReadOptions
-from lda_cluster.ingest.source import Source
+from lda_cluster.ingest.formats.tagged import Style
 
-STYLE = Style(
+read = Style(
     name="MEDLINE",
     tag=re.compile(r"([A-Z][A-Z0-9]{1,3}) *- "),
     width=6,
@@ -21,8 +17,4 @@ STYLE = Style(
     abstracts=("AB", "OAB"),
     columns={"year": ("DP",), "journal": ("JT", "BTI")},
     revises=True,
-)
-
-
-def read(source: Source, options: ReadOptions) -> Iterator[Batch]:
-    return read_tagged(source, STYLE, options)
+).read

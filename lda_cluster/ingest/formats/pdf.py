@@ -1,7 +1,7 @@
 """PDF: the text of all pages."""
 
 from lda_cluster.helper import HelperEndedError, limited
-from lda_cluster.ingest.formats import Document
+from lda_cluster.ingest.batch import FileText
 from lda_cluster.ingest.formats.pdf_loader import page_texts
 from lda_cluster.ingest.limits import PDF_BYTES, PDF_MEMORY, PDF_SECONDS, RECORD_LIMIT, TOO_LONG
 from lda_cluster.ingest.source import Source
@@ -12,7 +12,7 @@ COPIES = 2  # of the file, in the helper's memory
 REPLACED = str.maketrans({"\r": "", "\x02": "-\n", "\ufffe": "-\n"})
 
 
-def read_document(source: Source) -> Document | None:
+def read_document(source: Source) -> FileText | None:
     data = source.whole(PDF_BYTES)
     if b"%%EOF" not in data.rstrip(b"\0")[-END_BYTES:]:
         raise source.error(None, "this PDF is cut short, or is no PDF. Copy or download it again")

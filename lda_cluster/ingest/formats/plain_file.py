@@ -1,9 +1,9 @@
 """A file of plain text that is one document."""
 
-from lda_cluster.ingest.formats import Document
+from lda_cluster.ingest.batch import FileText
 from lda_cluster.ingest.source import Source
 
 
-def read_document(source: Source) -> Document:
+def read_document(source: Source) -> FileText:
     source.note("this and each plain file like it is one document. For one on each line, give --format lines")
     return source.text(". If each line is a document, give --format lines"), {}

@@ -1,14 +1,10 @@
 """RIS, as Scopus, Embase and reference managers write it."""
 
 import re
-from collections.abc import Iterator
 
-from lda_cluster.ingest.batch import Batch
-from lda_cluster.ingest.formats.tagged import Style, read_tagged
-from lda_cluster.ingest.options import ReadOptions
-from lda_cluster.ingest.source import Source
+from lda_cluster.ingest.formats.tagged import Style
 
-STYLE = Style(
+read = Style(
     name="RIS",
     tag=re.compile(r"([A-Z][A-Z0-9])(?:\s\s[-\u2013]|(?P<loose>\s[-\u2013]\s))"),
     width=5,
@@ -20,8 +16,4 @@ STYLE = Style(
     titles=("TI", "T1"),
     abstracts=("AB", "N2"),
     columns={"year": ("PY", "Y1", "DA"), "journal": ("T2", "JF", "JO", "JA"), "doi": ("DO",)},
-)
-
-
-def read(source: Source, options: ReadOptions) -> Iterator[Batch]:
-    return read_tagged(source, STYLE, options)
+).read

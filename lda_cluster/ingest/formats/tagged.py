@@ -28,31 +28,30 @@ class Style:
     columns: dict[str, tuple[str, ...]]
     revises: bool = False
 
+    def read(self, source: Source, options: ReadOptions) -> Iterator[Batch]:
+        """--text-column and --id-column name tags."""
+        texts: list[tuple[str, ...]] = [(tag.upper(),) for tag in options.text_column] or [self.titles, self.abstracts]
+        ids = (options.id_column.upper(),) if options.id_column else self.ids
+        named = {tag.upper() for tag in (*options.text_column, options.id_column or "none")} - {"NONE"}
 
-def read_tagged(source: Source, style: Style, options: ReadOptions) -> Iterator[Batch]:
-    """--text-column and --id-column name tags."""
-    texts: list[tuple[str, ...]] = [(tag.upper(),) for tag in options.text_column] or [style.titles, style.abstracts]
-    ids = (options.id_column.upper(),) if options.id_column else style.ids
-    named = {tag.upper() for tag in (*options.text_column, options.id_column or "none")} - {"NONE"}
+        def record(fields: Fields) -> Record:
+            def value(tags: tuple[str, ...]) -> str:
+                for tag in tags:
+                    if tag in fields and (text := " ".join(map(str.strip, fields[tag])).strip()):
+                        return text
+                return ""
 
-    def record(fields: Fields) -> Record:
-        def value(tags: tuple[str, ...]) -> str:
-            for tag in tags:
-                if tag in fields and (text := " ".join(map(str.strip, fields[tag])).strip()):
-                    return text
-            return ""
+            named.difference_update(fields)
+            columns = {name: value(tags) for name, tags in self.columns.items()}
+            columns["year"], columns[TITLE] = year_in(columns["year"]), value(self.titles)
+            passages = [without_notice(text) for tags in texts if (text := value(tags)) and not is_placeholder(text)]
+            return "" if (id_ := value(ids)) in MISSING else id_, join_passages(passages), columns
 
-        named.difference_update(fields)
-        columns = {name: value(tags) for name, tags in style.columns.items()}
-        columns["year"], columns[TITLE] = year_in(columns["year"]), value(style.titles)
-        passages = [without_notice(text) for tags in texts if (text := value(tags)) and not is_placeholder(text)]
-        return "" if (id_ := value(ids)) in MISSING else id_, join_passages(passages), columns
-
-    source.note(f"{style.name}; text from {' and '.join(tags[0] for tags in texts)}")
-    wanted = {tag for tags in (*texts, ids, style.titles, *style.columns.values()) for tag in tags}
-    yield from batches_of(map(record, _records(source, style, wanted)), revises=style.revises and ids == style.ids)
-    if named:
-        raise source.error(None, f"no record has the tag {min(named)}")
+        source.note(f"{self.name}; text from {' and '.join(tags[0] for tags in texts)}")
+        wanted = {tag for tags in (*texts, ids, self.titles, *self.columns.values()) for tag in tags}
+        yield from batches_of(map(record, _records(source, self, wanted)), revises=self.revises and ids == self.ids)
+        if named:
+            raise source.error(None, f"no record has the tag {min(named)}")
 
 
 def _records(source: Source, style: Style, wanted: set[str]) -> Iterator[Fields]:

@@ -3,8 +3,7 @@
 import re
 from collections.abc import Mapping
 
-from lda_cluster.ingest.batch import TITLE
-from lda_cluster.ingest.formats import Document
+from lda_cluster.ingest.batch import TITLE, FileText
 from lda_cluster.ingest.formats.markup import TextCollector
 from lda_cluster.ingest.limits import RECORD_NODE_LIMIT
 from lda_cluster.ingest.source import Source
@@ -14,7 +13,7 @@ INLINE = set("a abbr b big cite code del em font i ins mark q s small span stron
 NOT_DISPLAYED = re.compile(r"display\s*:\s*none")
 
 
-def read_document(source: Source) -> Document:
+def read_document(source: Source) -> FileText:
     if source.suffix == ".xls":
         raise source.error(None, "this is a web page under a workbook's name. Open it, and save it as .xlsx or CSV")
     text, title = visible_text(source, source.text())

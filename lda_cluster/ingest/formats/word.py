@@ -1,7 +1,7 @@
 """Word and OpenDocument text: the body, with its tables, text boxes and notes, and with tracked changes accepted."""
 
 from lda_cluster.errors import InputError
-from lda_cluster.ingest.formats import Document
+from lda_cluster.ingest.batch import FileText
 from lda_cluster.ingest.formats.markup import TextCollector
 from lda_cluster.ingest.limits import RECORD_LIMIT, TOO_LONG
 from lda_cluster.ingest.source import Source
@@ -15,7 +15,7 @@ HIDDEN = {"Fallback", "moveFrom", "tracked-changes", "annotation", "note-citatio
 SEPARATORS = dict.fromkeys(("p", "h", "br", "cr", "line-break"), "\n") | {"tab": " ", "s": " ", "noBreakHyphen": " "}
 
 
-def read_document(source: Source) -> Document | None:
+def read_document(source: Source) -> FileText | None:
     from zipfile import ZipFile
 
     from lxml import etree

@@ -14,7 +14,7 @@ from lda_cluster.kernels.tokens import LONGEST_TOKEN
 from lda_cluster.progress import log
 
 
-def read_own_words(options: TextOptions, rules: ScanRules) -> tuple[list[str], dict[str, str]]:
+def read_user_words(options: TextOptions, rules: ScanRules) -> tuple[list[str], dict[str, str]]:
     """The words to keep, and the word that replaces each phrase. A phrase to keep becomes one word too."""
     replacements = _checked(read_replacements(options.replace), rules) if options.replace else {}
     if replacements:
