@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-BATCH_BYTES = 1 << 21
-BATCH_DOCUMENTS = 20_000
+from lda_cluster.ingest.tuning import BATCH_BYTES, BATCH_DOCUMENTS
+
 TITLE = "title"  # the column in which a reader of records repeats the title
 
 

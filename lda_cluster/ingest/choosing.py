@@ -6,14 +6,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from lda_cluster.errors import InputError
-from lda_cluster.ingest.batch import BATCH_DOCUMENTS
 from lda_cluster.ingest.conditions import no_such_column
 from lda_cluster.ingest.duplicates import Survivors
 from lda_cluster.ingest.papers import can_tell_papers, same_papers
 from lda_cluster.ingest.selection import Dropped, Selection, cells_of, names_of
 from lda_cluster.ingest.spool import Spool
-
-VALUES_SHOWN = 8
+from lda_cluster.ingest.tuning import BATCH_DOCUMENTS, COLUMN_VALUES_SHOWN
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,7 +37,7 @@ def require_fitting(selection: Selection, spool: Spool) -> None:
             np.flatnonzero(refusals == refusals.max())[:BATCH_DOCUMENTS],
         )
         cells = Counter(cells_of(last.column, spool.columns(first, names_of(last.column, names)), len(first)))
-        some = ", ".join(repr(cell[:40]) for cell, _ in cells.most_common(VALUES_SHOWN))
+        some = ", ".join(repr(cell[:40]) for cell, _ in cells.most_common(COLUMN_VALUES_SHOWN))
         raise InputError(f"No document is left by --where {last}. The column has values such as {some}.")
 
 

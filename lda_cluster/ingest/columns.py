@@ -13,6 +13,7 @@ from lda_cluster.ingest.exports import EXPORTS, Export
 from lda_cluster.ingest.findings import Roles
 from lda_cluster.ingest.options import ReadOptions
 from lda_cluster.ingest.source import Origin
+from lda_cluster.ingest.tuning import DISTINCT_ID_SHARE, PROSE_WORDS, SAMPLE_ROWS
 
 COLUMN_LIMIT = 1000
 # Names without case, spaces or punctuation. An earlier group of bodies, or an earlier title or id, wins.
@@ -26,9 +27,6 @@ IDS = (
     *("id", "docid", "documentid", "eid", "utuniquewosid", "utuniqueid", "ut", "publicationid", "articleid"),
     *("recordid", "pmid", "pubmedid", "paperid", "responseid", "commentid", "reviewid", "tweetid", "postid", "uid"),
 )
-SAMPLE_ROWS = 200  # the columns' roles are told from these
-PROSE_WORDS = 3  # a column whose cells average this many words may be the text
-ID_SHARE = 0.9  # of the rows must have an id of their own. Real exports lack or repeat a few
 
 Table = Mapping[str, Sequence[Any]]
 
@@ -129,7 +127,7 @@ def _guess_id(source: Origin, table: Table, candidates: list[str], texts: list[l
         # A copy of a record says nothing against its id.
         records = set(zip(as_ids(table[name][:SAMPLE_ROWS]), *passages, strict=False))
         ids = [id_ for id_, *_ in records if id_]
-        if len(ids if source.findings.ids_may_repeat else set(ids)) >= ID_SHARE * len(records):
+        if len(ids if source.findings.ids_may_repeat else set(ids)) >= DISTINCT_ID_SHARE * len(records):
             return name
         source.note(f"{name!r} has blank or repeated values, so it is not the id. If it is, give --id-column")
     return None

@@ -7,10 +7,11 @@ from typing import Any
 import numpy as np
 
 from lda_cluster.errors import InputError
-from lda_cluster.ingest.batch import BATCH_DOCUMENTS, Bags, Batch
+from lda_cluster.ingest.batch import Bags, Batch
 from lda_cluster.ingest.limits import EMPTY_LIMIT, UNNAMED_WORD_LIMIT, WORD_LIMIT
 from lda_cluster.ingest.options import ReadOptions
 from lda_cluster.ingest.source import Block, Source, read_lines
+from lda_cluster.ingest.tuning import BATCH_DOCUMENTS
 from lda_cluster.kernels.numbers import parse_lines
 from lda_cluster.paths import is_file
 

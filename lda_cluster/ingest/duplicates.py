@@ -14,20 +14,22 @@ from lda_cluster.core.texts import Texts
 from lda_cluster.errors import InputError
 from lda_cluster.ingest.batch import Bags
 from lda_cluster.ingest.spool import Spool
+from lda_cluster.ingest.tuning import (
+    COMPARED_FILES_AT_ONCE,
+    CONTROL_RECORDS,
+    DOUBTFUL_REPLACED_SHARE,
+    FEWEST_NUMBERED_RECORDS,
+    MOST_COMPARED_RECORDS,
+    MOST_UNCOMPARED_RECORDS,
+    MOST_UNCOMPARED_SHORT_RECORDS,
+    REVISION_EXCESS,
+    REVISION_STANDARD_ERRORS,
+    SHORT_RECORD_WORDS,
+)
 from lda_cluster.progress import log
 from lda_cluster.store.shard import hash_ids
 
 RULES = ("last", "first", "keep")
-# Past this share of the records, files more likely number their documents alike than revise each other.
-DOUBTFUL_SHARE = 0.25
-FEWEST_NUMBERED = 3
-MOST_UNWEIGHED = 2  # so few replaced records are too little evidence, because a correction may rewrite a text
-FEW, SHORT = 5, 20  # so are this many, if one has fewer distinct words than that
-MOST_WEIGHED = 100  # more would only take longer
-CLASHES_AT_ONCE = 50  # bounds the records in memory
-CONTROLS = 5  # the other records that each is compared with, to learn how alike unrelated ones are
-# Revisions are this much more alike than unrelated records (by cosine), and this many standard errors.
-LEAST_EXCESS, LEAST_ERRORS = 0.1, 3
 ADVICE = (
     "If they are separate documents, give --duplicates keep. If the later ones are revisions, give --duplicates last."
 )
@@ -110,7 +112,7 @@ def _renumbers(records: Records, later_files: np.ndarray, replaced: np.ndarray, 
     """Whether a file whose ids only count its rows would replace more records than it repeats."""
     files, firsts, sizes = np.unique(records.files, return_index=True, return_counts=True)
     balance = np.bincount(np.searchsorted(files, later_files), replaced.astype(int) - copied, len(files))
-    suspects = (balance > 0) & (files >= 0) & (sizes >= FEWEST_NUMBERED)
+    suspects = (balance > 0) & (files >= 0) & (sizes >= FEWEST_NUMBERED_RECORDS)
     for first, size in zip(firsts[suspects].tolist(), sizes[suspects].tolist(), strict=True):
         for start in (0, 1):
             ends = hash_ids(Texts.of([str(start), str(start + size - 1)]))
@@ -138,7 +140,7 @@ def _superseded(records: Records, rows: np.ndarray) -> np.ndarray:
         return f"{which.sum():,} of {total:,} records, such as {example!r}, differ from one with the same id"
 
     if (doubtful := revised & (files[last] >= 0)).any():
-        if doubtful.sum() > DOUBTFUL_SHARE * total or _renumbers(records, files[last], doubtful, copied):
+        if doubtful.sum() > DOUBTFUL_REPLACED_SHARE * total or _renumbers(records, files[last], doubtful, copied):
             raise InputError(f"{describe(doubtful)} in a later file. {ADVICE}")
         log.warning("%s in a later file, which replaces them. To keep all, give --duplicates keep.", describe(doubtful))
     if (differs & ~revised).any():
@@ -155,8 +157,8 @@ def _require_revisions(records: Records, rows: np.ndarray, accepted: Collection[
         for pairs in _clashes(records, rows)
     }
     unweighed = (pairs for digest, pairs in clashes.items() if digest not in accepted)
-    for batch in batched(unweighed, CLASHES_AT_ONCE, strict=False):
-        samples = [pairs[:: math.ceil(len(pairs) / MOST_WEIGHED)] for pairs in batch]
+    for batch in batched(unweighed, COMPARED_FILES_AT_ONCE, strict=False):
+        samples = [pairs[:: math.ceil(len(pairs) / MOST_COMPARED_RECORDS)] for pairs in batch]
         needed = np.unique(np.concatenate(samples))
         traits = dict(zip(needed.tolist(), records.traits(needed), strict=True))
         for pairs, sample in zip(batch, samples, strict=True):
@@ -169,7 +171,9 @@ def _require_revisions(records: Records, rows: np.ndarray, accepted: Collection[
 
 
 def _unrelated(earlier: list[Traits], later: list[Traits]) -> bool:
-    if len(earlier) <= FEW and any(len(each.words) < SHORT for each in earlier + later):
+    if len(earlier) <= MOST_UNCOMPARED_SHORT_RECORDS and any(
+        len(each.words) < SHORT_RECORD_WORDS for each in earlier + later
+    ):
         return False
     by_words = _correspond([each.words for each in earlier], [each.words for each in later])
     return not by_words and not _correspond([each.cells for each in earlier], [each.cells for each in later])
@@ -189,9 +193,9 @@ def _clashes(records: Records, rows: np.ndarray) -> Iterator[np.ndarray]:
     clashing = (ids[following] == ids) & (files[following] != files) & (files[following] >= 0)
     for of_later_file in _grouped(np.column_stack([rows, rows[following]])[clashing], records.files, side=1):
         groups = [_replacements(records, pairs) for pairs in _grouped(of_later_file, records.files, side=0)]
-        yield from (pairs for pairs in groups if len(pairs) > MOST_UNWEIGHED)
-        few = [pairs for pairs in groups if len(pairs) <= MOST_UNWEIGHED]
-        if sum(map(len, few)) > MOST_UNWEIGHED:
+        yield from (pairs for pairs in groups if len(pairs) > MOST_UNCOMPARED_RECORDS)
+        few = [pairs for pairs in groups if len(pairs) <= MOST_UNCOMPARED_RECORDS]
+        if sum(map(len, few)) > MOST_UNCOMPARED_RECORDS:
             yield np.concatenate(few)
 
 
@@ -217,6 +221,6 @@ def _correspond[T](earlier: list[set[T]], later: list[set[T]]) -> bool:
         partners = later[shift:] + later[:shift]
         return [len(a & b) / math.sqrt(len(a) * len(b) or 1) for a, b in zip(earlier, partners, strict=True)]
 
-    controls = np.array([cosines(shift) for shift in range(1, min(CONTROLS + 1, len(later)))])
+    controls = np.array([cosines(shift) for shift in range(1, min(CONTROL_RECORDS + 1, len(later)))])
     excess = np.mean(cosines(0)) - controls.mean()
-    return bool(excess >= max(LEAST_EXCESS, LEAST_ERRORS * controls.std() / math.sqrt(len(earlier))))
+    return bool(excess >= max(REVISION_EXCESS, REVISION_STANDARD_ERRORS * controls.std() / math.sqrt(len(earlier))))

@@ -22,12 +22,10 @@ from lda_cluster.ingest.replacing import Replacer
 from lda_cluster.ingest.scanning import Scanned, pack, prepare, scan_batches
 from lda_cluster.ingest.selection import Selection
 from lda_cluster.ingest.terms import Terms
+from lda_cluster.ingest.tuning import LANGUAGE_SAMPLE, PHRASE_SAMPLE
 from lda_cluster.kernels import spans
 from lda_cluster.kernels.tokens import count
 from lda_cluster.progress import log
-
-LANGUAGE_SAMPLE = 300_000  # characters from the start of the input
-PHRASE_SAMPLE = 50_000_000
 
 
 @dataclass(frozen=True, eq=False)

@@ -5,9 +5,8 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from lda_cluster.helper import Helper
+from lda_cluster.ingest.tuning import FILE_NAMES_SHOWN
 from lda_cluster.progress import log
-
-NAMES_SHOWN = 3
 
 
 class Roles(NamedTuple):
@@ -74,7 +73,7 @@ def describe_left_out(left_out: dict[str, list[str]]) -> list[str]:
     """A line for each reason."""
     lines = []
     for reason, files in left_out.items():
-        more = f" and {len(files) - NAMES_SHOWN:,} more" if len(files) > NAMES_SHOWN else ""
-        names = "".join(filter(str.isprintable, ", ".join(files[:NAMES_SHOWN])))
+        more = f" and {len(files) - FILE_NAMES_SHOWN:,} more" if len(files) > FILE_NAMES_SHOWN else ""
+        names = "".join(filter(str.isprintable, ", ".join(files[:FILE_NAMES_SHOWN])))
         lines.append(f"{names}{more} ({reason})")
     return lines

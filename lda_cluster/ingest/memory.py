@@ -16,10 +16,9 @@ from lda_cluster.ingest.file_names import refuse_file_names
 from lda_cluster.ingest.findings import Findings
 from lda_cluster.ingest.options import ReadOptions
 from lda_cluster.ingest.source import Origin
+from lda_cluster.ingest.tuning import BATCH_MEMORY_RECORDS, MEMORY_SAMPLE_ITEMS
 
 NAME = "The input"
-FIRST_ITEMS = 20  # what the items are is told from these
-BATCH_RECORDS = 2000
 
 
 def read_memory(documents: Any, options: ReadOptions, findings: Findings, *, may_name_files: bool) -> Iterator[Batch]:
@@ -30,12 +29,12 @@ def read_memory(documents: Any, options: ReadOptions, findings: Findings, *, may
     if not isinstance(documents, Iterable):
         raise InputError(f"Cannot read documents from {type(documents).__name__}. Give paths, texts or a matrix.")
     items = iter(documents)
-    first = list(islice(items, FIRST_ITEMS))
+    first = list(islice(items, MEMORY_SAMPLE_ITEMS))
     if may_name_files:
         refuse_file_names(first)
     items = chain(first, items)
     if first and isinstance(first[0], Mapping):
-        return object_batches(Origin(NAME, findings), batched(items, BATCH_RECORDS, strict=False), options)
+        return object_batches(Origin(NAME, findings), batched(items, BATCH_MEMORY_RECORDS, strict=False), options)
     if first and isinstance(first[0], list | tuple | np.ndarray):
         records: Iterator[Record] = (("", _joined(number, tokens), {}) for number, tokens in enumerate(items))
         return (replace(batch, tokenised=True) for batch in batches_of(records))

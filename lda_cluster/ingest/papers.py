@@ -7,10 +7,10 @@ import unicodedata
 import numpy as np
 
 from lda_cluster.core.texts import Texts
-from lda_cluster.ingest.batch import BATCH_DOCUMENTS
 from lda_cluster.ingest.selection import cells_of, names_of
 from lda_cluster.ingest.spool import Spool
 from lda_cluster.ingest.tokens import without_markup
+from lda_cluster.ingest.tuning import BATCH_DOCUMENTS
 from lda_cluster.kernels import spans
 
 DOI = re.compile(r"10\.\d+(?:\.\d+)*/\S+")

@@ -4,10 +4,7 @@ import numpy as np
 
 from lda_cluster.ingest.lexicon import Lexicon
 from lda_cluster.ingest.preprocessing import Preprocessing
-
-MIN_USES = 10
-MIN_NPMI = 0.45
-MAX_PHRASES = 20_000
+from lda_cluster.ingest.tuning import FEWEST_PHRASE_USES, LEAST_PHRASE_NPMI, MOST_PHRASES
 
 
 def _pairs(offsets: np.ndarray, words: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -27,12 +24,12 @@ def learn_phrases(lexicon: Lexicon, offsets: np.ndarray, tokens: np.ndarray) -> 
     words = lexicon.word_of[tokens]
     places, codes = _pairs(offsets, words)
     distinct, together = np.unique(codes, return_counts=True)
-    distinct, together = distinct[together >= MIN_USES], together[together >= MIN_USES]
+    distinct, together = distinct[together >= FEWEST_PHRASE_USES], together[together >= FEWEST_PHRASE_USES]
     alone = np.bincount(words[words >= 0])
     total, first, second = alone.sum(), distinct >> 32, distinct & 0xFFFFFFFF
     npmi = np.log(together / alone[first] * total / alone[second]) / np.log(total / together)
-    good = np.flatnonzero((npmi >= MIN_NPMI) & (first != second))
-    chosen = distinct[good[np.argsort(-together[good], kind="stable")[:MAX_PHRASES]]]
+    good = np.flatnonzero((npmi >= LEAST_PHRASE_NPMI) & (first != second))
+    chosen = distinct[good[np.argsort(-together[good], kind="stable")[:MOST_PHRASES]]]
 
     places = places[np.isin(codes, chosen)]
     spelled, uses = np.unique(_code(tokens[places], tokens[places + 1]), return_counts=True)

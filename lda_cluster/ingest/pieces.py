@@ -11,11 +11,8 @@ from lda_cluster.ingest.files import InputFile
 from lda_cluster.ingest.limits import RECORD_LIMIT
 from lda_cluster.ingest.options import ReadOptions
 from lda_cluster.ingest.source import COMPRESSED, Span, open_source
+from lda_cluster.ingest.tuning import FILE_COST, PIECE_COST, SLOW_FILE_FACTOR
 
-# A cost is the number of bytes of JSON Lines that take as long to read: about 100 MB for a second.
-PIECE_COST = 32 << 20  # enough to outweigh sending the piece and its new words
-FILE_COST = 10_000  # of opening a file
-SLOW_FACTOR = 10  # for each byte of a file that is compressed or is a formatted document
 SLOW_SUFFIXES = (*COMPRESSED, ".zip", ".tgz", ".parquet", ".xlsx", ".pdf", ".docx", ".odt", ".html", ".htm", ".eml")
 
 
@@ -38,7 +35,9 @@ def cut_input(files: list[InputFile], options: ReadOptions) -> Iterator[Piece]:
     first = size = cost = 0
     for index, file in enumerate(files):
         stored = _stored_bytes(file)
-        own_cost = FILE_COST + (stored or 0) * (SLOW_FACTOR if file.path.name.lower().endswith(SLOW_SUFFIXES) else 1)
+        own_cost = FILE_COST + (stored or 0) * (
+            SLOW_FILE_FACTOR if file.path.name.lower().endswith(SLOW_SUFFIXES) else 1
+        )
         if index > first and (stored is None or cost + own_cost > PIECE_COST):
             yield Piece(first, files[first:index], size, cost)
             first, size, cost = index, 0, 0

@@ -11,16 +11,16 @@ from lda_cluster.ingest.options import TextOptions
 from lda_cluster.ingest.preprocessing import LEMMA, SNOWBALL, Preprocessing
 from lda_cluster.ingest.stop_entries import StopEntries, read_stop_entries
 from lda_cluster.ingest.tokens import without_markup
+from lda_cluster.ingest.tuning import LANGUAGE_DETECTOR_CHARACTERS
 from lda_cluster.ingest.user_words import read_user_words
 from lda_cluster.paths import exists, is_file
 from lda_cluster.progress import log
 
-LANGUAGE_CHARACTERS = 40_000  # from the starts of the texts: enough to tell the language, and quick
 FIRST_NON_LATIN = "\u0370"
 
 
 def _detect_language(sample: list[str]) -> str:
-    starts = (without_markup(text[: LANGUAGE_CHARACTERS // len(sample) + 100]) for text in sample)
+    starts = (without_markup(text[: LANGUAGE_DETECTOR_CHARACTERS // len(sample) + 100]) for text in sample)
     return languages.language_of("\n".join(starts)) or "english"
 
 

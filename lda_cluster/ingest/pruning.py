@@ -7,9 +7,8 @@ import numpy as np
 
 from lda_cluster.errors import InputError
 from lda_cluster.ingest.batch import Bags
+from lda_cluster.ingest.tuning import DEFAULT_MAX_WORDS, DEFAULT_MIN_DF
 from lda_cluster.kernels.tokens import add_frequencies
-
-TEXT_MAX_WORDS = 100_000
 
 
 def word_frequencies(parts: Iterable[Bags], n_words: int) -> tuple[np.ndarray, np.ndarray]:
@@ -32,9 +31,9 @@ class Pruning:
         """The fewest and the most documents that a word may be in, and the most words."""
         min_df = self.min_df
         if min_df is None:
-            min_df = 0 if counts else 1 if documents < 200 else 2 if documents < 10_000 else 5
+            min_df = 0 if counts else max(value for size, value in DEFAULT_MIN_DF.items() if documents >= size)
         max_df = self.max_df or 1
-        max_words = self.max_words or (None if counts else TEXT_MAX_WORDS)
+        max_words = self.max_words or (None if counts else DEFAULT_MAX_WORDS)
         return min_df, max_df * documents if max_df <= 1 else max_df, max_words
 
     def kept(

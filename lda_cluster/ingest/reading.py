@@ -17,17 +17,19 @@ from lda_cluster.ingest.options import ReadOptions, TextOptions
 from lda_cluster.ingest.pieces import Piece, cut_input
 from lda_cluster.ingest.provenance import MEMORY, PIPE, input_note
 from lda_cluster.ingest.selection import Selection
-from lda_cluster.ingest.spreading import TASKS_AHEAD, Readers, Result, results_on_this_machine, task_for
+from lda_cluster.ingest.spreading import Readers, Result, results_on_this_machine, task_for
+from lda_cluster.ingest.tuning import (
+    JSON_LINES_CORES,
+    LARGEST_TASK_BYTES,
+    READ_AHEAD_BYTES,
+    TASKS_AHEAD,
+    WORTH_PROCESSES,
+)
 from lda_cluster.parallel import available_cores
 from lda_cluster.progress import log
 
 # A path; `Path`s; or documents in memory: strings, lists of tokens, dicts, a data frame or a matrix of counts.
 Inputs = Any
-WORTH_PROCESSES = 128 << 20  # the cost, about a second, below which starting them takes longer than they save
-OWN_THREADS = 2  # JSON Lines are parsed so fast that this process keeps as many cores busy by itself
-# A task's result is held whole, so a larger piece is streamed by this process.
-LARGEST_TASK = 256 << 20  # stored bytes
-HELD_BYTES = 2 << 30  # stored bytes of all the pieces that this machine reads ahead
 
 
 class Input:
@@ -140,12 +142,12 @@ class Input:
         if readers.workers:
             return closing(readers.workers(tasks))
         count = min(readers.processes or available_cores(), len(pieces))
-        gaining = [piece for piece in pieces if count > OWN_THREADS or not piece.is_json_lines]
+        gaining = [piece for piece in pieces if count > JSON_LINES_CORES or not piece.is_json_lines]
         if count == 1 or sum(piece.cost for piece in gaining) < WORTH_PROCESSES:
             return None
         largest = max(piece.stored_bytes or 1 for piece in pieces)
-        return results_on_this_machine(tasks, count, min(TASKS_AHEAD * count, HELD_BYTES // largest))
+        return results_on_this_machine(tasks, count, min(TASKS_AHEAD * count, READ_AHEAD_BYTES // largest))
 
 
 def _is_task(piece: Piece) -> bool:
-    return piece.stored_bytes is not None and piece.stored_bytes <= LARGEST_TASK
+    return piece.stored_bytes is not None and piece.stored_bytes <= LARGEST_TASK_BYTES

@@ -13,12 +13,12 @@ from lda_cluster.ingest.batch import Batch, Place
 from lda_cluster.ingest.cleaning import cleaned
 from lda_cluster.ingest.languages import chinese_segmenter
 from lda_cluster.ingest.tokens import scanner, without_line_end_hyphens, without_markup
+from lda_cluster.ingest.tuning import BATCHES_AHEAD
 from lda_cluster.kernels import spans
 from lda_cluster.kernels.tokens import Scanner
 from lda_cluster.parallel import map_ahead
 
 EXCERPT_CHARACTERS = 240
-BATCHES_AHEAD = 3
 
 
 class ScanRules(NamedTuple):

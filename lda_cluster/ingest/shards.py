@@ -7,12 +7,10 @@ import numpy as np
 
 from lda_cluster.ingest.batch import Bags
 from lda_cluster.ingest.spool import Spool
+from lda_cluster.ingest.tuning import SHARD_COST, SHARD_THREADS
 from lda_cluster.parallel import available_cores, parallel_map
-from lda_cluster.store.corpus import DOCUMENT_COST
 from lda_cluster.store.shard import ShardInfo
-
-SHARD_COST = 1_000_000
-WRITERS = 4
+from lda_cluster.store.tuning import DOCUMENT_COST
 
 
 def cut_rows(spool: Spool, rows: np.ndarray, pieces: int | None = None) -> list[slice]:
@@ -40,4 +38,4 @@ def write_shards(
         number, part = numbered
         return spool.write_shard(folder, f"{prefix}-{number:05}.bin", rows[part], keys[part])
 
-    return parallel_map(write, enumerate(cut_rows(spool, rows, shards)), min(WRITERS, available_cores()))
+    return parallel_map(write, enumerate(cut_rows(spool, rows, shards)), min(SHARD_THREADS, available_cores()))

@@ -10,16 +10,18 @@ import numpy as np
 
 from lda_cluster.ingest.shards import cut_rows
 from lda_cluster.ingest.spool import Spool
+from lda_cluster.ingest.tuning import (
+    SHARD_THREADS,
+    SIMILARITY_EXPONENT,
+    SIMILARITY_HELD_ENTRIES,
+    SIMILARITY_LEVELS,
+    SIMILARITY_ROUNDS,
+    SIMILARITY_SMALLEST_GROUP,
+)
 from lda_cluster.kernels import bisection, spans
 from lda_cluster.parallel import available_cores, parallel_map
 
-LEVELS = 9
-ROUNDS = 8
-SMALLEST_GROUP = 8
-THREADS = 4
-HELD_ENTRIES = 8_000_000  # a larger group is read from disk in each round
-# A side's second document with a word matters far more than its hundredth.
-WORTH = -(np.arange(1, 1 << 16) ** -0.3).astype(np.float32)
+WEIGHTS = -(np.arange(1, 1 << 16) ** SIMILARITY_EXPONENT).astype(np.float32)
 
 Part = tuple[slice, np.ndarray, np.ndarray]  # some of a group's documents, with their offsets and words
 
@@ -28,10 +30,10 @@ def _halve(parts: Callable[[], Iterator[Part]], size: int, n_words: int) -> np.n
     """Each document's side. The sides are of equal size."""
     sides = (np.arange(size) >= size // 2).view(np.uint8)
     moved, holders = np.ones(size, bool), np.zeros((n_words, 2), np.int32)
-    for round_ in range(ROUNDS):
+    for round_ in range(SIMILARITY_ROUNDS):
         for part, offsets, words in parts():
             bisection.move(offsets, words, np.flatnonzero(moved[part]), sides[part], holders, round_ > 0)
-        pulls = [bisection.pulls(offsets, words, sides[part], holders, WORTH) for part, offsets, words in parts()]
+        pulls = [bisection.pulls(offsets, words, sides[part], holders, WEIGHTS) for part, offsets, words in parts()]
         before, sides = sides, np.zeros(size, np.uint8)
         sides[np.argsort(np.concatenate(pulls), kind="stable")[size // 2 :]] = 1
         moved = sides != before
@@ -40,7 +42,7 @@ def _halve(parts: Callable[[], Iterator[Part]], size: int, n_words: int) -> np.n
 
 def _order_in_memory(offsets: np.ndarray, words: np.ndarray, n_words: int, levels: int) -> np.ndarray:
     size = len(offsets) - 1
-    if levels <= 0 or size < SMALLEST_GROUP:
+    if levels <= 0 or size < SIMILARITY_SMALLEST_GROUP:
         return np.arange(size)
     sides, orders = _halve(lambda: iter([(slice(None), offsets, words)]), size, n_words), []
     for half in np.flatnonzero(sides == 0), np.flatnonzero(sides):
@@ -63,8 +65,8 @@ def similarity_order(spool: Spool, rows: np.ndarray, word_rows: np.ndarray) -> n
         sides = _halve(lambda: ((part, *load(group[part])) for part in cuts), len(group), n_words)
         return [group[sides == 0], group[sides == 1]]
 
-    groups, levels, threads = [np.arange(len(rows))], LEVELS, min(THREADS, available_cores())
-    while levels and max(entries[group].sum() for group in groups) > HELD_ENTRIES:
+    groups, levels, threads = [np.arange(len(rows))], SIMILARITY_LEVELS, min(SHARD_THREADS, available_cores())
+    while levels and max(entries[group].sum() for group in groups) > SIMILARITY_HELD_ENTRIES:
         groups, levels = [half for halves in parallel_map(halve, groups, threads) for half in halves], levels - 1
     if levels:
         groups = parallel_map(lambda group: group[_order_in_memory(*load(group), n_words, levels)], groups, threads)

@@ -19,9 +19,16 @@ import numpy as np
 from xopen import xopen
 
 from lda_cluster.errors import InputError
-from lda_cluster.ingest.batch import BATCH_BYTES
 from lda_cluster.ingest.findings import Findings, Roles
 from lda_cluster.ingest.limits import BLANK_LIMIT, RECORD_LIMIT, RECORD_LINE_LIMIT, TOO_LONG, TOO_MANY_LINES
+from lda_cluster.ingest.tuning import (
+    BATCH_BYTES,
+    BYTES_PER_NUL,
+    HEAD_BYTES,
+    LEAST_ENCODING_CONFIDENCE,
+    NUMPY_COUNT_BYTES,
+    SHORT_LINE_BYTES,
+)
 
 COMPRESSED = (".gz", ".bz2", ".xz", ".zst")
 USUAL_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
@@ -30,19 +37,13 @@ ENCODINGS = (
     *("cp1250", "cp1251", "cp1253", "cp1254", "cp1255", "cp1256", "cp1257", "iso8859-2", "iso8859-5", "iso8859-7"),
     *("koi8-r", "cp932", "euc-jp", "cp949", "gb18030", "big5"),
 )
-# For the others. A line or two of Windows-1252 is sometimes taken for one of them, with a confidence of up to 0.23.
-LEAST_CONFIDENCE = 0.25
 CARRIAGE_RETURN = re.compile(rb"\r\n?")
-HEAD_BYTES = 1 << 16
-NUMPY_BYTES = 4096  # from this size, NumPy counts faster than Python
-SHORT_LINE = 8  # bytes. To spare other files the time, blank lines are counted only among lines this short
-BYTES_PER_NUL = 20  # text has at least this many; databases leave a NUL in a cell now and then
 
 type Span = tuple[int, int | None]  # of a file's bytes; None for its end
 
 
 def count_lines(data: bytes) -> int:
-    if len(data) < NUMPY_BYTES:
+    if len(data) < NUMPY_COUNT_BYTES:
         return data.count(b"\n")
     return int(np.count_nonzero(np.frombuffer(data, np.uint8) == ord("\n")))
 
@@ -184,9 +185,11 @@ class Source(Origin):
     def _accepted(self, encoding: str, confidence: float, chunk: bytes) -> str:
         if not encoding.startswith("utf"):
             self._refuse_utf8(chunk)
-            if confidence < LEAST_CONFIDENCE and chunk.decode(encoding, "replace") == chunk.decode("cp1252", "replace"):
+            if confidence < LEAST_ENCODING_CONFIDENCE and chunk.decode(encoding, "replace") == chunk.decode(
+                "cp1252", "replace"
+            ):
                 encoding = "cp1252"  # as good a reading, and far the commoner
-            if encoding not in USUAL_ENCODINGS and confidence < LEAST_CONFIDENCE:
+            if encoding not in USUAL_ENCODINGS and confidence < LEAST_ENCODING_CONFIDENCE:
                 raise self.error(
                     None, f"this may be in {encoding}. Give --encoding {encoding}, or cp1252 if it is Western"
                 )
@@ -238,7 +241,7 @@ class Source(Origin):
         filled = block.lines
         if block.data.isspace():
             filled = 0
-        elif len(block.data) < SHORT_LINE * block.lines:
+        elif len(block.data) < SHORT_LINE_BYTES * block.lines:
             filled = len(block.data.translate(None, b" \t").split())
         self._surplus_blanks += block.lines - 2 * filled
         if self._surplus_blanks > BLANK_LIMIT:

@@ -24,6 +24,7 @@ from lda_cluster.ingest.selection import Selection
 from lda_cluster.ingest.shards import read_bags
 from lda_cluster.ingest.spool import Spool, spool_in
 from lda_cluster.ingest.spreading import Readers
+from lda_cluster.ingest.tuning import COMMONEST_WORDS_CHECKED, COMMONEST_WORDS_SHOWN
 from lda_cluster.ingest.writing import Layout, write_corpus
 from lda_cluster.progress import log
 from lda_cluster.store.corpus import MANIFEST
@@ -106,7 +107,7 @@ def split(
         dropped_papers = list(batched(spool.ids(pairs.ravel()).tolist(), 2, strict=True))
 
     ranked = vocabulary.kept_ids[np.argsort(-vocabulary.token_counts[kept], kind="stable")]
-    commonest = vocabulary.spellings.take(ranked[:25]).tolist()
+    commonest = vocabulary.spellings.take(ranked[:COMMONEST_WORDS_CHECKED]).tolist()
     if str(text.stopwords) != "none" and text.language != "none":
         _warn_of_stop_words([word for word in commonest if word not in preprocessing.keep_words])
     return Account(
@@ -126,7 +127,7 @@ def split(
         pruned_words=int(np.count_nonzero(vocabulary.document_counts[~kept])),
         shards=len(manifest.shards),
         language=preprocessing.language,
-        commonest=commonest[:12],
+        commonest=commonest[:COMMONEST_WORDS_SHOWN],
     )
 
 

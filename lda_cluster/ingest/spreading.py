@@ -19,8 +19,6 @@ from lda_cluster.ingest.scanning import Scanned, ScanRules, scan_batches
 from lda_cluster.parallel import map_ahead
 from lda_cluster.store.messages import from_message, to_message
 
-TASKS_AHEAD = 2  # for each process: one in hand, and one so that it need not wait for the next
-
 
 @dataclass(frozen=True)
 class Readers:

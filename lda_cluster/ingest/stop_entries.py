@@ -14,12 +14,11 @@ from lda_cluster.ingest.context import Context
 from lda_cluster.ingest.options import Words
 from lda_cluster.ingest.source import read_lines
 from lda_cluster.ingest.tokens import KIND_JOINER, scanner
+from lda_cluster.ingest.tuning import LONGEST_SPACED_STOP_PHRASE
 from lda_cluster.progress import log
 
 SEPARATOR = re.compile(r"\t|(?<=\S)[,;](?!\d)")  # a lone comma, or one in `1,000`, may be part of a token
 NUMBER_AT_AN_END = re.compile(r"^\d+[ _]|[ _]\d+$")
-# Names such as "United States of America" are this long. More words between spaces are as likely to be a list.
-LONGEST_SPACED_PHRASE = 4
 
 
 @dataclass(frozen=True)
@@ -71,8 +70,8 @@ def listed_entries(given: Words, kind: str) -> Iterator[str]:
     for number, line in enumerate(lines, 1):
         for entry in SEPARATOR.split(f" {line}".partition(" # ")[0]):
             words = entry.split()
-            if len(words) > LONGEST_SPACED_PHRASE:
-                start = " ".join(words[:LONGEST_SPACED_PHRASE])
+            if len(words) > LONGEST_SPACED_STOP_PHRASE:
+                start = " ".join(words[:LONGEST_SPACED_STOP_PHRASE])
                 raise InputError(
                     f"{name} {number:,}: '{start} ...' may be one phrase or a list of words. "
                     "Join a phrase with underscores, and put commas or line ends between words."

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, takewhile
 
-from lda_cluster.ingest.batch import BATCH_BYTES, BATCH_DOCUMENTS, Batch
+from lda_cluster.ingest.batch import Batch
 from lda_cluster.ingest.columns import (
     IDS,
     check_width,
@@ -18,11 +18,15 @@ from lda_cluster.ingest.columns import (
 from lda_cluster.ingest.limits import RECORD_LIMIT
 from lda_cluster.ingest.options import ReadOptions
 from lda_cluster.ingest.source import Origin
-
-FIRST_ROWS = 200  # the header and the columns' roles are told from these
-TITLE_ROWS = 30
-EXTRA_HEADINGS = 2
-SENTENCE_WORDS = 6
+from lda_cluster.ingest.tuning import (
+    BATCH_BYTES,
+    BATCH_DOCUMENTS,
+    EXTRA_HEADER_ROWS,
+    HEADER_FULLNESS,
+    HEADER_SEARCH_ROWS,
+    SAMPLE_ROWS,
+    SENTENCE_WORDS,
+)
 
 Row = tuple[int, list[str]]  # its line, and its cells
 
@@ -37,8 +41,8 @@ def find_header(rows: Sequence[Sequence[str]], options: ReadOptions) -> int:
     usual = sorted(sizes)[len(sizes) // 2]
     # A data frame's index has no name.
     sizes = [size + (not cells[0] and size == len(cells) - 1) for size, cells in zip(sizes, rows, strict=True)]
-    full = [index for index, size in enumerate(sizes[:TITLE_ROWS]) if 4 * size > 3 * usual] or [0]
-    named = [index for index, cells in enumerate(rows[:TITLE_ROWS]) if names_text(cells, options)]
+    full = [index for index, size in enumerate(sizes[:HEADER_SEARCH_ROWS]) if size > HEADER_FULLNESS * usual] or [0]
+    named = [index for index, cells in enumerate(rows[:HEADER_SEARCH_ROWS]) if names_text(cells, options)]
     # Further down, `Text` or `Abstract` may be a value.
     for index in named:
         if index <= full[0] or max(sizes[:index]) < sizes[index] or set(map(plain_name, rows[index])) & set(IDS):
@@ -64,7 +68,7 @@ def _first_rows(source: Origin, rows: Iterator[Row]) -> list[Row]:
         check_width(source, len(row[1]))
         first.append(row)
         size += sum(map(len, row[1]))
-        if len(first) == FIRST_ROWS or size > RECORD_LIMIT:
+        if len(first) == SAMPLE_ROWS or size > RECORD_LIMIT:
             break
     return first
 
@@ -80,7 +84,7 @@ def _below_headings(source: Origin, names: list[str], rows: list[Row]) -> list[R
         # An older export has V1, V2 and so on above the names.
         return bool((below := known_export(row[1])) and below.heading_id)
 
-    headings = len(list(takewhile(is_heading, rows[:EXTRA_HEADINGS])))
+    headings = len(list(takewhile(is_heading, rows[:EXTRA_HEADER_ROWS])))
     if headings:
         source.note(f"the header has {headings + 1} rows")
     return rows[headings:]

@@ -23,11 +23,11 @@ from lda_cluster.ingest.spool import Spool
 from lda_cluster.ingest.spreading import Readers
 from lda_cluster.progress import log
 from lda_cluster.rerun.stored import bags_at, columns_at, document_ids, passage_keys, rows_of_keys
+from lda_cluster.rerun.tuning import REPORTED_IDS
 from lda_cluster.store.corpus import Corpus
 from lda_cluster.store.ledger import Entry, Ledger, Lines, Stamp
 
 ODD = np.uint64(0x9E3779B97F4A7C15)
-EXAMPLES = 10
 
 
 class Intake:
@@ -142,9 +142,9 @@ def find_changes(
     added, deleted = np.delete(new, revised), np.delete(gone, replaced)
     counts = {"added": len(added), "revised": len(revised), "deleted": len(deleted), "documents": len(survivors)}
     examples = {
-        "added": intake.spool.ids(rows[added[:EXAMPLES]]).tolist(),
-        "revised": intake.spool.ids(rows[new[revised[:EXAMPLES]]]).tolist(),
-        "deleted": _stored_ids(published, old.lines.id_hashes[deleted[:EXAMPLES]]),
+        "added": intake.spool.ids(rows[added[:REPORTED_IDS]]).tolist(),
+        "revised": intake.spool.ids(rows[new[revised[:REPORTED_IDS]]]).tolist(),
+        "deleted": _stored_ids(published, old.lines.id_hashes[deleted[:REPORTED_IDS]]),
     }
     leaving = passage_keys(published, old.lines.keys, old.lines.keys[gone])[0] if published else np.empty(0, np.uint64)
     starts, spool_rows = intake.spool.rows_of(rows[arriving])

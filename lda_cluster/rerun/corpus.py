@@ -8,18 +8,19 @@ import numpy as np
 
 from lda_cluster.ingest.encoder import Encoded
 from lda_cluster.ingest.pruning import Pruning
-from lda_cluster.ingest.shards import SHARD_COST, WRITERS, write_shards
+from lda_cluster.ingest.shards import write_shards
 from lda_cluster.ingest.spool import spool_in
+from lda_cluster.ingest.tuning import SHARD_COST, SHARD_THREADS
 from lda_cluster.ingest.writing import Layout, write_corpus
 from lda_cluster.parallel import available_cores, parallel_map
 from lda_cluster.rerun.changes import Changes, Intake
 from lda_cluster.rerun.stored import among, bags_at, columns_at
+from lda_cluster.rerun.tuning import SMALL_SHARDS_TO_MERGE
 from lda_cluster.rerun.vocabulary import next_vocabulary
-from lda_cluster.store.corpus import DOCUMENT_COST, Corpus
+from lda_cluster.store.corpus import Corpus
 from lda_cluster.store.files import share_file
 from lda_cluster.store.shard import Shard, ShardInfo, write_shard
-
-MOST_SMALL = 8  # shards in a row; merging them sooner would copy the same documents night after night
+from lda_cluster.store.tuning import DOCUMENT_COST
 
 
 def write_next_corpus(
@@ -56,11 +57,11 @@ def _carry_over(base: Corpus, folder: Path, erased: np.ndarray, prefix: str) -> 
     shards: list[ShardInfo] = []
     for is_small, group in groupby(range(len(infos)), small.__getitem__):
         indices = list(group)
-        if is_small and len(indices) >= MOST_SMALL:
+        if is_small and len(indices) >= SMALL_SHARDS_TO_MERGE:
             rows = {index: living(index) for index in indices}
             shards += _compact(base, rows, folder, f"{prefix}-from{indices[0]:05}")
         else:
-            shards += filter(None, parallel_map(carry, indices, min(WRITERS, available_cores())))
+            shards += filter(None, parallel_map(carry, indices, min(SHARD_THREADS, available_cores())))
     return shards
 
 

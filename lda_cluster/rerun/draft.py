@@ -19,10 +19,11 @@ from lda_cluster.rerun.changes import Changes, Intake, find_changes
 from lda_cluster.rerun.corpus import write_next_corpus
 from lda_cluster.rerun.gate import judge, next_holdout
 from lda_cluster.rerun.job import Job
-from lda_cluster.rerun.retrain import OUTGROWN, retrain
+from lda_cluster.rerun.retrain import retrain
 from lda_cluster.rerun.start import with_themes
 from lda_cluster.rerun.stored import passage_keys
 from lda_cluster.rerun.themes import find_themes
+from lda_cluster.rerun.tuning import GROWTH_BEFORE_LOOSENING
 from lda_cluster.store.corpus import Corpus
 from lda_cluster.store.home import Home, Version
 from lda_cluster.store.ledger import Ledger, Stamp
@@ -47,7 +48,7 @@ def build(home: Home, job: Job, files: dict[Stamp, InputFile], recipe: dict[str,
     holdout = job.settings.holdout or next_holdout(held_before, counts["documents"])
     job, corpus = replace(job, settings=replace(job.settings, holdout=holdout)), Corpus(draft.corpus_folder, holdout)
     fitted = (old.fitted_documents or corpus.manifest.notes["founding_keys"]) if current else counts["documents"]
-    outgrown = counts["documents"] >= OUTGROWN * fitted
+    outgrown = counts["documents"] >= GROWTH_BEFORE_LOOSENING * fitted
     replace(changes.ledger, fitted_documents=counts["documents"] if outgrown else fitted).write(draft.ledger_path)
     report = {"status": "published", **counts, "examples": changes.examples}
     report["time"] = datetime.now(UTC).isoformat(timespec="seconds")

@@ -7,19 +7,22 @@ import numpy as np
 from lda_cluster.analysis.matched import pieces
 from lda_cluster.analysis.perplexity import complete, learned_rows
 from lda_cluster.core.model import Model
+from lda_cluster.rerun.tuning import (
+    FEWEST_DOCUMENTS_FOR_HOLDOUT,
+    FEWEST_SCORED_TOKENS,
+    HELD_OUT_DOCUMENTS,
+    LEAST_HOLDOUT,
+    MOST_HOLDOUT,
+    MOST_SCORED_DOCUMENTS,
+    SCORING_ETA,
+)
 from lda_cluster.store.corpus import Corpus
-
-WANTED_DOCUMENTS = 2000
-LEAST_HOLDOUT, MOST_HOLDOUT = 0.001, 0.05
-SMALLEST_COLLECTION = 100  # below it, no document can be spared
-MOST_DOCUMENTS = 20_000
-LEAST_TOKENS = 200  # on fewer, chance alone would refuse good models
 
 
 def default_holdout(documents: int) -> float:
-    if documents < SMALLEST_COLLECTION:
+    if documents < FEWEST_DOCUMENTS_FOR_HOLDOUT:
         return 0.0
-    return round(min(max(LEAST_HOLDOUT, WANTED_DOCUMENTS / documents), MOST_HOLDOUT), 4)
+    return round(min(max(LEAST_HOLDOUT, HELD_OUT_DOCUMENTS / documents), MOST_HOLDOUT), 4)
 
 
 def next_holdout(held_before: float, documents: int) -> float:
@@ -38,7 +41,9 @@ class Verdict:
     @property
     def worsening(self) -> float | None:
         """None where too little is held out to tell."""
-        return self.after / self.before - 1 if self.before and self.after and self.tokens >= LEAST_TOKENS else None
+        return (
+            self.after / self.before - 1 if self.before and self.after and self.tokens >= FEWEST_SCORED_TOKENS else None
+        )
 
     @property
     def accumulated(self) -> float:
@@ -61,12 +66,11 @@ def judge(old: Model, new: Model, corpus: Corpus, seen_keys: np.ndarray, threads
     if not shared.any():
         return Verdict(0, 0, None, None)
     rows = np.where(shared, np.cumsum(shared) - 1, -1).astype(np.int32)
-    sample = int(MOST_DOCUMENTS / corpus.holdout) if corpus.holdout else None
+    sample = int(MOST_SCORED_DOCUMENTS / corpus.holdout) if corpus.holdout else None
     scores = []
     for model in (old, new):
         model = Model.of(model.rows.take(word_rows[shared]), model.unit, model.alpha, model.eta)
         work = pieces(corpus, rows, max(old.n_topics, new.n_topics), "held_out", at_most=sample)
         unseen = (piece.documents.select(~np.isin(piece.documents.keys, seen_keys)) for piece in work)
-        # Without smoothing, one unlucky token could make a perplexity infinite.
-        scores.append(complete(replace(model, eta=model.eta or 1e-6), filter(len, unseen), threads))
+        scores.append(complete(replace(model, eta=model.eta or SCORING_ETA), filter(len, unseen), threads))
     return Verdict(scores[0].documents, scores[0].tokens, scores[0].perplexity, scores[1].perplexity)

@@ -9,9 +9,9 @@ import numpy as np
 from lda_cluster.errors import InputError
 from lda_cluster.paths import exists, is_folder, listed, status_of
 from lda_cluster.rerun.changes import Changes
+from lda_cluster.rerun.tuning import MOST_LOST_SHARE
 from lda_cluster.store.ledger import Ledger, Lines, Stamp
 
-MOST_LOST = 0.1  # of the documents; a night's ordinary deletions are far fewer
 ADVICE = "Is a disk not mounted, or a copy unfinished? If this is meant, rerun once with --allow-deletions."
 
 
@@ -35,7 +35,7 @@ def require_no_mishap(inputs: list[Path], old: Ledger, changes: Changes) -> None
     if not deleted and not undone:
         return
     cause = _emptied_input(inputs, old, new) or _cut_file(old, new)
-    if cause or deleted + undone > MOST_LOST * had:
+    if cause or deleted + undone > MOST_LOST_SHARE * had:
         losses = f"{deleted:,} of {had:,} documents ({deleted / had:.0%}) would be deleted"
         losses += f", and {undone:,} revisions or deletions undone." if undone else "."
         raise InputError(" ".join(filter(None, [losses, cause or _most_shrunken(old, new), ADVICE])))

@@ -9,10 +9,10 @@ from pathlib import Path
 from lda_cluster.errors import LdaClusterError, LockedError, cause_of
 from lda_cluster.paths import is_link
 from lda_cluster.progress import log
+from lda_cluster.rerun.tuning import LOG_BYTES
 from lda_cluster.store.home import Home
 from lda_cluster.store.lock import locked, require_locks
 
-LOG_BYTES = 1 << 20
 # For the log alone, whatever is shown on the terminal.
 journal = logging.getLogger("lda_cluster.journal")
 journal.setLevel(logging.INFO)

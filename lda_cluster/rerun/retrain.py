@@ -13,32 +13,30 @@ from lda_cluster.methods.settings import Settings
 from lda_cluster.paths import exists
 from lda_cluster.rerun.job import Job
 from lda_cluster.rerun.start import retire_strays
+from lda_cluster.rerun.tuning import (
+    BLENDED_COUNT_UNIT,
+    CHANGED_SHARE_WITHOUT_BLENDING,
+    FEWEST_PASSES,
+    LOOSENING_ALPHA,
+    LOOSENING_ETA,
+    LOOSENING_PASSES,
+    LOOSENING_WARMUP_PASSES,
+    MOST_PASSES,
+    PASS_FACTORS,
+    PASSES_IF_ALL_IS_NEW,
+    PREVIOUS_MODEL_WEIGHT,
+    RETRAINING_TOKENS,
+)
 from lda_cluster.store.corpus import Corpus
 from lda_cluster.store.home import Home, Version
 from lda_cluster.store.run import Run
 from lda_cluster.store.trained import TrainedModel
 from lda_cluster.training.train import train
 
-# Tokens to visit. More passes let the topics wander, but a small corpus needs them to average out its noise.
-TOKEN_BUDGET = 60e6
-FEWEST_PASSES, MOST_PASSES = 4, 24
-PASSES_IF_ALL_IS_NEW = 100
-# The exact samplers mix slowly, and only a third of their passes are averaged.
-PASS_FACTORS = {"gibbs": 3, "polya-urn": 3, "hdp": 2}
-MEMORY = 0.75  # the last model's weight, when little has changed
-FORGETS_AT = 0.3  # the changed share of the documents at which that weight is 0
-STEADIED_UNIT = 2.0**-8  # of a token: fine enough to vanish beside the usual η
-
-# Topics that were fitted to far fewer documents hold on to the accidents of those, however long they are trained.
-OUTGROWN = 1.5  # times the documents
-LOOSE_ETA = 0.1  # enough smoothing for rare words to leave their topic; much more turns topics to other themes
-LOOSE_ALPHA = 0.2  # above what is learned, so that documents do not settle before the topics
-LOOSE_PASSES, LOOSE_WARMUP = 100, 50  # with 60 and 20, a grown model can end over 1% worse than a new one
-
 
 def passes(corpus: Corpus, method: str, changed_share: float) -> int:
     """Every pass visits every document, so that what was deleted is forgotten and a new word counts everywhere."""
-    by_size = min(max(FEWEST_PASSES, TOKEN_BUDGET // corpus.manifest.tokens), MOST_PASSES)
+    by_size = min(max(FEWEST_PASSES, RETRAINING_TOKENS // corpus.manifest.tokens), MOST_PASSES)
     return PASS_FACTORS.get(method, 1) * math.ceil(max(by_size, PASSES_IF_ALL_IS_NEW * min(1, changed_share)))
 
 
@@ -61,10 +59,10 @@ def steadied(start: TrainedModel, trained: TrainedModel, changed_share: float) -
 
     That averages the samples of several nights, and slows the topics' drift. A word's total stays exact.
     """
-    weight, model = MEMORY * (1 - changed_share / FORGETS_AT), trained.model
+    weight, model = PREVIOUS_MODEL_WEIGHT * (1 - changed_share / CHANGED_SHARE_WITHOUT_BLENDING), trained.model
     if weight <= 0:
         return trained
-    old, unit = start.model.rows, min(model.unit, STEADIED_UNIT)
+    old, unit = start.model.rows, min(model.unit, BLENDED_COUNT_UNIT)
     places = np.searchsorted(trained.topic_ids, start.topic_ids).clip(max=model.n_topics - 1)
     lasting = trained.topic_ids[places] == start.topic_ids
     old_words, old_tokens = old.row_indices(), old.counts * start.model.unit * lasting[old.topics]
@@ -88,14 +86,14 @@ def steadied(start: TrainedModel, trained: TrainedModel, changed_share: float) -
 def loosened(home: Home, job: Job, corpus: Corpus, start: TrainedModel) -> TrainedModel:
     """The same topics after a warm-up and heavy smoothing, which let them move as freely as new ones."""
     given, model = job.settings, start.model
-    cap = min(LOOSE_PASSES, given.iterations or LOOSE_PASSES)
+    cap = min(LOOSENING_PASSES, given.iterations or LOOSENING_PASSES)
     settings = Settings(
         seed=given.seed,
         iterations=cap,
         tolerance=0,
-        warmup=cap * LOOSE_WARMUP // LOOSE_PASSES or None,
-        alpha=LOOSE_ALPHA,
-        eta=max(given.fixed_eta, LOOSE_ETA),
+        warmup=cap * LOOSENING_WARMUP_PASSES // LOOSENING_PASSES or None,
+        alpha=LOOSENING_ALPHA,
+        eta=max(given.fixed_eta, LOOSENING_ETA),
         holdout=given.holdout,
         seed_words=given.seed_words,
     )

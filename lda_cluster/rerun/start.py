@@ -17,15 +17,16 @@ from lda_cluster.methods.regrouping.regroup import keep, merge
 from lda_cluster.methods.samplers.hdp import max_topics
 from lda_cluster.methods.settings import Settings
 from lda_cluster.rerun.themes import Theme
+from lda_cluster.rerun.tuning import (
+    COVERING_NEW_WORD_SHARE,
+    COVERING_SIMILARITY,
+    FEWEST_TOKENS_FOR_SIMILARITY,
+    LEAST_SUBJECT_SIZE,
+    MOST_NEW_TOPICS_SHARE,
+    SAME_TOPIC_SIMILARITY,
+)
 from lda_cluster.store.trained import TrainedModel
 from lda_cluster.training.origin import last_model
-
-LEAST_THEME = 0.1  # of the mean topic's tokens
-HOSTED = 0.35  # of the share that a theme gives to its new words
-ALIKE = 0.6  # Bhattacharyya coefficient
-MOST_REPLACED = 0.1  # of the topics, in one rerun
-SAME_THEME = 0.4  # similarity
-LEAST_TOKENS = 100  # in the mean topic; with fewer, similarity is noise
 
 
 def with_themes(start: TrainedModel, themes: Iterable[Theme], settings: Settings) -> TrainedModel:
@@ -37,11 +38,11 @@ def with_themes(start: TrainedModel, themes: Iterable[Theme], settings: Settings
     for theme in themes:
         if (host := _host(model, theme)) is not None:
             protected[host] = True
-        elif theme.tokens.sum() >= LEAST_THEME * model.topic_tokens.mean():
+        elif theme.tokens.sum() >= LEAST_SUBJECT_SIZE * model.topic_tokens.mean():
             fresh.append(theme)
     fresh.sort(key=lambda theme: -theme.tokens.sum())
     room = max_topics(settings) - model.n_topics if grows else int((~protected).sum()) // 2
-    born = min(len(fresh), room, max(1, round(MOST_REPLACED * model.n_topics)))
+    born = min(len(fresh), room, max(1, round(MOST_NEW_TOPICS_SHARE * model.n_topics)))
     if born <= 0:
         return start
     if not grows:
@@ -59,12 +60,12 @@ def _host(model: Model, theme: Theme) -> int | None:
     """The topic that is already about the theme: it is full of the new words, or much like the theme without them."""
     shares, sizes = theme.tokens / theme.tokens.sum(), np.maximum(model.totals, 1)
     filled = model.rows.take(theme.words).column_sums() / sizes
-    if filled.max() >= HOSTED * shares[theme.words].sum():
+    if filled.max() >= COVERING_NEW_WORD_SHARE * shares[theme.words].sum():
         return int(filled.argmax())
     own = np.flatnonzero(shares)
     rows = model.rows.take(own)
     alike = np.bincount(rows.topics, np.sqrt(rows.counts / sizes[rows.topics] * shares[own][rows.row_indices()]), 1)
-    return int(alike.argmax()) if alike.max() >= ALIKE else None
+    return int(alike.argmax()) if alike.max() >= COVERING_SIMILARITY else None
 
 
 def _with_room(chain: Chain, free: np.ndarray, merges: int) -> Chain:
@@ -98,10 +99,10 @@ def lasting_topics(old: TrainedModel, new: TrainedModel) -> tuple[np.ndarray, np
 
 def retire_strays(start: TrainedModel, trained: TrainedModel) -> TrainedModel:
     """A topic that training has turned to another theme gives up its id and label."""
-    if start.model.topic_tokens.mean() < LEAST_TOKENS:
+    if start.model.topic_tokens.mean() < FEWEST_TOKENS_FOR_SIMILARITY:
         return trained
     after, alike = lasting_topics(start, trained)
-    strayed = alike < SAME_THEME
+    strayed = alike < SAME_TOPIC_SIMILARITY
     strayed &= (trained.model.topic_tokens[after] >= 1) & ~np.isin(trained.topic_ids[after], [*trained.seeded.values()])
     origins = np.arange(trained.model.n_topics)
     origins[after[strayed]] = -1

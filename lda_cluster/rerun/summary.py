@@ -9,12 +9,16 @@ from lda_cluster.analysis.matched import rows_of_terms
 from lda_cluster.analysis.topics import Topic, describe
 from lda_cluster.core.texts import Texts
 from lda_cluster.rerun.start import lasting_topics
+from lda_cluster.rerun.tuning import (
+    PRINTED_TOPIC_WORDS,
+    PRINTED_WORDS,
+    REPORTED_DRIFT_SIMILARITY,
+    REPORTED_SIZE_FACTOR,
+    REPORTED_WORDS,
+)
 from lda_cluster.store.trained import TrainedModel
 from lda_cluster.store.vocabulary import Vocabulary
 
-SHOWN_WORDS = 20
-RESIZED = 1.1  # times its share, either way
-DRIFTED = 0.9  # similarity
 KINDS = ("appeared", "ended", "drifted", "grew", "shrank")
 
 
@@ -36,7 +40,7 @@ def word_changes(old: TrainedModel, new: TrainedModel) -> dict[str, Any]:
     for name, model, other in (("new", new, old), ("dropped", old, new)):
         rows = _only_in(model, other)
         named = [*filter(None, model.spellings.take(rows).tolist())]
-        changes[name] = {"count": len(rows), "commonest": named[:SHOWN_WORDS]}
+        changes[name] = {"count": len(rows), "commonest": named[:REPORTED_WORDS]}
     return changes
 
 
@@ -53,11 +57,11 @@ def topic_changes(old: TrainedModel, new: TrainedModel) -> dict[str, list[dict[s
             continue
         was = before.pop(topic.id)
         both = line(topic, share_before=was.share, words_before=was.words, similarity=float(alike[place]))
-        if both["similarity"] < DRIFTED and not (topic.unused and was.unused):
+        if both["similarity"] < REPORTED_DRIFT_SIMILARITY and not (topic.unused and was.unused):
             changes["drifted"].append(both)
-        if topic.share > RESIZED * was.share:
+        if topic.share > REPORTED_SIZE_FACTOR * was.share:
             changes["grew"].append(both)
-        elif was.share > RESIZED * topic.share:
+        elif was.share > REPORTED_SIZE_FACTOR * topic.share:
             changes["shrank"].append(both)
     changes["ended"] = [line(topic) for topic in before.values()]
     return changes
@@ -70,7 +74,9 @@ def as_text(report: dict[str, Any]) -> str:
     ]
     for name, words in report.get("words", {}).items():
         if words["count"]:
-            lines.append(f"Words      {words['count']:,} {name}: {', '.join(words['commonest'][:10])}".rstrip(": "))
+            lines.append(
+                f"Words      {words['count']:,} {name}: {', '.join(words['commonest'][:PRINTED_WORDS])}".rstrip(": ")
+            )
     if (gate := report.get("gate")) and gate["worsening"] is None:
         lines.append("Held out   too few documents to compare the models")
     elif gate:
@@ -81,8 +87,7 @@ def as_text(report: dict[str, Any]) -> str:
     for kind, topics in report.get("topics", {}).items():
         for topic in topics:
             name = f"{topic['id']} ({topic['label']})" if topic["label"] else topic["id"]
-            share = f"{topic['share_before']:.2%} -> " * (kind in ("grew", "shrank")) if "similarity" in topic else ""
-            lines.append(
-                f"{kind.title():<10} topic {name}, {share}{topic['share']:.2%}: {' '.join(topic['words'][:8])}"
-            )
+            before = f"{topic['share_before']:.2%} -> " if kind in ("grew", "shrank") else ""
+            top_words = " ".join(topic["words"][:PRINTED_TOPIC_WORDS])
+            lines.append(f"{kind.title():<10} topic {name}, {before}{topic['share']:.2%}: {top_words}")
     return "\n".join("".join(filter(str.isprintable, line)) for line in lines)

@@ -11,20 +11,21 @@ import numpy as np
 from lda_cluster.analysis.words import largest
 from lda_cluster.ingest.pruning import word_frequencies
 from lda_cluster.rerun.stored import bags_at
+from lda_cluster.rerun.tuning import (
+    FEWEST_SUBJECT_DOCUMENTS,
+    FEWEST_TYPICAL_WORDS,
+    GROUP_ATTEMPTS,
+    GROUP_DENSITY_DIVISOR,
+    GROUP_ROUNDS,
+    LEAST_TYPICAL_SHARE,
+    MOST_RECENT_DOCUMENTS,
+    NEW_WORD_RATIO,
+    NEW_WORD_SURPRISE,
+    RECENT_SHARE,
+    TYPICAL_WORD_RATIO,
+    TYPICAL_WORD_SURPRISE,
+)
 from lda_cluster.store.corpus import Corpus
-
-RECENT_SHARE = 0.15  # of the corpus, or all that has just arrived if that is more
-MOST_RECENT = 2_000_000
-# A new word: times its earlier rate, and nats of surprise, far beyond what chance gives among a million words.
-BURST, BURST_SURPRISE = 6, 20
-# The same for a group's own words, against all other documents.
-OWN, OWN_SURPRISE = 3, 8
-# Of a group's tokens. Documents that share only a notice or a stock phrase fall far short of it.
-LEAST_OWN_SHARE = 0.2
-LEAST_OWN_WORDS = 4
-LEAST_DOCUMENTS = 15
-SEEDS = 30
-ROUNDS = 4
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,7 +37,7 @@ class Theme:
 def _recent(corpus: Corpus, arrived: int) -> Iterator[tuple[int, np.ndarray]]:
     """Shards with their rows. The documents that the first version began with are never recent."""
     manifest = corpus.manifest
-    size = min(MOST_RECENT, max(arrived, int(RECENT_SHARE * manifest.documents)))
+    size = min(MOST_RECENT_DOCUMENTS, max(arrived, int(RECENT_SHARE * manifest.documents)))
     first = max(manifest.notes["founding_keys"], manifest.next_key - size)
     for index, rows in corpus.locate():
         shard = corpus.shard(index)
@@ -56,8 +57,8 @@ def _bursts(corpus: Corpus, recent: list[tuple[int, np.ndarray]]) -> np.ndarray:
         return np.empty(0, np.int64)
     now, _ = word_frequencies((bags_at(corpus.shard(index), rows) for index, rows in recent), len(vocabulary.kept))
     expected = (vocabulary.document_counts - now + 1) * size / (corpus.manifest.documents - size)
-    surprise = _surprise(now, expected, BURST) * vocabulary.kept
-    return largest(surprise, int(np.count_nonzero(surprise >= BURST_SURPRISE)))
+    surprise = _surprise(now, expected, NEW_WORD_RATIO) * vocabulary.kept
+    return largest(surprise, int(np.count_nonzero(surprise >= NEW_WORD_SURPRISE)))
 
 
 def find_themes(corpus: Corpus, arrived: int) -> Iterator[Theme]:
@@ -80,8 +81,8 @@ def find_themes(corpus: Corpus, arrived: int) -> Iterator[Theme]:
             tokens += np.bincount(*part.select(chosen).entries()[1:], len(tokens))
         elsewhere = np.maximum(everywhere - tokens, 0) + 1
         expected = elsewhere * tokens.sum() / elsewhere.sum()
-        own = np.where(_surprise(tokens, expected, OWN) >= OWN_SURPRISE, tokens - expected, 0)
-        if own.sum() >= LEAST_OWN_SHARE * tokens.sum() and np.count_nonzero(own) >= LEAST_OWN_WORDS:
+        own = np.where(_surprise(tokens, expected, TYPICAL_WORD_RATIO) >= TYPICAL_WORD_SURPRISE, tokens - expected, 0)
+        if own.sum() >= LEAST_TYPICAL_SHARE * tokens.sum() and np.count_nonzero(own) >= FEWEST_TYPICAL_WORDS:
             yield Theme(vocabulary.word_rows[bursts[its_words]], own)
 
 
@@ -94,19 +95,19 @@ def _groups(
     """
     frequencies = np.bincount(words)
     free, taken = np.ones(len(frequencies), bool), np.zeros(n_documents, bool)
-    for _ in range(SEEDS):
+    for _ in range(GROUP_ATTEMPTS):
         if not free.any():
             return
         seed = free.argmax()
         members = np.bincount(owners[words == seed], minlength=n_documents).astype(bool) & ~taken
-        for _ in range(ROUNDS):
+        for _ in range(GROUP_ROUNDS):
             chosen = free & (2 * np.bincount(words[members[owners]], minlength=len(free)) >= frequencies)
             if not chosen.any():
                 break
             richness = np.bincount(owners, weights * chosen[words], n_documents)
-            members = (richness > np.median(richness[members]) / 3) & ~taken
+            members = (richness > np.median(richness[members]) / GROUP_DENSITY_DIVISOR) & ~taken
         free &= ~chosen
         free[seed] = False
-        if chosen.any() and members.sum() >= LEAST_DOCUMENTS:
+        if chosen.any() and members.sum() >= FEWEST_SUBJECT_DOCUMENTS:
             taken |= members
             yield chosen, members

@@ -15,10 +15,8 @@ from lda_cluster.ingest.scanning import EXCERPT_CHARACTERS
 from lda_cluster.ingest.shards import cut_rows, read_bags
 from lda_cluster.rerun.changes import Changes, Intake
 from lda_cluster.rerun.stored import among, bags_at, rows_of_keys
+from lda_cluster.rerun.tuning import RESPELLING_LOST_SHARE
 from lda_cluster.store.vocabulary import Vocabulary
-
-# A spelling is a word's commonest form, so it outlasts the loss of a smaller share of the word's tokens.
-LEAST_SPELLING_SHARE = 0.1
 
 Phrases = dict[int, list[int]]  # the ids of each one's two words, by its own id
 
@@ -92,7 +90,7 @@ def _respell(spellings: list[str], tokens: np.ndarray, phrases: Phrases, intake:
     unused_bags, gone_bags = read_bags(intake.spool, changes.unused_rows), _stored_bags(intake, changes.erased)
     unused, gone = (_with_phrases(word_frequencies(bags, len(tokens))[1], phrases) for bags in (unused_bags, gone_bags))
     lost = unused + gone
-    at_risk = set(np.flatnonzero((tokens > 0) & (lost >= LEAST_SPELLING_SHARE * (tokens + lost))).tolist())
+    at_risk = set(np.flatnonzero((tokens > 0) & (lost >= RESPELLING_LOST_SHARE * (tokens + lost))).tolist())
     doubtful = {word for word in at_risk - phrases.keys() if spellings[word] != lexicon.terms[word]}
     others: dict[int, str] = {}
 

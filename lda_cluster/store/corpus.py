@@ -17,14 +17,11 @@ from lda_cluster.paths import is_file
 from lda_cluster.store.bundle import Bundle
 from lda_cluster.store.files import read_json, write_json
 from lda_cluster.store.shard import Shard, ShardInfo, read_offsets
+from lda_cluster.store.tuning import DOCUMENT_COST, OPEN_SHARDS, PROBED_DOCUMENTS
 from lda_cluster.store.vocabulary import Vocabulary
 
 KIND, VERSION = "corpus", 1
 MANIFEST, VOCABULARY_FILE, SHARD_PREFIX = "corpus.json", "vocabulary.bin", "shard"
-# Each mapping holds a file descriptor, and 256 is the default limit on macOS.
-OPEN_SHARDS = 128
-# A document costs about as much as this many more words in it.
-DOCUMENT_COST = 16
 
 Span = tuple[int, int]  # document positions, from start up to stop
 Part = Literal["training", "held_out", "all"]
@@ -130,9 +127,8 @@ class Corpus:
             yield shard.documents(chosen, self.vocabulary.word_rows)
 
     def has_training_words(self) -> bool:
-        batches = (
-            documents.select(slice(i, i + 256)) for documents in self.read() for i in range(0, len(documents), 256)
-        )
+        size = PROBED_DOCUMENTS
+        batches = (part.select(slice(i, i + size)) for part in self.read() for i in range(0, len(part), size))
         return any(len(batch.entries()[1]) for batch in batches)
 
     def cut(self, pieces: int, span: Span | None = None) -> list[Span]:

@@ -8,9 +8,9 @@ import numpy as np
 
 from lda_cluster.errors import InputError
 from lda_cluster.paths import is_file
+from lda_cluster.store.tuning import GAMMA_LINES
 
 LOG_OF_ZERO = -100.0
-GAMMA_LINES = 1000  # read at once, so that memory does not follow the documents
 
 
 def is_ldac_model(prefix: Path) -> bool:

@@ -14,12 +14,11 @@ from lda_cluster.store.files import read_json, write_json
 from lda_cluster.store.lock import locked
 from lda_cluster.store.themes import Themes
 from lda_cluster.store.trained import TrainedModel
+from lda_cluster.store.tuning import LABELS_WAIT_SECONDS
 from lda_cluster.version import VERSION as RELEASE
 
 RUN_VERSION, VERSION = 2, 1  # of run.json, and of the labels, the themes and the progress
 IMPORTED = "imported"  # the method of a model that another tool trained
-# A change of labels takes milliseconds, so this is enough for hundreds at once, or to outlast a dead one's lock.
-LABELS_WAIT_SECONDS = 60.0
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,7 @@ import tarfile
 
 import pytest
 
-from lda_cluster.ingest.source import HEAD_BYTES
+from lda_cluster.ingest.tuning import HEAD_BYTES
 from tests.ingest.test_bibliographies import article, pubmed
 
 

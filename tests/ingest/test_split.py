@@ -13,7 +13,7 @@ from lda_cluster.errors import InputError
 from lda_cluster.ingest import batch, shards, similarity
 from lda_cluster.ingest.options import ReadOptions
 from lda_cluster.ingest.unseen import read_unseen, write_unseen
-from lda_cluster.store.corpus import DOCUMENT_COST
+from lda_cluster.store.tuning import DOCUMENT_COST
 
 
 def themed(documents=600, themes=8):
@@ -57,7 +57,7 @@ def test_similarity_gathers_themes_in_memory_and_from_disk(corpus_of, monkeypatc
 
     held = corpus_of(themed(), partition="similarity", shards=1).corpus
     assert words_per_span(held) < 0.4 * words_per_span(corpus_of(themed()).corpus)
-    monkeypatch.setattr(similarity, "HELD_ENTRIES", 2000)
+    monkeypatch.setattr(similarity, "SIMILARITY_HELD_ENTRIES", 2000)
     monkeypatch.setattr(shards, "SHARD_COST", 3000)
     assert corpus_of(themed(), partition="similarity", shards=1).corpus.fingerprint == held.fingerprint
 

@@ -33,7 +33,7 @@ def test_each_night_holds_what_a_fresh_split_does(empty, tmp_path, monkeypatch):
         assert ours.manifest.notes["account"] == fresh.manifest.notes["account"]
         return result
 
-    monkeypatch.setattr(rerun_corpus, "MOST_SMALL", 2)
+    monkeypatch.setattr(rerun_corpus, "SMALL_SHARDS_TO_MERGE", 2)
     texts = documents(60)
     write(empty, "a", texts | {"short": "heart1"})
     assert counts(night()) == ("published", 60, 0, 0, 60)

@@ -207,7 +207,7 @@ def test_a_gain_makes_up_for_earlier_losses_and_excuses_no_later_one():
 
 
 def test_a_growing_home_withholds_no_more_than_a_new_one(site, monkeypatch):
-    monkeypatch.setattr(gate, "WANTED_DOCUMENTS", 30)
+    monkeypatch.setattr(gate, "HELD_OUT_DOCUMENTS", 30)
     site.write("c", documents(200, first=2000))
     site.call()
     assert site.current.corpus().holdout == gate.default_holdout(1200) == 0.025

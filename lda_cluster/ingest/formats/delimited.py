@@ -10,8 +10,9 @@ from lda_cluster.ingest.batch import Batch
 from lda_cluster.ingest.columns import names_text
 from lda_cluster.ingest.limits import RECORD_LIMIT
 from lda_cluster.ingest.options import ReadOptions
-from lda_cluster.ingest.source import HEAD_BYTES, Source
-from lda_cluster.ingest.tables import FIRST_ROWS, TITLE_ROWS, Row, filled, find_header, is_sentence, table_batches
+from lda_cluster.ingest.source import Source
+from lda_cluster.ingest.tables import Row, filled, find_header, is_sentence, table_batches
+from lda_cluster.ingest.tuning import HEAD_BYTES, HEADER_SEARCH_ROWS, SAMPLE_ROWS, SEPARATOR_AGREEMENT, TABLE_AGREEMENT
 
 SEPARATORS = ",;\t|"
 NO_SEPARATOR = "\x1f"  # for a single column, whose commas need no quotes
@@ -23,7 +24,7 @@ def recognises(source: Source, options: ReadOptions, in_folder: bool) -> bool:
     if source.suffix in (".csv", ".tsv", ".tab") or options.text_column:
         return True
     # Under any other name, it takes a line of short headings, one of them for the text, and rows as wide.
-    lines = source.head.split("\n", TITLE_ROWS)[:TITLE_ROWS]
+    lines = source.head.split("\n", HEADER_SEARCH_ROWS)[:HEADER_SEARCH_ROWS]
     if in_folder:  # where plain files are documents: only a first line that no letter or address could have
         lines = [] if re.search("[,;] ", lines[0]) or not "".join(lines[1:]).strip() else lines[:1]
     headings = (re.split(f"[{SEPARATORS}]", line) for line in lines)
@@ -32,14 +33,14 @@ def recognises(source: Source, options: ReadOptions, in_folder: bool) -> bool:
     ):
         return False
     named, agreement, *_ = max(_fit(source, separator, options) for separator in SEPARATORS)
-    return named and agreement > 0.8
+    return named and agreement > TABLE_AGREEMENT
 
 
 def _fit(source: Source, separator: str, options: ReadOptions) -> tuple[bool, float, int, int, str]:
     """Whether this separator shows a header that names the text, the share of rows as wide as it, how near the
     top it is, and its width.
     """
-    lines = source.head.split("\n", FIRST_ROWS)[:FIRST_ROWS]
+    lines = source.head.split("\n", SAMPLE_ROWS)[:SAMPLE_ROWS]
     rows = [cells for cells in csv.reader(lines, delimiter=separator, skipinitialspace=True) if filled(cells)]
     if not rows:
         return False, 0, 0, 0, separator
@@ -54,7 +55,7 @@ def _fit(source: Source, separator: str, options: ReadOptions) -> tuple[bool, fl
 
 def read(source: Source, options: ReadOptions) -> Iterator[Batch]:
     named, agreement, *_, separator = max(_fit(source, separator, options) for separator in SEPARATORS)
-    if agreement < 0.6 and not (named and agreement):
+    if agreement < SEPARATOR_AGREEMENT and not (named and agreement):
         separator = "\t" if source.suffix in (".tsv", ".tab") else ","
         if _fit(source, separator, options)[3] == 1:
             separator = NO_SEPARATOR

@@ -10,10 +10,9 @@ from lda_cluster.ingest.formats.workbook_loader import Sheets, load
 from lda_cluster.ingest.limits import WORKBOOK_SECONDS, unpacked_limit
 from lda_cluster.ingest.options import ReadOptions
 from lda_cluster.ingest.source import Source
-from lda_cluster.ingest.tables import TITLE_ROWS, Row, table_batches
+from lda_cluster.ingest.tables import Row, table_batches
+from lda_cluster.ingest.tuning import HEADER_SEARCH_ROWS, WORKBOOK_COPIES
 from lda_cluster.ingest.unpacking import seekable
-
-COPIES = 3  # of a sheet in memory while it loads: the file's strings, the library's cells, and Python's
 
 
 def recognises(source: Source, options: ReadOptions, in_folder: bool) -> bool:
@@ -32,7 +31,9 @@ def rows(source: Source, options: ReadOptions) -> Iterator[Row]:
         raise source.error(None, f"there is no sheet {options.sheet!r}. The sheets are: {', '.join(names)}")
     used = [name for name, rows in sheets.items() if rows]
     with_text = [
-        name for name in used if any(names_text(map(cell_text, row), options) for _, row in sheets[name][:TITLE_ROWS])
+        name
+        for name in used
+        if any(names_text(map(cell_text, row), options) for _, row in sheets[name][:HEADER_SEARCH_ROWS])
     ]
     if len(chosen := with_text or used) > 1:
         raise source.error(None, f"choose a sheet with --sheet. The sheets are: {', '.join(names)}")
@@ -45,7 +46,7 @@ def rows(source: Source, options: ReadOptions) -> Iterator[Row]:
 def _load(source: Source, sheet: str) -> Sheets:
     with seekable(source) as file:
         data = file.read()
-    memory = COPIES * unpacked_limit(source.stored_bytes or len(data))
+    memory = WORKBOOK_COPIES * unpacked_limit(source.stored_bytes or len(data))
     try:
         return source.findings.helper.call(limited, memory, WORKBOOK_SECONDS, load, data, sheet)
     except (HelperEndedError, ValueError, OverflowError) as error:

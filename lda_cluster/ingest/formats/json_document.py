@@ -24,10 +24,10 @@ from lda_cluster.ingest.formats.objects import (
 from lda_cluster.ingest.limits import RECORD_BRACKET_LIMIT, RECORD_COMMA_LIMIT, RECORD_LIMIT, TOO_LONG
 from lda_cluster.ingest.options import ReadOptions
 from lda_cluster.ingest.source import Source
+from lda_cluster.ingest.tuning import JSON_FEED_BYTES
 
 BLANK = re.compile(r"[\s\ufeff]*")
 PREAMBLE = re.compile(rb"(\xef\xbb\xbf)?(window\.YTD\.[\w.]+ = )?")  # the second is in Twitter's archives
-FED_BYTES = 1 << 19  # the parser turns all that it is given into events at once
 DEPTH_CHANGES = {"start_map": 1, "start_array": 1, "end_map": -1, "end_array": -1}
 RECORD = "record"
 ADVICE = "If it holds a list of records, name that with --records"
@@ -86,14 +86,16 @@ def _streamed(
     def limited_chunks() -> Iterator[bytes]:
         nonlocal record_bytes
         for chunk in chunks:
-            for start in range(0, len(chunk), FED_BYTES):
-                if (record_bytes := record_bytes + min(FED_BYTES, len(chunk) - start)) > RECORD_LIMIT + FED_BYTES:
+            for start in range(0, len(chunk), JSON_FEED_BYTES):
+                if (
+                    record_bytes := record_bytes + min(JSON_FEED_BYTES, len(chunk) - start)
+                ) > RECORD_LIMIT + JSON_FEED_BYTES:
                     raise source.error(None, f"after {count:,} records, {TOO_LONG}. {ADVICE}")
-                yield chunk[start : start + FED_BYTES]
+                yield chunk[start : start + JSON_FEED_BYTES]
 
     try:
         # Paths are added last, because each is as long as its value is deep.
-        events = ijson.basic_parse(ijson.from_iter(limited_chunks()), FED_BYTES, multiple_values=True)
+        events = ijson.basic_parse(ijson.from_iter(limited_chunks()), JSON_FEED_BYTES, multiple_values=True)
         for value in ijson.items(_limited(source, ijson.parse(_shallow(source, events)), is_record), RECORD):
             for item in [value] if options.records else documents_in(source, [value] if is_list else value, options):
                 yield as_record(source, None, item)

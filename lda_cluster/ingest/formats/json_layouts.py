@@ -9,11 +9,9 @@ from lda_cluster.ingest.formats.posts import tweets_of_page
 from lda_cluster.ingest.options import ReadOptions
 from lda_cluster.ingest.source import Source
 from lda_cluster.ingest.tables import is_sentence
+from lda_cluster.ingest.tuning import FEWEST_JSON_DOCUMENTS_BY_ID, JSON_WRAPPER_LEVELS, LONGEST_JSON_LABEL
 
 PAGE_KEYS = {"results", "data", "includes", "items", "hits", "message", "records", "response"}
-WRAPPERS = 4  # the levels of objects that a list is looked for in
-LONGEST_LABEL = 200  # characters; a longer string beside a list is a document
-FEWEST_BY_ID = 21  # strings, to be taken for documents under their ids and not for one record's fields
 
 
 def _holds_text(value: Any, options: ReadOptions) -> bool:
@@ -33,7 +31,7 @@ def _record_lists(value: Any, path: tuple[str, ...], options: ReadOptions) -> It
     if isinstance(value, list) and value and isinstance(value[0], dict):
         if any(_holds_text(each, options) for each in (value[0], value[-1], *value[0].values())):
             yield path, value
-    elif isinstance(value, dict) and len(path) < WRAPPERS and not _holds_text(value, options):
+    elif isinstance(value, dict) and len(path) < JSON_WRAPPER_LEVELS and not _holds_text(value, options):
         for name, part in value.items():
             yield from _record_lists(part, (*path, name), options)
 
@@ -54,7 +52,7 @@ def _nested_records(source: Source, line: int | None, value: Any, options: ReadO
         return tweets
     if not isinstance(value, dict) or not (found := dict(_record_lists(value, (), options))):
         return None
-    if any(isinstance(part, str) and len(part) > LONGEST_LABEL and is_sentence(part) for part in value.values()):
+    if any(isinstance(part, str) and len(part) > LONGEST_JSON_LABEL and is_sentence(part) for part in value.values()):
         return None
     paths = [path for path in found if len(path) == min(map(len, found))]
     if len(paths) > 1:
@@ -89,10 +87,10 @@ def documents_in(source: Source, value: Any, options: ReadOptions) -> list[Any]:
     # Beside a text, a list of short strings holds its tags or authors.
     if len(lists) == 1 and isinstance(value[lists[0]][0], str) and not any(map(is_sentence, map(str, value[lists[0]]))):
         lists = [] if any(map(is_sentence, texts.values())) or BODIES[1] & set(map(plain_name, texts)) else lists
-    is_record = INVERTED_ABSTRACT in value or any(len(text) > LONGEST_LABEL for text in texts.values())
+    is_record = INVERTED_ABSTRACT in value or any(len(text) > LONGEST_JSON_LABEL for text in texts.values())
     if len(lists) == 1 and not is_record:
         source.note(f"documents from the list {lists[0]!r}. For another, give --records")
         return list(value[lists[0]])
-    if len(value) >= FEWEST_BY_ID and all(isinstance(part, str) for part in parts):
+    if len(value) >= FEWEST_JSON_DOCUMENTS_BY_ID and all(isinstance(part, str) for part in parts):
         return [{"id": id_, "text": text} for id_, text in value.items()]
     return [value]

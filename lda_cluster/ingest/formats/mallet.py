@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from lda_cluster.ingest.batch import Batch, Record, batches_of
 from lda_cluster.ingest.options import ReadOptions
 from lda_cluster.ingest.source import Source
+from lda_cluster.ingest.tuning import MALLET_SAMPLE_LINES
 
 # Tabs let a name or a label hold spaces. Otherwise MALLET's own rule holds.
 TABBED = re.compile(r"([^\t]*)\t([^\t]*)\t(.*)")
@@ -14,7 +15,7 @@ SPACED = re.compile(r"\s*([^\s,]+)[\s,]+([^\s,]+)[\s,]*(.*)")
 
 def recognises(source: Source, options: ReadOptions, in_folder: bool) -> bool:
     # Three columns whose first row already holds text, so that it is no header.
-    lines = [line for line in source.head.split("\n", 20)[:20] if line.strip()]
+    lines = [line for line in source.head.split("\n", MALLET_SAMPLE_LINES)[:MALLET_SAMPLE_LINES] if line.strip()]
     return (
         (not in_folder or source.suffix == ".tsv")
         and not options.text_column
@@ -29,7 +30,11 @@ def read(source: Source, options: ReadOptions) -> Iterator[Batch]:
 
 
 def _records(source: Source, *, numbered: bool) -> Iterator[Record]:
-    tabbed = all(line.count("\t") >= 2 for line in source.head.split("\n", 20)[:20][:-1] if line.strip())
+    tabbed = all(
+        line.count("\t") >= 2
+        for line in source.head.split("\n", MALLET_SAMPLE_LINES)[:MALLET_SAMPLE_LINES][:-1]
+        if line.strip()
+    )
     for number, line in enumerate(source.lines(), 1):
         if match := (tabbed and TABBED.match(line)) or SPACED.match(line):
             yield "" if numbered else match[1].strip(), match[3], {"label": match[2]}

@@ -7,6 +7,7 @@ from typing import Any
 from lda_cluster.ingest.formats.posts import with_whole_text
 from lda_cluster.ingest.limits import RECORD_BRACKET_LIMIT, RECORD_COMMA_LIMIT, RECORD_LIMIT
 from lda_cluster.ingest.source import Source
+from lda_cluster.ingest.tuning import BATCH_NESTED_RECORDS
 
 NESTING_LIMIT = 100
 TOO_DEEP = f"this record is nested deeper than the limit of {NESTING_LIMIT} levels"
@@ -15,7 +16,6 @@ TOO_MANY_VALUES = (
 )
 # Numbers stay as they are written: 1e5 may be an id. NaN is how Python writes a missing value.
 DECODER = json.JSONDecoder(parse_float=str, parse_int=str, parse_constant=lambda _: None, strict=False)
-GROUP_RECORDS = 1000
 INVERTED_ABSTRACT = "abstract_inverted_index"  # OpenAlex: each word, with its positions
 
 
@@ -29,7 +29,7 @@ def in_groups(source: Source, records: Iterable[dict[str, Any]]) -> Iterator[lis
     group, start = [], 0
     for record in records:
         group.append(record)
-        if len(group) == GROUP_RECORDS or source.bytes_read - start > RECORD_LIMIT:
+        if len(group) == BATCH_NESTED_RECORDS or source.bytes_read - start > RECORD_LIMIT:
             yield group
             group, start = [], source.bytes_read
     yield group

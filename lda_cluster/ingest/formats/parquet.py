@@ -5,15 +5,14 @@ from typing import IO, Any
 
 import numpy as np
 
-from lda_cluster.ingest.batch import BATCH_BYTES, Batch
+from lda_cluster.ingest.batch import Batch
 from lda_cluster.ingest.columns import check_width, roles_of, table_batch
 from lda_cluster.ingest.limits import RECORD_LIMIT, TOO_LONG
 from lda_cluster.ingest.options import ReadOptions
 from lda_cluster.ingest.source import Source
+from lda_cluster.ingest.tuning import BATCH_BYTES, BATCH_PARQUET_ROWS, PIECE_BYTES
 from lda_cluster.ingest.unpacking import check_unpacked, seekable
 
-BATCH_ROWS = 2000
-PIECE_BYTES = 16 << 20  # the most that is decoded at once, unless one row is more
 READING: dict[str, Any] = {"buffer_size": 1 << 20, "pre_buffer": False}  # so that a row group is not held whole
 VALUE_BYTES = 8  # the least that a value takes in a Python list
 
@@ -45,7 +44,7 @@ def _pieces(source: Source, file: IO[bytes]) -> Iterator[tuple[Any, int]]:
     for index in (index for index, group in enumerate(groups) if group.num_rows):
         row_bytes = _row_bytes(file, metadata, index)
         check(row_bytes)
-        length = min(BATCH_ROWS, max(PIECE_BYTES // (row_bytes or 1), 1))
+        length = min(BATCH_PARQUET_ROWS, max(PIECE_BYTES // (row_bytes or 1), 1))
         for rows in map(_decoded, parquet.iter_batches(length, [index])):
             size = rows.nbytes
             unpacked += size
@@ -82,7 +81,7 @@ def _gathered(pieces: Iterable[tuple[Any, int]]) -> Iterator[Any]:
     for rows, piece_bytes in pieces:
         waiting.append(rows)
         length, size = length + len(rows), size + piece_bytes
-        if length >= BATCH_ROWS or size >= BATCH_BYTES:
+        if length >= BATCH_PARQUET_ROWS or size >= BATCH_BYTES:
             yield Table.from_batches(waiting)
             waiting, length, size = [], 0, 0
     if waiting:

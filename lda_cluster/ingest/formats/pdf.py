@@ -5,9 +5,9 @@ from lda_cluster.ingest.batch import FileText
 from lda_cluster.ingest.formats.pdf_loader import page_texts
 from lda_cluster.ingest.limits import PDF_BYTES, PDF_MEMORY, PDF_SECONDS, RECORD_LIMIT, TOO_LONG
 from lda_cluster.ingest.source import Source
+from lda_cluster.ingest.tuning import PDF_COPIES
 
 END_BYTES = 4096  # the mark of the end lies within these. Without it, the library would read what pages are left
-COPIES = 2  # of the file, in the helper's memory
 # The library marks a hyphen at the end of a line, and drops the line break.
 REPLACED = str.maketrans({"\r": "", "\x02": "-\n", "\ufffe": "-\n"})
 
@@ -17,7 +17,7 @@ def read_document(source: Source) -> FileText | None:
     if b"%%EOF" not in data.rstrip(b"\0")[-END_BYTES:]:
         raise source.error(None, "this PDF is cut short, or is no PDF. Copy or download it again")
     try:
-        limits = PDF_MEMORY + COPIES * len(data), PDF_SECONDS
+        limits = PDF_MEMORY + PDF_COPIES * len(data), PDF_SECONDS
         pages = source.findings.helper.call(limited, *limits, page_texts, data, RECORD_LIMIT)
     except HelperEndedError as error:
         problem = (

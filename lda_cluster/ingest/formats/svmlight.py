@@ -11,11 +11,11 @@ from lda_cluster.ingest.counts import load_vocabulary
 from lda_cluster.ingest.formats.ldac import read_pairs
 from lda_cluster.ingest.options import ReadOptions
 from lda_cluster.ingest.source import Block, Source
+from lda_cluster.ingest.tuning import SVMLIGHT_SAMPLE_CHARACTERS, SVMLIGHT_SAMPLE_LINES
 from lda_cluster.ingest.unpacking import temporary_copy
 
 FORM = "SVMlight: a label, then id:count pairs"
 CHOICE = "Give --format svmlight for ids from 1, or --format svmlight-0 for ids from 0"
-FIRST_LINES, FIRST_CHARACTERS = 2000, 2000  # enough to tell words from ids
 NAME = re.compile(r"(?<!\S)(\S+):(?=[^\s:]+(?!\S))")
 STATED_BASE = re.compile(r"^# Column indices are (zero|one)-based", re.MULTILINE)  # scikit-learn's header
 BLANKS_TO_SPACES = bytes.maketrans(b"\t\n", b"  ")
@@ -72,8 +72,8 @@ def read_svmlight(source: Source, options: ReadOptions, first_id: int | None) ->
 
 
 def _has_words(lines: list[str]) -> bool:
-    start = " ".join(line[1] for line in islice(filter(None, map(_split_line, lines)), FIRST_LINES))
-    names = NAME.findall(start[:FIRST_CHARACTERS])
+    start = " ".join(line[1] for line in islice(filter(None, map(_split_line, lines)), SVMLIGHT_SAMPLE_LINES))
+    names = NAME.findall(start[:SVMLIGHT_SAMPLE_CHARACTERS])
     return 2 * sum(name.isdigit() for name in names) < len(names)
 
 

@@ -6,9 +6,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lda_cluster.ingest.batch import BATCH_DOCUMENTS, Bags, Batch
+from lda_cluster.ingest.batch import Bags, Batch
 from lda_cluster.ingest.counts import check_shape, counts_batch, parse_numbers
 from lda_cluster.ingest.source import Block, Source
+from lda_cluster.ingest.tuning import BATCH_DOCUMENTS
 
 
 class Entries(NamedTuple):
