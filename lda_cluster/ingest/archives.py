@@ -24,7 +24,7 @@ def is_archive(source: Source) -> bool:
 
 
 def members(file: InputFile, source: Source) -> Iterator[tuple[InputFile, Source]]:
-    """In order of name: later files revise earlier ones, and an archive's own order is chance."""
+    """The archive's files in order of name, because later files revise earlier ones and its own order is arbitrary."""
     import tarfile
     import zipfile
 

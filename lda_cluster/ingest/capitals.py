@@ -19,12 +19,12 @@ from lda_cluster.kernels import spans
 from lda_cluster.kernels.lemmas import Dictionary
 
 LONGEST_ACRONYM = 6  # letters; a longer common word in capitals is a heading, or emphasis
-SHOUTED_LETTERS = 8  # of adjacent words in capitals; acronyms side by side, as in `HIV AIDS`, have fewer
+ALL_CAPITALS_LETTERS = 8  # of adjacent words in capitals; acronyms side by side, as in `HIV AIDS`, have fewer
 TITLE_WORDS = 3  # capitalised, in a sentence with only function words beside them; "It was Bush" has two
 
 
 class Sentences:
-    """Those that hold the places. Each array has an entry for each place."""
+    """The sentences that contain the given token positions. Each array has an entry for each position."""
 
     def __init__(self, places: np.ndarray, shapes: np.ndarray, ends: np.ndarray) -> None:
         distinct, self._number = np.unique(np.searchsorted(ends, places), return_inverse=True)
@@ -56,7 +56,7 @@ class Capitals:
         self._letters = ByForm(typed.forms, len)
 
     def plain(self, forms: list[str]) -> list[str]:
-        """Each as an ordinary word."""
+        """Each form as an ordinary word, without the capitals of an acronym or a name."""
         return list(map(self._as_german if self._marks_nouns else str.lower, forms))
 
     def _as_german(self, form: str) -> str:
@@ -88,7 +88,7 @@ class Capitals:
             self._has_own_entry(form) and (lemma != lower or lower in map(self._lemma, (f"{lower}s", f"{lower}es")))
         )
 
-    def telling(self, offsets: np.ndarray, tokens: np.ndarray, shapes: np.ndarray) -> np.ndarray:
+    def keeping_capitals(self, offsets: np.ndarray, tokens: np.ndarray, shapes: np.ndarray) -> np.ndarray:
         """The places of the tokens that keep their capitals."""
         acronyms, capitalised = np.flatnonzero(shapes == CAPITALS), np.flatnonzero(shapes == CAPITALISED)
         before = shapes[capitalised - 1]
@@ -112,7 +112,7 @@ class Capitals:
     def _are_names(
         self, places: np.ndarray, tokens: np.ndarray, shapes: np.ndarray, sentences: Sentences
     ) -> np.ndarray:
-        """Of capitalised words inside a sentence."""
+        """Which of these capitalised words, each inside a sentence, are names."""
         before, after = shapes[places - 1], shapes[places + 1]
         in_title = (sentences.count(LOWER) == 0) & (sentences.count(CAPITALISED) >= TITLE_WORDS)
         # A heading may run into its text: "Methods Patients were".
@@ -123,7 +123,10 @@ class Capitals:
     def _are_acronyms(
         self, places: np.ndarray, tokens: np.ndarray, shapes: np.ndarray, sentences: Sentences
     ) -> np.ndarray:
-        """Of words in capitals. The others are headings, as in "AIMS: We" and "AIMS We", or in text of capitals."""
+        """Which of these words in capitals are acronyms.
+
+        The others are headings, as in "AIMS: We" and "AIMS We", or stand in text that is all in capitals.
+        """
         after = shapes[places + 1]
         starts_text = ((after == CAPITALISED) | (after == LETTER)) & (sentences.count(LOWER) > 0)
         is_heading = (sentences.position == 0) & ((after == COLON) | starts_text)
@@ -136,4 +139,4 @@ class Capitals:
         pairs = np.flatnonzero(in_capitals[:-1] & in_capitals[1:])
         members = np.union1d(pairs, pairs + 1)
         runs = np.cumsum(np.diff(members, prepend=-2) > 1)
-        return members[np.bincount(runs, self._letters[tokens[members]])[runs] >= SHOUTED_LETTERS]
+        return members[np.bincount(runs, self._letters[tokens[members]])[runs] >= ALL_CAPITALS_LETTERS]

@@ -56,8 +56,8 @@ def is_placeholder(cell: str) -> bool:
     return len(cell) <= LONGEST_PLACEHOLDER and cell.strip() in PLACEHOLDERS
 
 
-def as_passages(values: Sequence[Any]) -> list[str]:
-    """Of a text column, where a list holds tokens or sentences."""
+def as_texts(values: Sequence[Any]) -> list[str]:
+    """The cells of a text column. A cell that is a list holds tokens or sentences, which are joined."""
     cells = as_cells([" ".join(as_cells(value)) if type(value) is list else value for value in values])
     return [cell if len(cell) > LONGEST_PLACEHOLDER or not is_placeholder(cell) else "" for cell in cells]
 
@@ -67,7 +67,7 @@ def as_ids(values: Sequence[Any]) -> list[str]:
 
 
 def without_notice(abstract: str) -> str:
-    """Without the publisher's closing words."""
+    """The abstract without a closing copyright or licence notice."""
     # Looking for a few letters first is far quicker than the patterns are.
     if abstract.endswith(("]", "WORDS)", "TRUNCATED)")) or ("[" in abstract and "[ABSTRACT" in abstract):
         abstract = REMARK.sub("", abstract).rstrip()
@@ -81,8 +81,8 @@ def without_notice(abstract: str) -> str:
     return abstract
 
 
-def join_passages(passages: Iterable[str]) -> str:
-    return "\n".join(filter(None, passages))
+def join_parts(parts: Iterable[str]) -> str:
+    return "\n".join(filter(None, parts))
 
 
 def year_in(date: str) -> str:

@@ -22,8 +22,8 @@ class Choice:
     same_papers: dict[int, int]  # each record that repeats a paper, with the first one, whether it stays or not
 
 
-def require_fitting(selection: Selection, spool: Spool) -> None:
-    """The options must suit the whole input. Its last file may be the first to have a column."""
+def check_selection(selection: Selection, spool: Spool) -> None:
+    """Check the options once all input is read, because its last file may be the first to have a column."""
     names = spool.column_names
     for condition in selection.conditions:
         if not names_of(condition.column, names):
@@ -42,9 +42,9 @@ def require_fitting(selection: Selection, spool: Spool) -> None:
 
 
 def choose(selection: Selection, survivors: Survivors, refusals: np.ndarray, papers: np.ndarray | None) -> Choice:
-    """`refusals` and the hashes of `papers` are those of all records.
+    """Apply the filters to the surviving records. `refusals` and `papers` have a row for every record.
 
-    The filters come second, so that a revision which they refuse still replaces its earlier record.
+    The filters come after the rule for repeated ids, so a revision that they refuse still replaces its earlier record.
     """
     refused = refusals[survivors.rows]
     _, *unmet, short = np.bincount(refused, minlength=len(selection.conditions) + 2).tolist()

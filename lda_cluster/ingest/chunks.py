@@ -24,7 +24,7 @@ def _run_of(words: int, word: str) -> re.Pattern[str]:
 
 
 def cut_passages(text: str, words: int) -> list[str]:
-    """They make up the whole text. An empty text is one passage."""
+    """The passages together make up the whole text. An empty text is one passage."""
     passages, start = [], 0
     word = CHINESE_WORD if not text.isascii() and IDEOGRAPH.search(text) else SPACED_WORD
     while stop := _next_cut(text, start, words, word):
@@ -34,7 +34,7 @@ def cut_passages(text: str, words: int) -> list[str]:
 
 
 def _next_cut(text: str, start: int, words: int, word: str) -> int | None:
-    """None if under one and a half passages are left."""
+    """Where the passage that begins at `start` ends, or None if under one and a half passages are left."""
     marks, half = [start], (words + 1) // 2
     for length in (half, words - half, half, half):
         if not (run := _run_of(length, word).match(text, marks[-1])):

@@ -43,7 +43,7 @@ def cleaned(texts: list[str], strip: str, patterns: Sequence[str]) -> list[str]:
     if strip or patterns:
         texts = [text.replace("\r\n", "\n") for text in texts]
     if strip:
-        texts = list(map(own_words_of_mail, texts))
+        texts = list(map(strip_mail, texts))
     for pattern in patterns:
         compiled = re.compile(pattern, re.MULTILINE)
         # An empty match, as of `\d*`, must not cut a word.
@@ -51,7 +51,7 @@ def cleaned(texts: list[str], strip: str, patterns: Sequence[str]) -> list[str]:
     return texts
 
 
-def own_words_of_mail(text: str) -> str:
+def strip_mail(text: str) -> str:
     """The subject, and what the sender wrote."""
     if (block := HEADER_BLOCK.match(text)) and len(USUAL_HEADER.findall(block[0])) >= FEWEST_HEADERS:
         subject = SUBJECT.search(block[0])

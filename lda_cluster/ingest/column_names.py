@@ -33,7 +33,7 @@ Columns = dict[str, Texts]
 
 
 def meaning_of(name: str) -> str:
-    """Equal for two names of one column. A tag counts only in capitals: `dt` and `de` mean other things."""
+    """A key that is equal for two names of one column. A tag counts only in capitals: `dt` means something else."""
     return MEANINGS.get(name) or MEANINGS.get(plain_name(name)) or name.casefold()
 
 

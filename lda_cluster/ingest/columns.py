@@ -8,7 +8,7 @@ from itertools import chain
 from typing import Any
 
 from lda_cluster.ingest.batch import Batch
-from lda_cluster.ingest.cells import as_cells, as_ids, as_passages, iso_time, join_passages, without_notice
+from lda_cluster.ingest.cells import as_cells, as_ids, as_texts, iso_time, join_parts, without_notice
 from lda_cluster.ingest.exports import EXPORTS, Export
 from lda_cluster.ingest.findings import Roles
 from lda_cluster.ingest.options import ReadOptions
@@ -52,13 +52,13 @@ def known_export(names: Iterable[str]) -> Export | None:
 
 
 def table_batch(roles: Roles, table: Table, length: int) -> Batch:
-    def passages(names: list[str]) -> list[str]:
-        columns = [as_passages(table[name]) for name in names if name in table] or [[""] * length]
+    def text_part(names: list[str]) -> list[str]:
+        columns = [as_texts(table[name]) for name in names if name in table] or [[""] * length]
         cells = columns[0] if len(columns) == 1 else [next(filter(None, row), "") for row in zip(*columns, strict=True)]
         return list(map(without_notice, cells)) if plain_name(names[0].rpartition(".")[2]) in ABSTRACTS else cells
 
-    parts = list(map(passages, roles.texts))
-    texts = parts[0] if len(parts) == 1 else list(map(join_passages, zip(*parts, strict=True)))
+    parts = list(map(text_part, roles.texts))
+    texts = parts[0] if len(parts) == 1 else list(map(join_parts, zip(*parts, strict=True)))
     ids = as_ids(table[roles.id]) if roles.id and roles.id in table else [""] * length
     used = {roles.id, *chain(*roles.texts)} - {roles.title}
     columns = {name: as_cells(values) for name, values in table.items() if name not in used}
@@ -75,7 +75,7 @@ def _find(source: Origin, wanted: str, table: Table) -> str:
 
 
 def _is_prose(values: Sequence[Any]) -> bool:
-    filled = [text for text in as_passages(values[:SAMPLE_ROWS]) if text]
+    filled = [text for text in as_texts(values[:SAMPLE_ROWS]) if text]
     words = sum(not word[0].isdigit() for text in filled for word in text.split(None, 50))  # a date is no prose
     return bool(filled) and words >= PROSE_WORDS * len(filled)
 
@@ -92,7 +92,7 @@ class _Names:
         self.inner = {name: name.removeprefix(self.prefix) for name in table if name.startswith(self.prefix)}
 
     def among(self, wanted: Iterable[str]) -> list[str]:
-        """In the order of `wanted`."""
+        """The table's columns that have these names, in the order of `wanted`."""
         plain = {name: plain_name(inner) for name, inner in self.inner.items()}
         return [name for each in map(plain_name, wanted) for name in plain if plain[name] == each]
 
@@ -102,9 +102,9 @@ def _guess_texts(source: Origin, table: Table, names: _Names, export: Export | N
     listed = names.among(chain(*export.bodies)) if export else []
     if export and listed and set(names.among(BODIES[0])) <= set(listed):
         # Later records may have keys that the first ones lack.
-        passages = [[(names.among([name]) or [names.prefix + name])[0] for name in each] for each in export.bodies]
+        parts = [[(names.among([name]) or [names.prefix + name])[0] for name in each] for each in export.bodies]
         title = title or [names.prefix + name for name in export.titles[:1]]
-        return [title, *passages] if title else passages
+        return [title, *parts] if title else parts
     bodies = next(filter(None, (names.among(sorted(group)) for group in BODIES)), [])
     if not bodies and title and export and export.bibliographic:
         source.note("there are no abstracts, so the documents are only titles", logging.WARNING)
@@ -116,20 +116,20 @@ def _guess_texts(source: Origin, table: Table, names: _Names, export: Export | N
     if len(bodies) > 1 or not bodies + title:
         doubt = f"could be in {' or '.join(map(repr, bodies))}" if bodies else "is in no column with a usual name"
         raise source.error(
-            None, f"the text {doubt}. Choose with --text-column, once for each. The columns are: {', '.join(table)}."
+            None, f"the text {doubt}. Name each text column with --text-column. The columns are: {', '.join(table)}."
         )
     return [[name] for name in title + bodies]
 
 
 def _guess_id(source: Origin, table: Table, candidates: list[str], texts: list[list[str]]) -> str | None:
-    passages = [as_cells(table[name][:SAMPLE_ROWS]) for name in chain(*texts) if name in table]
+    parts = [as_cells(table[name][:SAMPLE_ROWS]) for name in chain(*texts) if name in table]
     for name in candidates:
         # A copy of a record says nothing against its id.
-        records = set(zip(as_ids(table[name][:SAMPLE_ROWS]), *passages, strict=False))
+        records = set(zip(as_ids(table[name][:SAMPLE_ROWS]), *parts, strict=False))
         ids = [id_ for id_, *_ in records if id_]
         if len(ids if source.findings.ids_may_repeat else set(ids)) >= DISTINCT_ID_SHARE * len(records):
             return name
-        source.note(f"{name!r} has blank or repeated values, so it is not the id. If it is, give --id-column")
+        source.note(f"{name!r} has blank or repeated values, so it is not used as the id. To use it, give --id-column")
     return None
 
 
@@ -150,8 +150,9 @@ def _choose_roles(source: Origin, table: Table, options: ReadOptions) -> Roles:
     title = next((name for name, *_ in texts if name in titles), None)
     seconds = names.among([export.seconds]) if export and export.seconds else []
     used = " and ".join(repr(found[0]) for each in texts if (found := [name for name in each if name in table]))
-    origin = f"ids from {id_!r}" if id_ else "documents numbered in order"
-    source.note(f"{f'{export.name}; ' if export else ''}text from {used}; {origin}")
+    ids = f"its ids from {id_!r}" if id_ else "its documents are numbered in order"
+    kind = f"this {export.name} export" if export else "this table"
+    source.note(f"{kind} gets its text from {used}, and {ids}")
     return Roles(texts, id_, title, seconds[0] if seconds else None)
 
 
@@ -167,7 +168,7 @@ def roles_of(source: Origin, table: Table, options: ReadOptions) -> Roles:
 
 
 def object_batches(source: Origin, groups: Iterable[Sequence[Any]], options: ReadOptions) -> Iterator[Batch]:
-    """From lists of dicts, whose keys may differ."""
+    """Make a batch from each list of dicts, whose keys may differ."""
     for objects in filter(None, groups):
         names = dict.fromkeys(chain.from_iterable(objects))
         check_width(source, len(names))

@@ -48,7 +48,10 @@ class Condition:
         return f"{self.column}{self.relation}{self.value}"
 
     def holds(self, cell: str) -> bool:
-        """Of any of its values; for `!=`, of none of them. An empty value stands for a cell that has none."""
+        """Whether any of the cell's values meets the condition; for `!=`, whether none is equal.
+
+        A condition with an empty value asks for a cell that has no value.
+        """
         values = values_in(cell)
         if self.relation in ORDERS:
             return any(map(self._is_in_order, values))

@@ -47,7 +47,7 @@ def _of_files(piece: Piece, options: ReadOptions, findings: Findings) -> Iterato
 
 
 def _of_range(piece: Piece, options: ReadOptions, findings: Findings) -> Iterator[Batch]:
-    """Of JSON Lines, whose roles follow from the start of the file."""
+    """Read a range of a JSON Lines file. The start of the file decides the columns' roles."""
     (file,) = piece.files
     with open_source(file.path, options.encoding, findings) as start:
         next(formats.reader("jsonl")(start, options), None)

@@ -31,13 +31,13 @@ class Context:
     def resolve(
         self, offsets: np.ndarray, tokens: np.ndarray, new: list[str]
     ) -> tuple[np.ndarray, np.ndarray, list[str]]:
-        """From what a detailed scanner gives to what a plain one does, with breaks."""
+        """Turn a detailed scanner's tokens into those that a plain scanner gives, with breaks for punctuation."""
         self._add(new)
         shapes, ids = look_up(tokens, self._typed.shapes, self._plain)
         labels, words = self._kinds.find(offsets, tokens, shapes)
         parts = ids[words].tolist(), tokens[labels].tolist(), (labels < words).tolist()
         joined = list(map(self._joined, *parts, strict=True))
-        kept = self._capitals.telling(offsets, tokens, shapes)
+        kept = self._capitals.keeping_capitals(offsets, tokens, shapes)
         ids[kept] = self._kept[tokens[kept]]
         ids[words], ids[labels] = -1, joined
         self._numbers = np.pad(self._numbers, (0, len(self._forms) - len(self._numbers)), constant_values=-1)

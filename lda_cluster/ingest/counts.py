@@ -17,7 +17,7 @@ from lda_cluster.paths import is_file
 
 COUNT_LIMIT = 1 << 24  # whole numbers up to here are exact in float32
 
-Blame = Callable[[int, str], Exception]  # from an entry's index and its problem
+ErrorAt = Callable[[int, str], Exception]  # from an entry's index and its problem
 
 
 def load_vocabulary(options: ReadOptions, source: Source | None = None) -> list[str] | None:
@@ -28,7 +28,7 @@ def load_vocabulary(options: ReadOptions, source: Source | None = None) -> list[
         names += [path.name.replace("docword", "vocab")] * ("docword" in path.name) + ["vocab.txt"]
         beside = (path.with_name(name) for name in names if is_file(source.name))
         if given := next(filter(is_file, beside), None):
-            source.note(f"words from {given}. To change that, give --vocab FILE or --vocab none")
+            source.note(f"the words are read from {given}. To change that, give --vocab FILE or --vocab none")
     if not isinstance(given, str | Path):
         return None if given is None else [str(word) for word in given]
     if str(given) == "none":
@@ -38,7 +38,10 @@ def load_vocabulary(options: ReadOptions, source: Source | None = None) -> list[
         words.pop()
     if "" in words or not words:
         line = words.index("") + 1 if words else 1
-        raise InputError(f"{given}, line {line:,}: a blank line in a vocabulary leaves the words' ids in doubt.")
+        raise InputError(
+            f"{given}, line {line:,}: a blank line in a vocabulary leaves the words' ids in doubt. "
+            "Remove it, or put a word there."
+        )
     return words
 
 
@@ -46,7 +49,7 @@ def parse_numbers(source: Source, block: Block, form: str, *, pairs: bool) -> tu
     """The offset of each line's numbers, and the numbers."""
     offsets, values = parse_lines(block.data, block.lines, pairs)
     if len(offsets) <= block.lines:
-        raise source.error(block.first_line + len(offsets) - 1, f"expected {form}")
+        raise source.error(block.first_line + len(offsets) - 1, f"this line should hold {form}")
     return offsets, values
 
 
@@ -55,7 +58,7 @@ def counts_batch(
     words: np.ndarray,
     counts: np.ndarray,
     vocabulary: list[str] | None,
-    blame: Blame,
+    error_at: ErrorAt,
     *,
     width: int = 0,
     first_id: int = 0,
@@ -68,11 +71,11 @@ def counts_batch(
         bounds = f"the vocabulary, whose {limit:,} words have ids" if vocabulary else "the range"
         advice = ". Is it the right --vocab?" if vocabulary else "" if width else ". Higher ids need a --vocab"
         problem = f"word id {words[entry]:.15g} is outside {bounds} {first_id} to {limit + first_id - 1}{advice}"
-        raise blame(entry, problem)
+        raise error_at(entry, problem)
     valid = (counts >= 0) & (counts <= COUNT_LIMIT)
     if not valid.all():
         entry = int(valid.argmin())
-        raise blame(entry, f"the count {counts[entry]:.15g} is not between 0 and {COUNT_LIMIT:,}")
+        raise error_at(entry, f"the count {counts[entry]:.15g} is not between 0 and {COUNT_LIMIT:,}")
     bags = Bags(offsets.astype(np.int64), words.astype(np.int32) - first_id, counts.astype(np.float32))
     width = max(width, int(bags.words.max(initial=-1)) + 1)
     return Batch([""] * (len(offsets) - 1), bags=bags, vocabulary=vocabulary, width=width)
@@ -88,11 +91,11 @@ def check_shape(
         raise InputError(f"{name} has {words:,} columns, over the limit of {UNNAMED_WORD_LIMIT:,} without a --vocab.")
     if vocabulary and (len(vocabulary) < words or len(vocabulary) == documents != words):
         advice = "Documents must be rows: transpose it." if len(vocabulary) == documents else "Is it the right --vocab?"
-        raise InputError(f"{name} has {words:,} columns, and the vocabulary {len(vocabulary):,} words. {advice}")
+        raise InputError(f"{name} has {words:,} columns, but the vocabulary has {len(vocabulary):,} words. {advice}")
 
 
 def matrix_batches(name: str, matrix: Any, vocabulary: list[str] | None) -> Iterator[Batch]:
-    """From a SciPy or NumPy matrix with a row for each document."""
+    """Read a SciPy or NumPy matrix that has a row for each document."""
     from scipy.sparse import csr_matrix
 
     if np.dtype(matrix.dtype).kind not in "biuf":
@@ -102,7 +105,7 @@ def matrix_batches(name: str, matrix: Any, vocabulary: list[str] | None) -> Iter
     for start in range(0, matrix.shape[0], BATCH_DOCUMENTS):
         rows = matrix[start : start + BATCH_DOCUMENTS].sorted_indices()
 
-        def blame(entry: int, problem: str, start: int = start, offsets: np.ndarray = rows.indptr) -> InputError:
+        def error_at(entry: int, problem: str, start: int = start, offsets: np.ndarray = rows.indptr) -> InputError:
             return InputError(f"{name}, row {start + np.searchsorted(offsets, entry, 'right'):,}: {problem}.")
 
-        yield counts_batch(rows.indptr, rows.indices, rows.data, vocabulary, blame, width=matrix.shape[1])
+        yield counts_batch(rows.indptr, rows.indices, rows.data, vocabulary, error_at, width=matrix.shape[1])

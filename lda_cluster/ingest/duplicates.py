@@ -85,7 +85,7 @@ class Records:
 
 
 def find_survivors(records: Records, rule: str | None = None, accepted: Collection[str] = ()) -> Survivors:
-    """`accepted` is from an earlier call, whose clashes need not be weighed again."""
+    """`accepted` comes from an earlier call. The clashes of ids that it lists are not checked again."""
     hashes = records.id_hashes
     order = np.argsort(hashes, kind="stable")
     ranked = hashes[order]
@@ -122,7 +122,7 @@ def _renumbers(records: Records, later_files: np.ndarray, replaced: np.ndarray, 
 
 
 def _superseded(records: Records, rows: np.ndarray) -> np.ndarray:
-    """Of rows that share ids, grouped by id: those that a later one copies or revises.
+    """Which of these rows a later one copies or revises. The rows share ids, and are grouped by id.
 
     Records that differ within one file all stay, because its ids may name authors or groups.
     """
@@ -145,7 +145,8 @@ def _superseded(records: Records, rows: np.ndarray) -> np.ndarray:
         log.warning("%s in a later file, which replaces them. To keep all, give --duplicates keep.", describe(doubtful))
     if (differs & ~revised).any():
         log.warning(
-            "%s in the same file, and stay. For revisions, give --duplicates last.", describe(differs & ~revised)
+            "%s in the same file. All are kept. If they are revisions, give --duplicates last.",
+            describe(differs & ~revised),
         )
     return rows[copied | revised]
 
@@ -156,8 +157,8 @@ def _require_revisions(records: Records, rows: np.ndarray, accepted: Collection[
         xxh3_64_hexdigest(records.id_hashes[pairs].tobytes() + records.content_hashes[pairs].tobytes()): pairs
         for pairs in _clashes(records, rows)
     }
-    unweighed = (pairs for digest, pairs in clashes.items() if digest not in accepted)
-    for batch in batched(unweighed, COMPARED_FILES_AT_ONCE, strict=False):
+    unchecked = (pairs for digest, pairs in clashes.items() if digest not in accepted)
+    for batch in batched(unchecked, COMPARED_FILES_AT_ONCE, strict=False):
         samples = [pairs[:: math.ceil(len(pairs) / MOST_COMPARED_RECORDS)] for pairs in batch]
         needed = np.unique(np.concatenate(samples))
         traits = dict(zip(needed.tolist(), records.traits(needed), strict=True))
@@ -180,9 +181,9 @@ def _unrelated(earlier: list[Traits], later: list[Traits]) -> bool:
 
 
 def _clashes(records: Records, rows: np.ndarray) -> Iterator[np.ndarray]:
-    """From rows grouped by id: pairs of a row and the different one that replaces it, by pair of files.
+    """For each pair of files, the pairs of a row and the different row that replaces it.
 
-    Those that are too few to weigh are pooled by their later file.
+    `rows` are grouped by id. Pairs that are too few to compare are pooled by their later file.
     """
     ids, files = records.id_hashes[rows], records.files[rows]
     # Each row is paired with the last row of the next file that has its id.
@@ -207,7 +208,7 @@ def _replacements(records: Records, pairs: np.ndarray) -> np.ndarray:
 
 
 def _grouped(pairs: np.ndarray, files: np.ndarray, side: int) -> list[np.ndarray]:
-    """By the file of their earlier (0) or later (1) row."""
+    """Group the pairs by the file of their earlier row (`side` 0) or their later row (`side` 1)."""
     owners = files.take(pairs.T[side])
     order = np.argsort(owners, kind="stable")
     _, firsts = np.unique(owners[order], return_index=True)

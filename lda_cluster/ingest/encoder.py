@@ -80,7 +80,7 @@ class Encoder:
         return map(self._finish, scan_batches(batches, self._scanner, self.rules))
 
     def encode_scanned(self, batches: Iterable[Scanned]) -> Iterator[Encoded]:
-        """Of a new scanner in another process. Words get the ids that they would have got here."""
+        """Encode batches that another process scanned. Words get the ids that they would have got here."""
         own_forms = np.zeros(1, np.int32)
         for batch in batches:
             numbers, new_forms = self._scanner.number(batch.new_forms.offsets, batch.new_forms.utf8)
@@ -95,9 +95,9 @@ class Encoder:
             hashes = hashes + spans.hashes(bags.offsets * 8, pairs)
             refusals = self._refusals(batch, bags)
         else:
-            offsets, tokens = self._take_in(batch.offsets, batch.tokens, batch.new_forms.tolist())
+            offsets, tokens = self._resolve_tokens(batch.offsets, batch.tokens, batch.new_forms.tolist())
             bags = self._count_text(offsets, tokens)
-            if (refusals := self._refusals(batch, bags)).any():  # their forms must not count
+            if (refusals := self._refusals(batch, bags)).any():  # the forms of refused records must not count
                 lengths = np.diff(offsets if batch.passages is None else offsets[batch.passages])
                 self.lexicon.uses -= np.bincount(tokens[np.repeat(refusals > 0, lengths)], None, len(self.lexicon.uses))
         # Columns are merged after hashing, so that a record's hash does not depend on the files before it.
@@ -124,8 +124,10 @@ class Encoder:
             tokens = np.bincount(owners, bags.counts, len(batch.ids))
         return self._selection.refusals(batch.columns, len(batch.ids), tokens)
 
-    def _take_in(self, offsets: np.ndarray, tokens: np.ndarray, forms: list[str]) -> tuple[np.ndarray, np.ndarray]:
-        """From the scanner's tokens to the lexicon's, without the stop phrases. The lexicon learns the new forms."""
+    def _resolve_tokens(
+        self, offsets: np.ndarray, tokens: np.ndarray, forms: list[str]
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """Turn the scanner's tokens into the lexicon's, and drop the stop phrases. The lexicon learns the new forms."""
         if self._replacer:
             offsets, tokens, forms = self._replacer.replace(offsets, tokens, forms)
         if self._context:
@@ -177,7 +179,7 @@ class Encoder:
 
 
 def _sample(batches: Iterator[Batch], characters: int, selection: Selection) -> tuple[list[str], Iterator[Batch]]:
-    """The first texts that meet the conditions, however they are batched, and all of the batches again."""
+    """The first texts that meet the conditions, and an iterator that gives all the batches from the start."""
     seen, texts, wanted, held = [], [], characters, 0
     for batch in batches:
         seen.append(batch)
@@ -188,7 +190,7 @@ def _sample(batches: Iterator[Batch], characters: int, selection: Selection) -> 
             held += len(text) + 1
         if wanted <= 0 or held >= PHRASE_SAMPLE or batch.bags is not None:
             break
-    if not texts and selection.where:  # the input's start must do, since no more can be held
+    if not texts and selection.where:  # no more fits in memory, so use the records that were seen
         texts, _ = _sample(iter(seen), characters, Selection())
     return texts, chain(iter(seen), batches)
 
@@ -196,7 +198,7 @@ def _sample(batches: Iterator[Batch], characters: int, selection: Selection) -> 
 def start_encoder(
     batches: Iterator[Batch], options: TextOptions, findings: Findings, selection: Selection
 ) -> tuple[Encoder, Iterator[Batch]]:
-    """An encoder that suits the start of a new corpus's input, and all of the batches again."""
+    """Choose a new corpus's encoder from the start of its input. The batches are returned from the start."""
     first = next((batch for batch in batches if batch.ids), None)
     if first is None:
         raise InputError(f"The input holds no documents.{findings.sentences_on_left_out()}")
@@ -212,7 +214,7 @@ def start_encoder(
         sample, batches = _sample(batches, PHRASE_SAMPLE, selection)
         learner = Encoder(preprocessing)
         texts = prepare(cleaned(sample, preprocessing.strip, preprocessing.drop_patterns), learner.rules)
-        offsets, tokens = learner._take_in(*learner._scanner.scan(texts.offsets, texts.utf8, True))
+        offsets, tokens = learner._resolve_tokens(*learner._scanner.scan(texts.offsets, texts.utf8, True))
         phrases = learn_phrases(learner.lexicon, offsets, tokens)
         preprocessing = replace(preprocessing, phrases=phrases, commonest_phrase_wins=True)
         log.info("Learned %s phrases from %s documents.", f"{len(preprocessing.phrases):,}", f"{len(sample):,}")
@@ -222,6 +224,6 @@ def start_encoder(
 def of_one_kind(batches: Iterable[Batch], *, counts: bool) -> Iterator[Batch]:
     for batch in batches:
         if batch.ids and (batch.bags is not None) != counts:
-            where = f", from {batch.place.label} on" if batch.place.label else ""
+            where = f", starting at {batch.place.label}" if batch.place.label else ""
             raise InputError(f"The input mixes text and counts{where}. Give only one kind.")
         yield batch

@@ -1,6 +1,6 @@
-"""The exports whose columns are known. A table is the first of them whose marks it has.
+"""The exports whose columns are known. A table is taken for the first one whose identifying columns it has.
 
-Names are compared without case, spaces or punctuation. What a row leaves open follows the general names.
+Names are compared without case, spaces or punctuation. Where an entry names no column, the general names apply.
 """
 
 from typing import NamedTuple
@@ -8,9 +8,9 @@ from typing import NamedTuple
 
 class Export(NamedTuple):
     name: str
-    marks: tuple[str, ...]
+    marks: tuple[str, ...]  # the columns that identify it
     titles: tuple[str, ...] = ()
-    bodies: tuple[tuple[str, ...], ...] = ()  # for each passage, the columns that may hold it
+    bodies: tuple[tuple[str, ...], ...] = ()  # for each part of the text, the columns that may hold it
     ids: tuple[str, ...] | None = None
     seconds: str | None = None  # a column of Unix times
     heading_id: str | None = None  # a pattern for the id cell of a further heading, below the header

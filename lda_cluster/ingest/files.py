@@ -42,7 +42,7 @@ def _raise(error: OSError) -> None:
 
 
 def reason_to_leave_out(name: str, beside: Collection[str]) -> str | None:
-    """Of a file or folder that the user did not name. `beside` holds the names in the same folder."""
+    """Why to skip a file or folder that the user did not name, if at all. `beside` holds its folder's names."""
     if found := NOT_DOCUMENT.fullmatch(name):
         return REASONS[int(str(found.lastgroup).removeprefix("reason"))]
     if SLACK_LIST.fullmatch(name) and "users.json" in beside and "channels.json" in beside:
@@ -101,7 +101,7 @@ def _expand(given: Path, alone: bool, findings: Findings) -> list[InputFile]:
 
 
 def without(files: list[InputFile], replaced: Collection[Path], findings: Findings) -> list[InputFile]:
-    """Leaves out those of a corpus that is being overwritten. Only a file of the same name is looked up on disk."""
+    """Leave out the files of a corpus that is being overwritten. Only a file of the same name is resolved on disk."""
     names, real = {path.name for path in replaced}, {path.resolve() for path in replaced}
     own = [file for file in files if file.path.name in names and file.path.resolve() in real] if names else []
     for file in own:
@@ -112,13 +112,16 @@ def without(files: list[InputFile], replaced: Collection[Path], findings: Findin
 def find_files(
     inputs: Iterable[str | os.PathLike[str]], findings: Findings | None = None, *, allow_empty: bool = False
 ) -> list[InputFile]:
-    """In the order given; a folder's files and a pattern's matches by name. `findings` learns of those left out."""
+    """The input's files, in the order given.
+
+    A folder's files and a pattern's matches are sorted by name. `findings` records those that are left out.
+    """
     paths, findings = [Path(given) for given in inputs], findings or Findings()
     files: dict[Path, InputFile] = {}
     for path in paths:
         found = _expand(path, len(paths) == 1, findings)
         if not found and not allow_empty:
-            raise InputError(f"{path}: no files found.{findings.sentences_on_left_out()}")
+            raise InputError(f"{path}: no files were found.{findings.sentences_on_left_out()}")
         files |= {file.path: file for file in found}
     labels = Counter(file.label for file in files.values())
     return [file if labels[file.label] == 1 else replace(file, label=str(file.path)) for file in files.values()]

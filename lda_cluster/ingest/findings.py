@@ -12,7 +12,7 @@ from lda_cluster.progress import log
 class Roles(NamedTuple):
     """What a table's columns are for."""
 
-    texts: list[list[str]]  # for each passage, the columns that may hold it: the first that is filled counts
+    texts: list[list[str]]  # for each part of the text, the columns that may hold it; the first filled one counts
     id: str | None
     title: str | None  # a text column that is kept as a column too
     seconds: str | None = None  # a column of Unix times
@@ -25,7 +25,9 @@ class Findings:
     notes: dict[str, tuple[str, int]] = field(default_factory=dict)  # each with its first file and logging level
     files_read: int = 0
     left_out: dict[str, list[str]] = field(default_factory=dict)  # files, by the reason
-    helper: Helper = field(default_factory=Helper)  # for libraries that need a limit
+    helper: Helper = field(
+        default_factory=Helper
+    )  # a child process, for libraries whose time and memory must be limited
     least_level: int = logging.INFO  # of the notes that are shown
 
     def note(self, message: str, file: str, level: int = logging.INFO) -> None:
@@ -39,7 +41,7 @@ class Findings:
         self.left_out.setdefault(reason, []).append(file.encode(errors="replace").decode())
 
     def log_left_out(self) -> None:
-        """For a command that has no closing account of them."""
+        """Log the files that were left out, for a command that prints no summary of them."""
         for line in describe_left_out(self.left_out):
             log.info("Left out: %s.", line)
 
@@ -47,7 +49,7 @@ class Findings:
         return "".join(f" Left out: {line}." for line in describe_left_out(self.left_out))
 
     def to_plain(self) -> dict[str, Any]:
-        """With lists in place of dictionaries, whose keys a message could take for its own."""
+        """Dictionaries become lists, because `to_message` gives some keys a meaning of its own."""
         tables = {name: list(getattr(self, name).items()) for name in ("roles", "notes", "left_out")}
         return tables | {"ids_may_repeat": self.ids_may_repeat, "files_read": self.files_read}
 
@@ -60,7 +62,7 @@ class Findings:
         return all(self.roles.get(kind, roles) == roles for kind, roles in other.roles.items())
 
     def add(self, later: Findings) -> None:
-        """Those of the next part of the input, which another process has read."""
+        """Add the findings for the next part of the input, which another process has read."""
         self.roles |= later.roles
         for message, (file, level) in later.notes.items():
             self.note(message, file, level)

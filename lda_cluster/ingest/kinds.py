@@ -49,7 +49,7 @@ class Candidates:
         return self._roles[step] & roles > 0
 
     def are_labels(self) -> np.ndarray:
-        """Not variables, amounts, initials or words."""
+        """Which candidates are labels, rather than variables, amounts, initials or words."""
         shape, has = self.shape, self.has
         stands_alone = ((shape[1] >= NUMBER) | has(1, CLOSES)) & ~has(-1, ATTACHES)
         is_initial = has(1, FULL_STOP) & (shape[0] == LETTER)
@@ -59,7 +59,7 @@ class Candidates:
         return stands_alone & ~is_initial & ~is_word & ~((shape[0] == NUMBER) & has(1, UNIT))
 
     def follow_noun(self, *, nouns_have_capitals: bool) -> np.ndarray:
-        """Not a unit, as in `37 degrees C`, nor a name with its initial, as in `Smith J et al`."""
+        """Which candidates follow a common noun. Units (`37 degrees C`) and initials (`Smith J et al`) do not."""
         shape, has = self.shape, self.has
         explains_capital = (shape[-2] == END) | (shape[-2] == COLON) | nouns_have_capitals
         goes_on = ((shape[1] == FUNCTION_WORD) & ~has(1, CONJUNCTION)) | ((shape[1] == LOWER) & ~has(0, FUNCTION))

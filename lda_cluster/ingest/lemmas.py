@@ -26,7 +26,7 @@ class Lemmatiser:
         self._guessed_endings = ENGLISH_INFLECTIONS if self._english else ""
 
     def lemmas(self, forms: list[str]) -> list[str]:
-        """In lower case."""
+        """Each form's lemma, in lower case."""
         forms = self._as_written(forms)
         # Most forms are lemmas or unlisted names, and need no more than this look-up.
         lemmas = [

@@ -57,7 +57,7 @@ class Lexicon:
         return found
 
     def _kept_terms(self, forms: list[str]) -> list[str | None]:
-        """None for a form that is dropped."""
+        """Each form's term, or None for a form that is dropped."""
         stopwords, stop_terms, shortest = self._stopwords, self._stop_terms, 1 if self._verbatim else 2
         all_terms = self._terms.of(forms)
         terms = [
@@ -82,7 +82,7 @@ class Lexicon:
         return sorted(self._ids[term] for term in terms if term in self._ids)
 
     def add_forms(self, forms: list[str]) -> None:
-        """The next forms of the scanner, or of the context."""
+        """Add the next forms that the scanner or the context has numbered."""
         if not (self._verbatim or self._in_context):
             forms = [form if form.isascii() else normalise(form) for form in forms]
         if self.stop_phrases:
@@ -95,14 +95,14 @@ class Lexicon:
         self.forms += forms
 
     def counted_forms(self) -> Forms:
-        """Those that were dropped, and those of words that have several."""
+        """The forms that were dropped, and the forms of words that have several, with their counts."""
         forms = 1 + np.flatnonzero(self.uses[1 : len(self.forms)])
         words = self.word_of[forms]
         forms = forms[(words < 0) | (np.bincount(words + 1)[words + 1] > 1)]
         return Forms(Texts.of([self.forms[form] for form in forms.tolist()]), self.word_of[forms], self.uses[forms])
 
     def spellings(self) -> list[str]:
-        """Each word's commonest form; the earliest of equals; the term itself where no text held it."""
+        """Each word's commonest form, the earliest in a tie. A word that no text held is spelled as its term."""
         forms = np.flatnonzero(self.word_of[: len(self.forms)] >= 0)
         best = np.zeros(len(self.terms), np.int64)
         np.maximum.at(best, self.word_of[forms], self.uses[forms] * len(self.forms) + len(self.forms) - forms)

@@ -6,7 +6,7 @@ from lda_cluster.ingest.scanning import pack
 
 
 class Numbering:
-    """It sees every batch, in order."""
+    """It must be given every batch, in order, because the numbers run on from one batch to the next."""
 
     def __init__(self) -> None:
         self.file = -1  # of the last batch

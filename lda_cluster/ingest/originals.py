@@ -28,11 +28,11 @@ REFUSAL = "The whole texts cannot be read"
 
 
 def original_texts(corpus: Corpus, ids: list[str]) -> dict[str, str]:
-    """As they were before any cleaning. A record is known by the hash of its text and columns."""
+    """The texts as they were before any cleaning. A record is found by the hash of its text and columns."""
     note, wanted = _input_of(corpus), _stored_hashes(corpus, ids)
     rules = Preprocessing.from_dict(corpus.manifest.preprocessing).scan_rules()
     lacking, texts, faults = set(wanted.values()), dict[int, str](), list[str]()
-    # Its notes on columns and encodings were given by split.
+    # `split` has already shown the notes on columns and encodings.
     findings = Findings(corpus.manifest.notes["duplicates"] is not None, least_level=logging.ERROR)
     with closing(findings.helper), closing(_batches(note, set(ids), findings, faults)) as batches:
         while lacking and (batch := next(batches, None)):
@@ -55,7 +55,7 @@ def _input_of(corpus: Corpus) -> dict[str, Any]:
         raise InputError(f"{REFUSAL}: the corpus was made from counts, which have no text.")
     if note is None:
         raise InputError(
-            f"{REFUSAL}: the corpus is of an earlier release, which did not record its input. Split again."
+            f"{REFUSAL}: an earlier release made the corpus, and did not record its input. Split it again."
         )
     if note["kind"] != FILES:
         origin = "documents in memory" if note["kind"] == MEMORY else "standard input or a pipe"

@@ -22,7 +22,9 @@ STAGING = ".next-corpus-"
 def require_usable(out: Path, *, overwrite: bool) -> None:
     if not is_file(out / MANIFEST):
         if overwrite and listed(out):
-            raise InputError(f"{out} already exists and is not a corpus, which is all that --overwrite replaces.")
+            raise InputError(
+                f"{out} already exists and is not a corpus, so --overwrite cannot replace it. Choose another --out."
+            )
         require_unused(out)
     elif not overwrite:
         raise InputError(f"{out} already exists. Give --overwrite to replace that corpus, or choose another --out.")
@@ -63,7 +65,7 @@ def corpus_folder(out: Path, *, overwrite: bool) -> Iterator[Path]:
 
 
 def _take_over(out: Path, staging: Path) -> None:
-    """The manifest first names the new files where they are, which frees the old ones' names."""
+    """Move the new corpus into `out`. The manifest first points into `staging`, so the old files can be deleted."""
     new, old = Manifest.read(staging), own_files(out)
     shards = [replace(info, name=f"{staging.name}/{info.name}") for info in new.shards]
     replace(new, shards=shards, vocabulary=f"{staging.name}/{new.vocabulary}").write(out)

@@ -22,7 +22,7 @@ LOWER_CASE = bytes.maketrans(string.ascii_uppercase.encode(), string.ascii_lower
 MARKS = bytes(code for code in range(128) if not chr(code).isalnum())
 # Many papers a year are called "Editorial" or "Letter to the Editor". So where the title has fewer letters than this,
 # the start of the text must agree too.
-TELLING_TITLE, TELLING_START = 20, 100
+SHORT_TITLE_LETTERS, COMPARED_TEXT_LETTERS = 20, 100
 
 
 def _letters(text: str) -> str:
@@ -31,7 +31,7 @@ def _letters(text: str) -> str:
 
 
 def doi_in(cell: str) -> str:
-    """In lower case, or empty."""
+    """The cell's DOI in lower case, or an empty string."""
     from urllib.parse import unquote
 
     return doi[0].lower().rstrip(".,;") if (doi := DOI.search(unquote(cell))) else ""
@@ -42,7 +42,7 @@ def _hashes(keys: Texts) -> np.ndarray:
 
 
 def _lower_case(cells: Texts, removed: bytes = b"") -> Texts:
-    """Of ASCII, and all at once: a call for each record would slow every split that has these columns."""
+    """Lower the ASCII letters of all cells at once, because a call for each record would slow `split`."""
     marked = np.insert(cells.utf8, cells.offsets[1:], CELL_END).tobytes().translate(LOWER_CASE, removed)
     ends = np.flatnonzero(np.frombuffer(marked, np.uint8) == CELL_END)
     return Texts(
@@ -51,7 +51,7 @@ def _lower_case(cells: Texts, removed: bytes = b"") -> Texts:
 
 
 def _holding(cells: Texts, marks: bytes) -> np.ndarray:
-    """Whether each has one of these, or anything but ASCII."""
+    """Whether each cell has one of these bytes, or any character outside ASCII."""
     found, rows = cells.utf8 >= 0x80, np.zeros(len(cells), bool)
     for mark in marks:
         found |= cells.utf8 == mark
@@ -78,11 +78,11 @@ def _title_hashes(spool: Spool, records: np.ndarray) -> np.ndarray:
     cells = _column(spool, records, "title")
     plain = _lower_case(cells, MARKS)
     hashes, lengths = _hashes(plain), np.diff(plain.offsets)
-    others = np.flatnonzero(_holding(cells, b"<&") | ((lengths > 0) & (lengths < TELLING_TITLE)))
+    others = np.flatnonzero(_holding(cells, b"<&") | ((lengths > 0) & (lengths < SHORT_TITLE_LETTERS)))
     titles, excerpts = map(_letters, cells.take(others).tolist()), spool.excerpts(spool.first_rows(records[others]))
     hashes[others] = _hashes(
         Texts.of(
-            title + _letters(excerpt)[:TELLING_START] if 0 < len(title) < TELLING_TITLE else title
+            title + _letters(excerpt)[:COMPARED_TEXT_LETTERS] if 0 < len(title) < SHORT_TITLE_LETTERS else title
             for title, excerpt in zip(titles, excerpts.tolist(), strict=True)
         )
     )
@@ -111,7 +111,7 @@ def paper_hashes(spool: Spool) -> np.ndarray:
 
 
 def same_papers(hashes: np.ndarray, records: np.ndarray) -> dict[int, int]:
-    """For each of these records that repeats a paper, the first record of that. Two DOIs are two papers."""
+    """For each of these records that repeats a paper, that paper's first record. Different DOIs never match."""
     shared = np.zeros(len(records), bool)
     for column in hashes.T:
         values = column[records]

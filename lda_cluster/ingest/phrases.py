@@ -20,7 +20,7 @@ def _code(first: np.ndarray, second: np.ndarray) -> np.ndarray:
 
 
 def learn_phrases(lexicon: Lexicon, offsets: np.ndarray, tokens: np.ndarray) -> dict[str, str]:
-    """By normalised pointwise mutual information, the commonest first. `tokens` are forms, with breaks."""
+    """Find phrases by normalised pointwise mutual information, the commonest first. `tokens` include breaks."""
     words = lexicon.word_of[tokens]
     places, codes = _pairs(offsets, words)
     distinct, together = np.unique(codes, return_counts=True)
@@ -52,7 +52,7 @@ class PhraseJoiner:
         self._codes, self._ids = codes[self._ranks], np.array(ids, np.int32)[self._ranks]
 
     def join(self, offsets: np.ndarray, words: np.ndarray) -> None:
-        """Put each phrase in place of its first word, and -1 of its second."""
+        """Put each phrase in place of its first word, and -1 in place of its second."""
         places, codes = _pairs(offsets, words)
         found = np.searchsorted(self._codes, codes).clip(max=len(self._codes) - 1)
         matches = self._codes[found] == codes

@@ -1,4 +1,4 @@
-"""The input, cut into pieces that can be read apart. The cuts follow from the files alone, and not from who reads."""
+"""The input, cut into pieces that can be read separately. The cuts depend only on the files."""
 
 import os
 import stat
@@ -55,7 +55,7 @@ def cut_input(files: list[InputFile], options: ReadOptions) -> Iterator[Piece]:
 
 
 def _stored_bytes(file: InputFile) -> int | None:
-    """None also for a file that cannot be found, which is reported when its turn comes."""
+    """The file's size, or None for a pipe. A missing file gives None too, and is reported when it is read."""
     try:
         status = os.stat(file.path)  # noqa: PTH116 (Path is slow, for a folder's many files)
     except OSError:

@@ -26,10 +26,10 @@ class Preprocessing:
     language: str = "none"
     stem: str = "none"  # or LEMMA, or the name of a Snowball stemmer
     stopwords: list[str] = field(default_factory=list)
-    extra_stopwords: list[str] = field(default_factory=list)  # these go in all their inflections
+    extra_stopwords: list[str] = field(default_factory=list)  # removed in all their inflections
     phrases: dict[str, str] = field(default_factory=dict)  # from two terms with a space between to a spelling
     stop_phrases: list[list[str]] = field(default_factory=list)  # tokens, with "" for a break; in all inflections
-    dictionary: str = ""  # the edition of the language's
+    dictionary: str = ""  # the release and checksum of the language's dictionary
     context: dict[str, list[str]] = field(default_factory=dict)  # the word lists for capitals and kinds, if they count
     commonest_phrase_wins: bool = False  # of two that overlap; otherwise the first
     strip: str = ""
@@ -38,7 +38,7 @@ class Preprocessing:
     replacements: dict[str, str] = field(default_factory=dict)  # from a phrase, as it was typed, to one word
 
     def to_dict(self) -> dict[str, Any]:
-        """In the lowest version that holds it, so that the same treatment always has the same record."""
+        """Use the lowest version that can hold it, so that the same preprocessing always has the same record."""
         recorded, version = asdict(self), VERSION
         while version > 1 and not any(recorded[name] for name in ADDED_FIELDS[version]):
             recorded = {name: value for name, value in recorded.items() if name not in ADDED_FIELDS[version]}

@@ -25,7 +25,7 @@ def _detect_language(sample: list[str]) -> str:
 
 
 def choose_preprocessing(options: TextOptions, sample: list[str]) -> Preprocessing:
-    """Without phrases. What the options leave open follows the language of the sample."""
+    """Choose all but the phrases. Where the options leave a choice open, the sample's language decides."""
     if options.strip not in (None, *STRIPS):
         raise InputError(f"--strip must be {' or '.join(STRIPS)}, not {options.strip!r}.")
     stem, strip, patterns = options.stem, options.strip or "", list(options.drop_pattern)
@@ -51,7 +51,7 @@ def choose_preprocessing(options: TextOptions, sample: list[str]) -> Preprocessi
         named = [name for name in (listed, stem) if name in languages.LISTED]
         language = str(named[0]) if named else unspaced or _detect_language(sample)
         if not named:
-            log.info("Language: %s. To change that, give --language.", language)
+            log.info("The text is read as %s. To change that, give --language.", language.title())
     if unspaced and not unspaced == language == "chinese":
         advice = "Give --language chinese" if unspaced == "chinese" else "Cut it into words, and give --tokenised"
         raise InputError(f"The text seems to be {unspaced.title()}, with no spaces between its words. {advice}.")
@@ -78,14 +78,14 @@ def _choose_stem(asked: str | None, language: str) -> str:
         return LEMMA if has_dictionary else snowball
     if (asked == LEMMA and not has_dictionary) or (asked == SNOWBALL and snowball == "none"):
         known = dictionaries.FILE_NAMES if asked == LEMMA else languages.STEMMED
-        raise InputError(f"--stem {asked} needs a --language, one of: {', '.join(known)}.")
+        raise InputError(f"--stem {asked} needs a --language. Choose one of: {', '.join(known)}.")
     return snowball if asked == SNOWBALL else asked
 
 
 def _stop_words(language: str) -> set[str]:
     words = set(languages.stop_list(language))
     if words and sorted(words)[len(words) // 2] >= FIRST_NON_LATIN:
-        words |= languages.stop_list("english")  # quoted everywhere, and no word of this script is hit
+        words |= languages.stop_list("english")  # English is often quoted, and cannot clash with this script
     return words
 
 

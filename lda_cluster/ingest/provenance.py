@@ -25,7 +25,7 @@ MEMORY, PIPE, FILES = "memory", "pipe", "files"  # the kinds of input
 
 
 def checksum_of(value: Any) -> str | None:
-    """Of the file that an option names, if it names one."""
+    """The checksum of the file that an option names, if it names one."""
     is_path = isinstance(value, str | os.PathLike) and is_file(value)
     return xxh3_64_hexdigest(Path(value).read_bytes()) if is_path else None
 
@@ -45,7 +45,7 @@ def _plain(value: Any) -> Any:
 def input_note(
     paths: Sequence[Path], files: Sequence[InputFile], reading: ReadOptions, text: TextOptions
 ) -> dict[str, Any]:
-    """For input that can be read again: its paths, and the options that were given."""
+    """The note on input that can be read again: its paths, and the options that were given."""
     values = [(field, getattr(group, field.name)) for group in (reading, text) for field in fields(group)]
     options = {field.name: _plain(value) for field, value in values if value is not None and value is not False}
     options = {name: value for name, value in options.items() if value != [] or name == "stopwords"}
@@ -59,7 +59,7 @@ def input_note(
 
 
 def count_documents(manifest: Manifest) -> int:
-    """Whole ones, where the manifest counts passages."""
+    """The number of whole documents. In a chunked corpus, `manifest.documents` counts passages."""
     return manifest.notes.get("account", {}).get("documents", manifest.documents)
 
 

@@ -21,7 +21,7 @@ def word_frequencies(parts: Iterable[Bags], n_words: int) -> tuple[np.ndarray, n
 
 @dataclass(frozen=True)
 class Pruning:
-    """None is the default: for counts no pruning, and for text what suits the number of documents."""
+    """A limit that is None gets its default. Counts are then not pruned, and text is pruned by its size."""
 
     min_df: int | None = None
     max_df: float | None = None  # a share up to 1, and above that a number of documents
@@ -45,7 +45,7 @@ class Pruning:
         stopped: Sequence[int] = (),
         protected: Sequence[int] = (),
     ) -> np.ndarray:
-        """The `protected` words stay beside those that the limits leave."""
+        """Whether each word stays. The `protected` words stay whatever the limits are."""
         min_df, max_df, max_words = self.limits(documents, counts=counts)
         kept = (document_counts >= min_df) & (document_counts <= max_df)
         kept[list(stopped)] = False

@@ -21,8 +21,6 @@ from lda_cluster.ingest.spreading import Readers, Result, results_on_this_machin
 from lda_cluster.ingest.tuning import (
     JSON_LINES_CORES,
     LARGEST_TASK_BYTES,
-    READ_AHEAD_BYTES,
-    TASKS_AHEAD,
     WORTH_PROCESSES,
 )
 from lda_cluster.parallel import available_cores
@@ -33,7 +31,7 @@ Inputs = Any
 
 
 class Input:
-    """It is read once. Afterwards `findings` tells which files were read and left out."""
+    """An input, which can be read only once. Afterwards `findings` tells which files were read and left out."""
 
     def __init__(self, options: ReadOptions, findings: Findings, readers: Readers | None) -> None:
         self.options, self.findings, self._readers = options, findings, readers or Readers()
@@ -83,13 +81,13 @@ class Input:
         return made
 
     def note(self, text: TextOptions) -> dict[str, Any]:
-        """For a corpus's manifest."""
+        """The note on the input, for a corpus's manifest."""
         if not self._paths or any(piece.stored_bytes is None for piece in self._pieces):
             return {"kind": PIPE if self._paths else MEMORY}
         return input_note(self._paths, [file for piece in self._pieces for file in piece.files], self.options, text)
 
     def batches(self) -> Iterator[Batch]:
-        """As this process reads them."""
+        """The batches, read by this process alone."""
         return self._batches
 
     def _read_here(self) -> Iterator[Batch]:
@@ -97,7 +95,7 @@ class Input:
             yield from read_piece(piece, self.options, self.findings)
 
     def start_encoder(self, options: TextOptions, selection: Selection) -> Encoder:
-        """One that suits the start of the input."""
+        """Choose an encoder from the start of the input."""
         try:
             encoder, self._batches = start_encoder(self._batches, options, self.findings, selection)
         except BaseException:
@@ -114,7 +112,7 @@ class Input:
             )
 
         with closing(self.findings.helper):
-            if encoder.preprocessing.counts or not (results := self._spread(encoder)):
+            if encoder.preprocessing.counts or not (results := self._results_of_others(encoder)):
                 yield from encode_here(self._batches)
                 return
             # What `start_encoder` has read is read again.
@@ -133,7 +131,7 @@ class Input:
                         warned = True
                         log.warning("This process reads what the others cannot, which is slower: %s", result.failure)
 
-    def _spread(self, encoder: Encoder) -> AbstractContextManager[Iterator[Buffer]] | None:
+    def _results_of_others(self, encoder: Encoder) -> AbstractContextManager[Iterator[Buffer]] | None:
         """The results of the pieces that are tasks, or None if this process is to read them all."""
         pieces, readers = list(filter(_is_task, self._pieces)), self._readers
         if len(pieces) < 2 or any(piece.stored_bytes is None for piece in self._pieces):
@@ -146,7 +144,7 @@ class Input:
         if count == 1 or sum(piece.cost for piece in gaining) < WORTH_PROCESSES:
             return None
         largest = max(piece.stored_bytes or 1 for piece in pieces)
-        return results_on_this_machine(tasks, count, min(TASKS_AHEAD * count, READ_AHEAD_BYTES // largest))
+        return results_on_this_machine(tasks, count, largest)
 
 
 def _is_task(piece: Piece) -> bool:

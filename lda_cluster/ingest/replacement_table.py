@@ -46,7 +46,7 @@ def read_replacements(given: Table) -> Iterator[tuple[str, str, str]]:
 
 
 def _below_header(rows: list[Row]) -> tuple[list[Row], tuple[int, int] | None]:
-    """Also the two columns that a header names. Only titles, of one cell, may stand above it."""
+    """The rows below any header, and the two columns that it names. Only one-cell titles may stand above it."""
     for top, (_, cells) in enumerate(rows):
         names = [cell.casefold().replace("_", " ") for cell in cells]
         sources, targets = ([i for i, name in enumerate(names) if name in own] for own in (FROM_HEADINGS, TO_HEADINGS))

@@ -34,7 +34,7 @@ def typed_tokens(entries: list[str], rules: ScanRules) -> list[list[str]]:
 
 @dataclass
 class _Node:
-    """Of the tree of entries."""
+    """A node in the tree of entries, which has a level for each word of a phrase."""
 
     word: int = 0  # the form that replaces the entry which ends here
     children: dict[Key, _Node] = field(default_factory=dict)
@@ -46,7 +46,7 @@ class Replacer:
     def __init__(self, replacements: dict[str, str], rules: ScanRules, terms: Terms, scanner: Scanner) -> None:
         self._rules, self._terms, self._root, self._known = rules, terms, _Node(), set[Key]()
         packed = Texts.of(replacements.values())
-        numbers, self._unannounced = scanner.number(packed.offsets, packed.utf8)
+        numbers, self._pending_forms = scanner.number(packed.offsets, packed.utf8)
         # A replacement also stands for its own words, so `myocardial infarction` is joined wherever it is.
         given = typed_tokens(list(replacements), rules)
         own = typed_tokens([word.replace("_", " ") for word in replacements.values()], rules)
@@ -96,8 +96,8 @@ class Replacer:
     def replace(
         self, offsets: np.ndarray, tokens: np.ndarray, new: list[str]
     ) -> tuple[np.ndarray, np.ndarray, list[str]]:
-        """Takes and gives what the scanner does. The first entry in the text wins, and of several the longest."""
-        new, self._unannounced = self._unannounced + new, []
+        """Replace the entries in a scanner's output. The first entry in the text wins, and then the longest."""
+        new, self._pending_forms = self._pending_forms + new, []
         self._add_forms(new)
         starts, tokens = np.flatnonzero(self._starts[tokens]), tokens.copy()
         ends = offsets[np.searchsorted(offsets, starts, "right")]

@@ -75,7 +75,7 @@ def prepare(texts: list[str], rules: ScanRules) -> Texts:
     return pack(texts)
 
 
-class _Ready(NamedTuple):
+class _Prepared(NamedTuple):
     batch: Batch
     whole: Texts  # prepared, but neither cleaned nor cut
     texts: list[str]  # by passage
@@ -83,28 +83,28 @@ class _Ready(NamedTuple):
     passages: np.ndarray | None
 
 
-def _ready(batch: Batch, rules: ScanRules) -> _Ready:
+def _prepare_batch(batch: Batch, rules: ScanRules) -> _Prepared:
     whole, texts, passages = prepare(batch.texts, rules), cleaned(batch.texts, rules.strip, rules.drop_patterns), None
     if rules.chunk:
         from lda_cluster.ingest.chunks import cut_passages
 
         cut = [cut_passages(text, rules.chunk) for text in texts]
         texts, passages = list(chain.from_iterable(cut)), np.cumsum([0, *map(len, cut)])
-    return _Ready(batch, whole, texts, whole if texts is batch.texts else prepare(texts, rules), passages)
+    return _Prepared(batch, whole, texts, whole if texts is batch.texts else prepare(texts, rules), passages)
 
 
 def scan_batches(batches: Iterable[Batch], scanner: Scanner, rules: ScanRules) -> Iterator[Scanned]:
     """A second thread scans text while this one reads on."""
 
-    def scan(ready: _Ready) -> tuple[_Ready, np.ndarray, np.ndarray, list[str]]:
+    def scan(ready: _Prepared) -> tuple[_Prepared, np.ndarray, np.ndarray, list[str]]:
         return ready, *scanner.scan(ready.scanned.offsets, ready.scanned.utf8, rules.breaks)
 
-    prepared = (_ready(batch, rules) for batch in batches)
+    prepared = (_prepare_batch(batch, rules) for batch in batches)
     return starmap(_packed, map_ahead(scan, prepared, 1, BATCHES_AHEAD))
 
 
 def content_hashes(texts: Texts, columns: dict[str, Texts], title: str | None) -> np.ndarray:
-    """Of records, from their prepared texts."""
+    """Hash each record's prepared text and its columns."""
     return _with_columns(spans.hashes(texts.offsets, texts.utf8), columns, title)
 
 
@@ -117,7 +117,7 @@ def _with_columns(hashes: np.ndarray, columns: dict[str, Texts], title: str | No
     return hashes
 
 
-def _packed(ready: _Ready, offsets: np.ndarray, tokens: np.ndarray, forms: list[str]) -> Scanned:
+def _packed(ready: _Prepared, offsets: np.ndarray, tokens: np.ndarray, forms: list[str]) -> Scanned:
     batch = ready.batch
     columns = {name: pack(values) for name, values in batch.columns.items()}
     if batch.bags is None:

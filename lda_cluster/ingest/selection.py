@@ -19,7 +19,7 @@ type Columns = Mapping[str, Texts | list[str]]
 
 
 def names_of(wanted: str, names: Iterable[str]) -> list[str]:
-    """Those that mean the same column, the exact one first."""
+    """The names that mean the same column as `wanted`, the exact one first."""
     same = (name for name in names if meaning_of(name) == meaning_of(wanted))
     return sorted(same, key=lambda name: (name != wanted, name))
 
@@ -73,7 +73,7 @@ class Selection:
         return refusals
 
     def reasons(self, dropped: Dropped) -> dict[str, int]:
-        """Those that dropped any record, with the number."""
+        """Each reason that dropped any record, with the number of records."""
         unmet = (f"does not meet {condition}" for condition in self.conditions)
         reasons = [
             ("another record with the same id stays", dropped.repeated),

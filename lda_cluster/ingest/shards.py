@@ -14,7 +14,7 @@ from lda_cluster.store.tuning import DOCUMENT_COST
 
 
 def cut_rows(spool: Spool, rows: np.ndarray, pieces: int | None = None) -> list[slice]:
-    """Runs of these rows of about equal cost. None is empty, so there are fewer than `pieces` only if rows are."""
+    """Cut the rows into runs of about equal cost. No run is empty, so few rows may give fewer than `pieces`."""
     if not len(rows):
         return []
     costs = np.cumsum(spool.entries()[rows] + DOCUMENT_COST)
@@ -32,7 +32,7 @@ def read_bags(spool: Spool, rows: np.ndarray) -> Iterator[Bags]:
 def write_shards(
     spool: Spool, folder: Path, rows: np.ndarray, keys: np.ndarray, prefix: str, shards: int | None = None
 ) -> list[ShardInfo]:
-    """The rows in the order given, each under its key."""
+    """Write the rows in the order given, each under its key."""
 
     def write(numbered: tuple[int, slice]) -> ShardInfo:
         number, part = numbered

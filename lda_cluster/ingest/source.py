@@ -73,7 +73,7 @@ class Origin:
         return InputError(f"{place}: {problem}{'' if problem.endswith(('.', '?')) else '.'}")
 
     def failure(self, cause: Exception, line: int | None, problem: str) -> Exception:
-        """For a library's exception: the file has the problem, unless it is the machine that failed."""
+        """The error to raise for a library's exception. It blames the file, unless memory or the disk failed."""
         if isinstance(cause, MemoryError):
             return MemoryError()
         # Damaged data gives no number, or EINVAL where it leads to a seek before the start.
@@ -157,7 +157,7 @@ class Source(Origin):
 
     @property
     def encoding(self) -> str | None:
-        """As far as the start of the file shows it."""
+        """The encoding, as far as the start of the file shows it."""
         return self.given_encoding or (self._guess[0] if self._guess else None)
 
     @cached_property
@@ -193,7 +193,7 @@ class Source(Origin):
                 raise self.error(
                     None, f"this may be in {encoding}. Give --encoding {encoding}, or cp1252 if it is Western"
                 )
-            self.note(f"read as {encoding}. If it is not, give --encoding")
+            self.note(f"this file is read as {encoding}. If that is wrong, give --encoding")
         return encoding
 
     def _refuse_utf8(self, chunk: bytes) -> None:
@@ -202,7 +202,7 @@ class Source(Origin):
         stray = text.count("\ufffd")
         if len(text) - len(text.encode("ascii", "ignore")) - stray >= max(1, stray):
             line = self._line + text.count("\n", 0, max(0, text.find("\ufffd")))
-            raise self.error(line, "this file mixes UTF-8 with another encoding. Mend this line, or give --encoding")
+            raise self.error(line, "this file mixes UTF-8 with another encoding. Correct this line, or give --encoding")
 
     def undecodable(self, first_line: int, error: UnicodeError, encoding: str) -> InputError:
         before = error.object[: error.start].count(b"\n") if isinstance(error, UnicodeDecodeError) else 0
@@ -269,7 +269,7 @@ class Source(Origin):
         return "\n".join(lines)
 
     def record_lines(self, record_start: Callable[[], int]) -> Iterator[str]:
-        """For records of many lines. `record_start` gives the first line of the one that is being read."""
+        """The lines of a format with many lines in a record. `record_start` gives the current record's first line."""
 
         def limited() -> Iterator[list[str]]:
             size = 0  # of the blocks that lie wholly in that record

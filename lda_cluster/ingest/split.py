@@ -11,7 +11,7 @@ import numpy as np
 from lda_cluster.core.texts import Texts
 from lda_cluster.errors import InputError
 from lda_cluster.ingest import languages
-from lda_cluster.ingest.choosing import choose, require_fitting
+from lda_cluster.ingest.choosing import check_selection, choose
 from lda_cluster.ingest.duplicates import RULES, Records, find_survivors
 from lda_cluster.ingest.encoder import Encoder
 from lda_cluster.ingest.options import ReadOptions, TextOptions
@@ -93,7 +93,7 @@ def split(
         raise InputError("--vocab names the words of counts, and the input was read as text. Name its --format.")
     with corpus_folder(out, overwrite=overwrite) as folder, spool_in(folder) as spool:
         spool.fill(documents.encode(encoder))
-        require_fitting(selection, spool)
+        check_selection(selection, spool)
         survivors = find_survivors(Records.of(spool), duplicates)
         papers = paper_hashes(spool) if can_tell_papers(spool.column_names) else None
         choice = choose(selection, survivors, spool.refusals.view(), papers)

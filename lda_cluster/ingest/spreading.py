@@ -16,13 +16,14 @@ from lda_cluster.ingest.findings import Findings
 from lda_cluster.ingest.options import ReadOptions
 from lda_cluster.ingest.pieces import Piece
 from lda_cluster.ingest.scanning import Scanned, ScanRules, scan_batches
+from lda_cluster.ingest.tuning import READ_AHEAD_BYTES, TASKS_AHEAD
 from lda_cluster.parallel import map_ahead
 from lda_cluster.store.messages import from_message, to_message
 
 
 @dataclass(frozen=True)
 class Readers:
-    """Who may read the pieces. It never changes the result."""
+    """The processes that may read the pieces. The choice never changes the result."""
 
     processes: int | None = None  # on this machine; by default, one for each core
     workers: Callable[[Iterable[bytes]], Generator[Buffer]] | None = None  # from tasks to their results, in order
@@ -49,7 +50,7 @@ def task_for(piece: Piece, options: ReadOptions, rules: ScanRules, findings: Fin
 
 
 def _read(task: bytes) -> bytes:
-    """In a helper."""
+    """Do one task. This runs in a child process."""
     folder, plain_piece, files, options, plain_rules, chosen = from_message(task)
     piece = Piece(**plain_piece | {"files": [InputFile(Path(path), *rest) for path, *rest in files]})
     rules, findings = ScanRules(*plain_rules), Findings.from_plain(chosen)
@@ -58,12 +59,12 @@ def _read(task: bytes) -> bytes:
         batches = read_piece(piece, ReadOptions(**options), findings)
         scanned = list(scan_batches(batches, rules.scanner(), rules))
     if any(batch.counts for batch in scanned):
-        raise LdaClusterError("It holds counts.")
+        raise LdaClusterError("The input holds counts, which only one process can read.")
     return Result(scanned, findings).to_message()
 
 
 class Processes:
-    """Helpers that do tasks side by side."""
+    """Child processes that do tasks at the same time."""
 
     def __init__(self, count: int) -> None:
         self._helpers, self._idle = [Helper() for _ in range(count)], queue.LifoQueue[Helper]()
@@ -71,7 +72,7 @@ class Processes:
             self._idle.put(helper)
 
     def results(self, tasks: Iterable[bytes], ahead: int) -> Generator[bytes]:
-        """In order."""
+        """The results, in the order of the tasks."""
         return map_ahead(self._do, tasks, len(self._helpers), ahead, self.interrupt)
 
     def _do(self, task: bytes) -> bytes:
@@ -103,6 +104,8 @@ class Processes:
 
 
 @contextmanager
-def results_on_this_machine(tasks: Iterable[bytes], count: int, ahead: int) -> Iterator[Iterator[Buffer]]:
+def results_on_this_machine(tasks: Iterable[bytes], count: int, largest: int) -> Iterator[Iterator[Buffer]]:
+    """The results of `count` child processes. `largest` is the stored size of the largest piece, in bytes."""
+    ahead = min(TASKS_AHEAD * count, READ_AHEAD_BYTES // largest)
     with closing(Processes(count)) as processes, closing(processes.results(tasks, ahead)) as results:
         yield results

@@ -31,7 +31,10 @@ def read_stop_entries(given: Words, context: Context | None) -> StopEntries:
     """Without a context, the text is already in tokens."""
     entries, found = list(listed_entries(given, "Stop entry")), StopEntries()
     if spaced := [entry for entry in entries if " " in entry]:
-        log.info("Stop entries such as %r are phrases. To drop each word everywhere, put commas between.", spaced[0])
+        log.info(
+            "Stop entries such as %r are phrases. To drop each word everywhere, put commas between the words.",
+            spaced[0],
+        )
     if context is None:
         for entry in entries:
             found.words.update([entry, entry.replace(" ", "_")])

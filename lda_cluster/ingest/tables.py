@@ -36,7 +36,7 @@ def filled(cells: Sequence[str]) -> int:
 
 
 def find_header(rows: Sequence[Sequence[str]], options: ReadOptions) -> int:
-    """Below any titles: the first row that names a text column, or else the first about as full as the table."""
+    """The header's index. It is the first row that names a text column, or else the first that is about full."""
     sizes = [filled(cells) for cells in rows]
     usual = sorted(sizes)[len(sizes) // 2]
     # A data frame's index has no name.
@@ -101,7 +101,7 @@ def table_batches(source: Origin, rows: Iterable[Row], options: ReadOptions) -> 
     if top:
         source.note(f"the table starts on line {first[top][0]}")
     if not names_text(header, options) and not known_export(header) and _lacks_header(header, options):
-        source.note("no header, so the columns are called 1, 2 and so on")
+        source.note("there is no header, so the columns are called 1, 2 and so on")
         names, top = _column_names([""] * len(header)), -1
     elif not options.text_column and _may_be_data(header):
         choice = "Give --text-column: the column's name if it is a header, or else its number"
@@ -143,12 +143,15 @@ def table_batches(source: Origin, rows: Iterable[Row], options: ReadOptions) -> 
 def _wrong_width(cells: int, width: int) -> str:
     advice = "A cell that holds the separator or a line break needs quotes"
     if cells == 1:
-        return f"this row has only one cell, and the header {width}. If it is a heading, delete it. {advice}"
-    return f"this row has {cells} cells, and the header {width}. {advice}"
+        return f"this row has only one cell, but the header has {width}. If it is a heading, delete it. {advice}"
+    return f"this row has {cells} cells, but the header has {width}. {advice}"
 
 
 def _may_be_data(header: Sequence[str]) -> bool:
-    """A number among words, none of them a usual heading. A data frame's own headings are all numbers."""
+    """Whether the row has a number among words, none of them a usual heading.
+
+    A row of numbers alone is taken for a data frame's default headings.
+    """
     numbers = sum(cell.strip().isdigit() for cell in header)
     return 0 < numbers < filled(header) and not any(plain_name(cell) in IDS or is_usual_text(cell) for cell in header)
 

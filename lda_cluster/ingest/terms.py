@@ -28,13 +28,13 @@ class Terms:
         return terms
 
     def ignoring_capitals(self, forms: list[str]) -> list[str]:
-        """For a user's stop entries, which may be typed in any capitals."""
+        """The terms of a user's stop entries, which may be typed in any capitals."""
         if self._in_context:
             forms = list(map(str.capitalize if self._marks_nouns else str.lower, forms))
         return self.of(forms)
 
     def _marked(self, form: str) -> str:
-        """Of a kind, an acronym or a name."""
+        """The term of an acronym, a name, or a word with its label, such as `t_cells`."""
         if KIND_JOINER in form:  # so that `T cells` and `T-cell` are one word
             return "-".join(self.of(form.split(KIND_JOINER)))
         if form.isupper():

@@ -37,7 +37,7 @@ def _classes(verbatim: bool) -> bytes:
 
 
 def scanner(*, verbatim: bool = False, detailed: bool = False) -> Scanner:
-    """A verbatim one cuts only at white space. A detailed one keeps capitals, punctuation and short numbers."""
+    """A verbatim scanner cuts only at white space. A detailed one keeps capitals, punctuation and short numbers."""
     return Scanner(_classes(verbatim), verbatim, detailed)
 
 

@@ -24,7 +24,7 @@ MARKS = dict.fromkeys(".!?\n\r", END) | {":": COLON, ",": COMMA}
 
 
 class TypedForms:
-    """By the number that a detailed scanner gave."""
+    """Each form and its shape, indexed by the number that a detailed scanner gave it."""
 
     def __init__(self, lists: dict[str, list[str]]) -> None:
         self.function_words = frozenset(lists["function_words"])
@@ -32,7 +32,7 @@ class TypedForms:
         self.shapes = np.full(1, OTHER, np.uint8)
 
     def add(self, forms: list[str]) -> None:
-        """The scanner's next forms."""
+        """Add the next forms that the scanner has numbered."""
         # A mark such as `™` would become letters.
         forms = [form if form.isascii() or _is_mark(form) else normalise_keeping_case(form) for form in forms]
         self.forms += forms

@@ -13,7 +13,7 @@ from lda_cluster.ingest.source import Source
 def check_unpacked(source: Source, stored: int | None, unpacked: int, advice: str) -> None:
     """`stored` and `unpacked` are sizes in bytes. A pipe's stored size is unknown."""
     if stored is not None and unpacked > unpacked_limit(stored):
-        raise source.error(None, f"{TOO_PACKED}. If it is sound, {advice}")
+        raise source.error(None, f"{TOO_PACKED}. If you trust the file, {advice}")
 
 
 @contextmanager

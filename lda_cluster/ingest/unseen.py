@@ -64,7 +64,7 @@ def read_unseen(
 
 
 def read_queries(queries: list[str], model: TrainedModel) -> Iterator[UnseenBatch]:
-    """Words that a user has typed to be found in the model."""
+    """Read words that a user has typed, so that they can be found in the model."""
     if model.preprocessing.get("context"):
         known = {*model.terms.tolist(), *model.spellings.tolist()}
         names = (word for word in model.spellings.tolist() if not word.islower())
@@ -95,7 +95,7 @@ def write_unseen(
     options: ReadOptions | None = None,
     readers: Readers | None = None,
 ) -> Corpus:
-    """The same documents as a corpus, whose kept words are exactly the model's rows."""
+    """Write the documents as a corpus whose kept words are exactly the model's rows."""
     encoder = Encoder(Preprocessing.from_dict(preprocessing), terms.tolist())
     with atomic_folder(out) as folder, spool_in(folder) as spool:
         spool.fill(_encoded(inputs, options, readers, encoder))

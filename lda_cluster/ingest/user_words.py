@@ -18,7 +18,11 @@ def read_user_words(options: TextOptions, rules: ScanRules) -> tuple[list[str], 
     """The words to keep, and the word that replaces each phrase. A phrase to keep becomes one word too."""
     replacements = _checked(read_replacements(options.replace), rules) if options.replace else {}
     if replacements:
-        log.info("Replacements: %s, such as %r by %r.", f"{len(replacements):,}", *next(iter(replacements.items())))
+        log.info(
+            "Read %s replacements. The first replaces %r with %r.",
+            f"{len(replacements):,}",
+            *next(iter(replacements.items())),
+        )
     given = options.keep_words or ()
     entries = [entry.strip(QUOTES) for entry in listed_entries(given, "Word to keep") if entry.strip(QUOTES)]
     if rules.tokenised:
@@ -39,7 +43,7 @@ def _one_word(place: str, text: str) -> str:
     word = "_".join(text.split())
     if not any(map(str.isalpha, word)) or len(word.encode()) > LONGEST_TOKEN:
         raise InputError(
-            f"{place}: {text[:40]!r} cannot be a word, which has a letter and at most {LONGEST_TOKEN} bytes."
+            f"{place}: {text[:40]!r} cannot be a word. A word has a letter, and at most {LONGEST_TOKEN} bytes."
         )
     return word
 

@@ -1,4 +1,4 @@
-"""Which documents come and go, so that the corpus holds what a fresh split of the same files would."""
+"""Which documents to add and remove, so that the corpus holds what `split` would make of the same files."""
 
 from collections.abc import Generator
 from contextlib import closing
@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from lda_cluster.core.texts import gather_spans
-from lda_cluster.ingest.choosing import Choice, choose, require_fitting
+from lda_cluster.ingest.choosing import Choice, check_selection, choose
 from lda_cluster.ingest.duplicates import Records, Traits, find_survivors, spooled_traits, traits_of
 from lda_cluster.ingest.encoder import Encoded, Encoder
 from lda_cluster.ingest.files import InputFile
@@ -27,10 +27,10 @@ from lda_cluster.rerun.tuning import REPORTED_IDS
 from lda_cluster.store.corpus import Corpus
 from lda_cluster.store.ledger import Entry, Ledger, Lines, Stamp
 
-ODD = np.uint64(0x9E3779B97F4A7C15)
+HASH_MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)  # it is odd, so multiplying by it loses no bits
 
 
-class Intake:
+class InputReader:
     """Reads files into a spool, in the words of the corpus `base` if there is one."""
 
     encoder: Encoder
@@ -45,7 +45,7 @@ class Intake:
         rule: str | None,
         selection: Selection | None = None,
     ) -> None:
-        """`rule` is that for repeated ids."""
+        """`rule` is the value of --duplicates."""
         self.spool, self.base, self._reading, self._text, self._readers = spool, base, reading, text, readers
         self.selection = selection or Selection()
         self.findings = Findings(ids_may_repeat=rule is not None)
@@ -66,7 +66,7 @@ class Intake:
             self.encoder = documents.start_encoder(self._text, self.selection)
         self.spool.fill(_counted(documents.encode(self.encoder), entries))
         if self.base is None:
-            require_fitting(self.selection, self.spool)
+            check_selection(self.selection, self.spool)
         findings.log_left_out()
 
 
@@ -106,30 +106,30 @@ class _UnreadError(Exception):
 
 
 def find_changes(
-    files: dict[Stamp, InputFile], recipe: dict[str, Any], old: Ledger, published: Corpus | None, intake: Intake
+    files: dict[Stamp, InputFile], recipe: dict[str, Any], old: Ledger, published: Corpus | None, reader: InputReader
 ) -> Changes:
-    """Only new and changed files are read; all of them if the intake does not build on the published corpus."""
-    known = {entry.stamp for entry in old.entries} if intake.base else set()
+    """Only new and changed files are read; all of them if the reader does not build on the published corpus."""
+    known = {entry.stamp for entry in old.entries} if reader.base else set()
     unread = {stamp: file for stamp, file in files.items() if stamp not in known}
-    if len(unread) < len(files):  # new files are read as those of their kind that stay were
-        intake.findings.roles = {kind: Roles(*roles) for kind, roles in old.roles.items()}
+    if len(unread) < len(files):  # new files get the column roles that the unchanged ones have
+        reader.findings.roles = {kind: Roles(*roles) for kind, roles in old.roles.items()}
     rule = recipe["selection"].get("duplicates")
     while True:
-        intake.read(unread)
-        entries, lines, rows = _assemble(list(files), old, intake)
+        reader.read(unread)
+        entries, lines, rows = _assemble(list(files), old, reader)
         try:
-            found = find_survivors(_records(entries, lines, rows, intake.spool, published, old), rule, old.accepted)
+            found = find_survivors(_records(entries, lines, rows, reader.spool, published, old), rule, old.accepted)
         except _UnreadError as error:
             unread = _files_of(error.lines, entries, files)
             continue
-        choice = choose(intake.selection, found, lines.refusals, lines.papers if lines.papers.size else None)
+        choice = choose(reader.selection, found, lines.refusals, lines.papers if lines.papers.size else None)
         survivors = choice.records
         keys = np.full(len(rows), -1)
         keys[survivors] = lines.keys[survivors]
         lacking = survivors[keys[survivors] < 0]
         released = np.flatnonzero((old.lines.keys >= 0) & ~np.isin(old.lines.keys, keys, kind="table"))
         same, was = _pair(_identities(lines, lacking), _identities(old.lines, released))
-        if intake.base:
+        if reader.base:
             keys[lacking[same]] = old.lines.keys[released[was]]
         arriving = lacking[keys[lacking] < 0]
         # A record that was superseded, and no longer is, has to be fetched from its unchanged file.
@@ -142,25 +142,25 @@ def find_changes(
     added, deleted = np.delete(new, revised), np.delete(gone, replaced)
     counts = {"added": len(added), "revised": len(revised), "deleted": len(deleted), "documents": len(survivors)}
     examples = {
-        "added": intake.spool.ids(rows[added[:REPORTED_IDS]]).tolist(),
-        "revised": intake.spool.ids(rows[new[revised[:REPORTED_IDS]]]).tolist(),
+        "added": reader.spool.ids(rows[added[:REPORTED_IDS]]).tolist(),
+        "revised": reader.spool.ids(rows[new[revised[:REPORTED_IDS]]]).tolist(),
         "deleted": _stored_ids(published, old.lines.id_hashes[deleted[:REPORTED_IDS]]),
     }
     leaving = passage_keys(published, old.lines.keys, old.lines.keys[gone])[0] if published else np.empty(0, np.uint64)
-    starts, spool_rows = intake.spool.rows_of(rows[arriving])
+    starts, spool_rows = reader.spool.rows_of(rows[arriving])
     # The encoder has not counted the forms of those that a filter refuses.
-    unused = np.setdiff1d(np.flatnonzero(intake.spool.refusals.view() == 0), rows[survivors], assume_unique=True)
+    unused = np.setdiff1d(np.flatnonzero(reader.spool.refusals.view() == 0), rows[survivors], assume_unique=True)
     repeats = rows[list(choice.same_papers)]
-    for id_ in intake.spool.ids(repeats[repeats >= 0]).tolist():
-        log.info("Dropped %r: the same paper as an earlier record.", id_)
+    for id_ in reader.spool.ids(repeats[repeats >= 0]).tolist():
+        log.info("The record %r was dropped, because it is the same paper as an earlier record.", id_)
     return Changes(
         ledger=Ledger(
-            recipe, entries, lines._replace(keys=keys), found.accepted, old.fitted_documents, intake.findings.roles
+            recipe, entries, lines._replace(keys=keys), found.accepted, old.fitted_documents, reader.findings.roles
         ),
         arriving=arriving,
         spool_rows=spool_rows,
         starts=starts,
-        unused_rows=intake.spool.rows_of(unused)[1],
+        unused_rows=reader.spool.rows_of(unused)[1],
         leaving=leaving,
         erased=np.union1d(published.deleted_keys, leaving) if published else leaving,
         moved=new[np.isin(lines.content_hashes[new], old.lines.content_hashes[gone])],
@@ -178,18 +178,18 @@ def _files_of(lines: np.ndarray, entries: list[Entry], files: dict[Stamp, InputF
     return {stamp: files[stamp] for stamp in stamps}
 
 
-def _assemble(stamps: list[Stamp], old: Ledger, intake: Intake) -> tuple[list[Entry], Lines, np.ndarray]:
+def _assemble(stamps: list[Stamp], old: Ledger, reader: InputReader) -> tuple[list[Entry], Lines, np.ndarray]:
     """The files' entries and lines, and each line's row in the spool, which is negative if it was not read."""
-    spool, available = intake.spool, old.entries + intake.entries
+    spool, available = reader.spool, old.entries + reader.entries
     starts = accumulate((entry.records for entry in available), initial=0)
     latest = {entry.stamp: (entry, start) for entry, start in zip(available, starts, strict=False)}
     entries, firsts = [latest[stamp][0] for stamp in stamps], np.array([latest[stamp][1] for stamp in stamps])
     _, places = gather_spans(firsts, firsts + [entry.records for entry in entries])
-    papers = paper_hashes(spool) if intake.selection.same_paper == "drop" else np.empty((spool.length, 0), np.uint64)
+    papers = paper_hashes(spool) if reader.selection.same_paper == "drop" else np.empty((spool.length, 0), np.uint64)
     hashes, keys = (spool.id_hashes.view(), spool.content_hashes.view()), np.full(spool.length, -1)
     fresh = Lines(*hashes, spool.files.view(), keys, spool.refusals.view(), papers)
     # Without a base every file has been read, and the old lines may be of other options.
-    kept = old.lines if intake.base else Lines(*(np.zeros((len(old.lines.keys), *a.shape[1:]), a.dtype) for a in fresh))
+    kept = old.lines if reader.base else Lines(*(np.zeros((len(old.lines.keys), *a.shape[1:]), a.dtype) for a in fresh))
     lines = Lines(*(np.concatenate(pair)[places] for pair in zip(kept, fresh, strict=True)))
     return entries, lines, places - len(old.lines.keys)
 
@@ -218,17 +218,17 @@ def _records(
 
 
 def _identities(lines: Lines, which: np.ndarray) -> np.ndarray:
-    return lines.id_hashes[which] * ODD + lines.content_hashes[which]
+    return lines.id_hashes[which] * HASH_MULTIPLIER + lines.content_hashes[which]
 
 
 def _pair(first: np.ndarray, second: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The places of equal hashes in each, one to one."""
+    """Match equal hashes one to one, and return the positions of the matches in each array."""
 
     def distinct(hashes: np.ndarray) -> np.ndarray:
         order = np.argsort(hashes, kind="stable")
         ranked, repeats = hashes[order], np.empty_like(hashes)
         repeats[order] = np.arange(len(order)) - np.searchsorted(ranked, ranked)
-        return hashes + repeats * ODD
+        return hashes + repeats * HASH_MULTIPLIER
 
     if not len(first) or not len(second):
         return np.empty(0, np.int64), np.empty(0, np.int64)
@@ -245,7 +245,7 @@ def _stored_ids(corpus: Corpus | None, hashes: np.ndarray) -> list[str]:
 
 
 def _stored_traits(corpus: Corpus, ledger: Ledger, firsts: np.ndarray) -> dict[int, Traits]:
-    """By each document's first key, over all of its passages."""
+    """Each document's words and columns, over all of its passages, by its first key."""
     found: dict[int, Traits] = {}
     keys, owners = passage_keys(corpus, ledger.lines.keys, firsts)
     owner_of = dict(zip(keys.tolist(), owners.tolist(), strict=True))

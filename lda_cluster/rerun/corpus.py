@@ -13,7 +13,7 @@ from lda_cluster.ingest.spool import spool_in
 from lda_cluster.ingest.tuning import SHARD_COST, SHARD_THREADS
 from lda_cluster.ingest.writing import Layout, write_corpus
 from lda_cluster.parallel import available_cores, parallel_map
-from lda_cluster.rerun.changes import Changes, Intake
+from lda_cluster.rerun.changes import Changes, InputReader
 from lda_cluster.rerun.stored import among, bags_at, columns_at
 from lda_cluster.rerun.tuning import SMALL_SHARDS_TO_MERGE
 from lda_cluster.rerun.vocabulary import next_vocabulary
@@ -24,11 +24,11 @@ from lda_cluster.store.tuning import DOCUMENT_COST
 
 
 def write_next_corpus(
-    folder: Path, intake: Intake, changes: Changes, pruning: Pruning, layout: Layout, notes: dict[str, Any]
+    folder: Path, reader: InputReader, changes: Changes, pruning: Pruning, layout: Layout, notes: dict[str, Any]
 ) -> None:
     """This also fills in the arriving documents' keys in `changes.ledger`. `layout` counts only for a new corpus."""
-    base, rows, earlier_shards = intake.base, changes.spool_rows, []
-    vocabulary, preprocessing = next_vocabulary(intake, changes, pruning)
+    base, rows, earlier_shards = reader.base, changes.spool_rows, []
+    vocabulary, preprocessing = next_vocabulary(reader, changes, pruning)
     if base is None:
         notes = notes | {"partition": layout.partition, "founding_keys": len(rows), "updates": 0}
     else:
@@ -36,19 +36,19 @@ def write_next_corpus(
         layout = Layout(first_key=base.manifest.next_key, prefix=f"update{notes['updates']:06}")
         earlier_shards = _carry_over(base, folder, changes.erased, layout.prefix)
     changes.ledger.lines.keys[changes.arriving] = layout.first_key + changes.starts[:-1]
-    write_corpus(folder, intake.spool, rows, vocabulary, preprocessing, layout, notes, earlier_shards)
+    write_corpus(folder, reader.spool, rows, vocabulary, preprocessing, layout, notes, earlier_shards)
 
 
 def _carry_over(base: Corpus, folder: Path, erased: np.ndarray, prefix: str) -> list[ShardInfo]:
-    """The old shards in their order. One that loses a document is written again, so that nothing of that stays."""
+    """Put the old shards in the folder, in order. One that loses a document is rewritten, so that its text is gone."""
     infos = base.manifest.shards
     small = [info.entries + DOCUMENT_COST * info.documents < SHARD_COST / 2 for info in infos]
 
-    def living(index: int) -> np.ndarray:
+    def remaining(index: int) -> np.ndarray:
         return np.flatnonzero(~among(base.shard(index).keys, erased))
 
     def carry(index: int) -> ShardInfo | None:
-        info, rows = infos[index], living(index)
+        info, rows = infos[index], remaining(index)
         if len(rows) == info.documents:
             share_file(base.folder / info.name, folder / info.name)
             return info
@@ -58,7 +58,7 @@ def _carry_over(base: Corpus, folder: Path, erased: np.ndarray, prefix: str) -> 
     for is_small, group in groupby(range(len(infos)), small.__getitem__):
         indices = list(group)
         if is_small and len(indices) >= SMALL_SHARDS_TO_MERGE:
-            rows = {index: living(index) for index in indices}
+            rows = {index: remaining(index) for index in indices}
             shards += _compact(base, rows, folder, f"{prefix}-from{indices[0]:05}")
         else:
             shards += filter(None, parallel_map(carry, indices, min(SHARD_THREADS, available_cores())))
@@ -79,10 +79,10 @@ def _rewrite(shard: Shard, rows: np.ndarray, folder: Path, name: str) -> ShardIn
     )
 
 
-def _compact(base: Corpus, living: dict[int, np.ndarray], folder: Path, prefix: str) -> list[ShardInfo]:
+def _compact(base: Corpus, remaining: dict[int, np.ndarray], folder: Path, prefix: str) -> list[ShardInfo]:
     keys = []
     with spool_in(folder) as spool:
-        for index, rows in living.items():
+        for index, rows in remaining.items():
             shard = base.shard(index)
             texts = shard.ids().take(rows), shard.excerpts().take(rows), columns_at(shard, rows)
             bags, hashes = bags_at(shard, rows), shard.content_hashes()[rows]

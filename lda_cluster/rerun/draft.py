@@ -15,14 +15,14 @@ from lda_cluster.ingest.writing import Layout
 from lda_cluster.methods.registry import method_of
 from lda_cluster.progress import log
 from lda_cluster.rerun import guard, summary
-from lda_cluster.rerun.changes import Changes, Intake, find_changes
+from lda_cluster.rerun.changes import Changes, InputReader, find_changes
 from lda_cluster.rerun.corpus import write_next_corpus
-from lda_cluster.rerun.gate import judge, next_holdout
+from lda_cluster.rerun.gate import compare_models, next_holdout
 from lda_cluster.rerun.job import Job
 from lda_cluster.rerun.retrain import retrain
-from lda_cluster.rerun.start import with_themes
+from lda_cluster.rerun.start import with_new_subjects
 from lda_cluster.rerun.stored import passage_keys
-from lda_cluster.rerun.themes import find_themes
+from lda_cluster.rerun.subjects import find_new_subjects
 from lda_cluster.rerun.tuning import GROWTH_BEFORE_LOOSENING
 from lda_cluster.store.corpus import Corpus
 from lda_cluster.store.home import Home, Version
@@ -32,7 +32,7 @@ from lda_cluster.training.origin import in_words_of
 
 
 def build(home: Home, job: Job, files: dict[Stamp, InputFile], recipe: dict[str, Any]) -> dict[str, Any]:
-    """The change report. Its status says what is to become of the draft."""
+    """Build the draft and return its change report, whose status says whether to publish it."""
     current, draft = home.current(), Version(home.draft)
     old = Ledger.read(current.ledger_path) if current else Ledger()
     home.discard(home.draft)
@@ -43,7 +43,9 @@ def build(home: Home, job: Job, files: dict[Stamp, InputFile], recipe: dict[str,
         changes.ledger.write(current.ledger_path)  # so that these files are not read again
         return {"status": "unchanged", **counts}
 
-    log.info("%d documents added, %d revised and %d deleted.", counts["added"], counts["revised"], counts["deleted"])
+    log.info(
+        "%d documents were added, %d revised and %d deleted.", counts["added"], counts["revised"], counts["deleted"]
+    )
     held_before = current.info().settings["holdout"] if current else 0
     holdout = job.settings.holdout or next_holdout(held_before, counts["documents"])
     job, corpus = replace(job, settings=replace(job.settings, holdout=holdout)), Corpus(draft.corpus_folder, holdout)
@@ -55,10 +57,10 @@ def build(home: Home, job: Job, files: dict[Stamp, InputFile], recipe: dict[str,
     if current is None:
         retrain(home, job, corpus)
     else:
-        # The last model is no guide under other settings, or where it has seen documents that are now held out.
+        # Train in full if the settings changed, or the last model saw documents that are now held out.
         anew = outgrown or recipe != old.recipe or holdout > held_before
         changed = 1 if anew else (counts["added"] + counts["revised"] + counts["deleted"]) / counts["documents"]
-        report |= _follow(home, job, current, corpus, changes, changed, outgrown)
+        report |= _train_and_compare(home, job, current, corpus, changes, changed, outgrown)
     draft.write_changes(report, summary.as_text(report))
     return report
 
@@ -81,20 +83,20 @@ def _update_corpus(
     base = None if rebuild or old.recipe.get("words") != recipe["words"] else published
     readers = readers_for(job.placement, draft.reading_folder)
     with spool_in(draft.folder) as spool:
-        intake = Intake(spool, reading, text, base, readers, duplicates, selection)
-        changes = find_changes(files, recipe, old, published, intake)
+        reader = InputReader(spool, reading, text, base, readers, duplicates, selection)
+        changes = find_changes(files, recipe, old, published, reader)
         if not job.allow_deletions:
-            guard.require_steady(entry.stamp for entry in intake.entries)
+            guard.require_unchanged(entry.stamp for entry in reader.entries)
             if published:
-                guard.require_no_mishap(job.inputs, old, changes)
+                guard.require_no_lost_input(job.inputs, old, changes)
         if _is_unchanged(changes, old):
             return changes
         # Counts keep their unused words. Where files bring their own, only reading them all shows which are left.
-        own_words = intake.encoder.preprocessing.named_words and reading.vocab is None
+        own_words = reader.encoder.preprocessing.named_words and reading.vocab is None
         if not (base and own_words and len(changes.leaving)):
             source = input_note(job.inputs, list(files.values()), reading, text)
             notes = corpus_notes(selection, pruning, duplicates, changes.choice, source)
-            write_next_corpus(draft.corpus_folder, intake, changes, pruning, layout, notes)
+            write_next_corpus(draft.corpus_folder, reader, changes, pruning, layout, notes)
             return changes
     return _update_corpus(draft, job, files, recipe, old, published, rebuild=True)
 
@@ -103,7 +105,7 @@ def _is_unchanged(changes: Changes, old: Ledger) -> bool:
     return changes.ledger.recipe == old.recipe and not len(changes.arriving) and not len(changes.leaving)
 
 
-def _follow(
+def _train_and_compare(
     home: Home, job: Job, current: Version, corpus: Corpus, changes: Changes, changed: float, outgrown: bool
 ) -> dict[str, Any]:
     """Train from the current version, and compare the result with it."""
@@ -111,28 +113,30 @@ def _follow(
     if settings.topics not in (None, old.model.n_topics) and not method_of(settings).learns_topics:
         raise InputError(
             f"The config asks for {settings.topics} topics, and the published model has {old.model.n_topics}. "
-            "Topic ids cannot survive that: restore the number, or choose a new --out."
+            "A rerun keeps the topics' ids, so it cannot change their number. Restore it, or choose a new --out."
         )
     plain = in_words_of(corpus, replace(old, next_topic_id=max(old.next_topic_id, home.counters()[1])), settings)
-    themed = with_themes(plain, find_themes(corpus, len(changes.spool_rows)), settings)
-    # Documents that the published model was trained on would flatter it.
+    with_subjects = with_new_subjects(plain, find_new_subjects(corpus, len(changes.spool_rows)), settings)
+    # The published model would score too well on documents that it was trained on.
     fair = Corpus(corpus.folder, min(corpus.holdout, current.info().settings["holdout"]))
     keys = changes.ledger.lines.keys
     seen_keys, _ = passage_keys(corpus, keys, keys[changes.moved])
     carried = _carried_loss(current)
-    # If the topic that made way is missed too much, the new theme has to share one.
-    for start, loosen in dict.fromkeys([(themed, outgrown), (plain, outgrown), (plain, False)]):
+    # If the gate refuses the result, try again without the new topics, and then without loosening.
+    for start, loosen in dict.fromkeys([(with_subjects, outgrown), (plain, outgrown), (plain, False)]):
         new = retrain(home, job, corpus, start, changed, loosen=loosen)
-        verdict = replace(judge(plain.model, new.model, fair, seen_keys, job.placement.threads), carried=carried)
-        if not (worse := verdict.exceeds(job.max_worsening)):
+        comparison = replace(
+            compare_models(plain.model, new.model, fair, seen_keys, job.placement.threads), carried=carried
+        )
+        if not (worse := comparison.exceeds(job.max_worsening)):
             break
     if len(changes.erased):
         old = summary.without_lost_words(old, corpus.vocabulary)
-    scores = {"worsening": verdict.worsening, "accumulated": verdict.accumulated, "forced": worse and job.force}
+    scores = {"worsening": comparison.worsening, "accumulated": comparison.accumulated, "forced": worse and job.force}
     return {
         "status": "refused" if worse and not job.force else "published",
         "previous": current.number,
-        "gate": asdict(verdict) | scores,
+        "gate": asdict(comparison) | scores,
         "words": summary.word_changes(old, new),
         "topics": summary.topic_changes(old, new),
     }
@@ -145,7 +149,7 @@ def _carried_loss(version: Version) -> float:
 
 
 def _respelled(old: TrainedModel, corpus: Corpus) -> TrainedModel:
-    """After a change of stemmer, words are known again by their spellings."""
+    """If the stemmer has changed, give the old model the corpus's terms, matching the words by their spellings."""
     if old.preprocessing["stem"] == corpus.manifest.preprocessing["stem"]:
         return old
     terms = dict(zip(corpus.vocabulary.spellings.tolist(), corpus.vocabulary.terms.tolist(), strict=True))

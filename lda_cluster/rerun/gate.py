@@ -26,12 +26,12 @@ def default_holdout(documents: int) -> float:
 
 
 def next_holdout(held_before: float, documents: int) -> float:
-    """It only falls, once there is one: a document that was trained on cannot test a model."""
+    """The share to hold out. Once set it never rises, because a document that was trained on cannot test a model."""
     return min(held_before or 1, default_holdout(documents))
 
 
 @dataclass(frozen=True)
-class Verdict:
+class Comparison:
     documents: int
     tokens: float
     before: float | None  # perplexity
@@ -40,7 +40,7 @@ class Verdict:
 
     @property
     def worsening(self) -> float | None:
-        """None where too little is held out to tell."""
+        """The relative rise in perplexity, or None if too little is held out to tell."""
         return (
             self.after / self.before - 1 if self.before and self.after and self.tokens >= FEWEST_SCORED_TOKENS else None
         )
@@ -55,16 +55,16 @@ class Verdict:
         return (self.worsening or 0) > 0 and self.accumulated > limit
 
 
-def judge(old: Model, new: Model, corpus: Corpus, seen_keys: np.ndarray, threads: int | None) -> Verdict:
-    """Both have the corpus's words as rows.
+def compare_models(old: Model, new: Model, corpus: Corpus, seen_keys: np.ndarray, threads: int | None) -> Comparison:
+    """Score both models on the held-out documents. Both have the corpus's words as rows.
 
-    Each is renormalised over the words that both have learned, or the new one would pay for knowing more.
-    `seen_keys` are documents that the old model was trained on under another id, and so are no test.
+    Each is renormalised over the words that both have learned, or the new one would score worse for knowing more words.
+    `seen_keys` are documents that the old model was trained on under another id, which are left out.
     """
     word_rows = corpus.vocabulary.word_rows
     shared = np.minimum(learned_rows(old, word_rows), learned_rows(new, word_rows)) >= 0
     if not shared.any():
-        return Verdict(0, 0, None, None)
+        return Comparison(0, 0, None, None)
     rows = np.where(shared, np.cumsum(shared) - 1, -1).astype(np.int32)
     sample = int(MOST_SCORED_DOCUMENTS / corpus.holdout) if corpus.holdout else None
     scores = []
@@ -73,4 +73,4 @@ def judge(old: Model, new: Model, corpus: Corpus, seen_keys: np.ndarray, threads
         work = pieces(corpus, rows, max(old.n_topics, new.n_topics), "held_out", at_most=sample)
         unseen = (piece.documents.select(~np.isin(piece.documents.keys, seen_keys)) for piece in work)
         scores.append(complete(replace(model, eta=model.eta or SCORING_ETA), filter(len, unseen), threads))
-    return Verdict(scores[0].documents, scores[0].tokens, scores[0].perplexity, scores[1].perplexity)
+    return Comparison(scores[0].documents, scores[0].tokens, scores[0].perplexity, scores[1].perplexity)

@@ -12,10 +12,10 @@ from lda_cluster.rerun.changes import Changes
 from lda_cluster.rerun.tuning import MOST_LOST_SHARE
 from lda_cluster.store.ledger import Ledger, Lines, Stamp
 
-ADVICE = "Is a disk not mounted, or a copy unfinished? If this is meant, rerun once with --allow-deletions."
+ADVICE = "Is a disk not mounted, or a copy unfinished? If the loss is intended, rerun once with --allow-deletions."
 
 
-def require_steady(stamps: Iterable[Stamp]) -> None:
+def require_unchanged(stamps: Iterable[Stamp]) -> None:
     for stamp in stamps:
         status = status_of(stamp.path)
         if status is None or (status.st_size, status.st_mtime_ns) != (stamp.size, stamp.modified):
@@ -25,7 +25,7 @@ def require_steady(stamps: Iterable[Stamp]) -> None:
             )
 
 
-def require_no_mishap(inputs: list[Path], old: Ledger, changes: Changes) -> None:
+def require_no_lost_input(inputs: list[Path], old: Ledger, changes: Changes) -> None:
     new, had = changes.ledger, int((old.lines.keys >= 0).sum())
     # Other filters drop records by design. They bring earlier ones back, as another rule for repeated ids does.
     same_filters = _filters(old) == _filters(new)

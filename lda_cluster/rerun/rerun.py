@@ -6,29 +6,33 @@ from typing import Any
 from lda_cluster.errors import InputError
 from lda_cluster.ingest.provenance import count_documents
 from lda_cluster.paths import exists, is_folder, is_link
+from lda_cluster.rerun.home_log import file_log, locked_with_log
 from lda_cluster.rerun.job import Job
-from lda_cluster.rerun.journal import holding, journal
 from lda_cluster.store.corpus import Manifest
 from lda_cluster.store.home import Home, Version
 from lda_cluster.store.ledger import Ledger, Stamp
 
 
-def rerun(home: Home, job: Job, hand_over: Callable[[], bool] = lambda: False) -> dict[str, Any] | None:
-    """The change report, or None if `hand_over`, which is called when there is work, had another process do it."""
+def rerun(home: Home, job: Job, delegate: Callable[[], bool] = lambda: False) -> dict[str, Any] | None:
+    """Bring the home up to date, and return the change report.
+
+    `delegate` is called if there is work to do. If it returns True, another process has done the work, and the result
+    is None.
+    """
     job.check(home.folder)
-    with holding(home):
+    with locked_with_log(home):
         files, recipe, current = job.survey(), job.recipe(), home.current()
         if current and _is_up_to_date(current, list(files), recipe):
             documents = count_documents(Manifest.read(current.corpus_folder))
             unchanged = {"status": "unchanged", "added": 0, "revised": 0, "deleted": 0, "documents": documents}
-            return _settle(home, job, unchanged)
-    if hand_over():
+            return _finish(home, job, unchanged)
+    if delegate():
         return None
 
     from lda_cluster.rerun.draft import build
 
-    with holding(home):
-        return _settle(home, job, build(home, job, files, recipe))
+    with locked_with_log(home):
+        return _finish(home, job, build(home, job, files, recipe))
 
 
 def _is_up_to_date(version: Version, stamps: list[Stamp], recipe: dict[str, Any]) -> bool:
@@ -36,21 +40,21 @@ def _is_up_to_date(version: Version, stamps: list[Stamp], recipe: dict[str, Any]
     return ledger.recipe == recipe and [entry.stamp for entry in ledger.entries] == stamps
 
 
-def _settle(home: Home, job: Job, report: dict[str, Any]) -> dict[str, Any]:
+def _finish(home: Home, job: Job, report: dict[str, Any]) -> dict[str, Any]:
     current, draft = home.current(), Version(home.draft)
     if report["status"] == "refused":
-        home.set_aside()
+        home.keep_refused()
         home.discard(home.work)
-        journal.info("Refused the new model.\n%s", Version(home.refused).summary())
+        file_log.info("Refused the new model.\n%s", Version(home.refused).summary())
     elif report["status"] == "published":
         _write_outputs(draft, job)
         if current:
             _copy_labels(current, draft)  # they may have been edited during training
         current = home.publish(draft.model().next_topic_id)
-        journal.info("Published version %d.\n%s", current.number, current.summary())
+        file_log.info("Published version %d.\n%s", current.number, current.summary())
     elif current:
         _write_outputs(current, job)
-        journal.info("Nothing has changed.")
+        file_log.info("Nothing has changed.")
     if report["status"] != "refused":
         home.tidy(job.keep)
     assert current is not None
@@ -58,7 +62,7 @@ def _settle(home: Home, job: Job, report: dict[str, Any]) -> dict[str, Any]:
 
 
 def _write_outputs(version: Version, job: Job) -> None:
-    """Those that the version lacks."""
+    """Write the tables and the report that the version lacks."""
     tables = [path for path in map(version.table_path, job.tables) if not exists(path)]
     if tables:
         from lda_cluster.analysis.infer import Inference
@@ -75,7 +79,7 @@ def _write_outputs(version: Version, job: Job) -> None:
 
 
 def _copy_labels(source: Version, target: Version) -> None:
-    """For the topics that both have, and with the themes."""
+    """Copy the themes, and the labels of the topics that both versions have."""
     theirs, ours = source.model(), target.model()
     shared = set(theirs.topic_ids.tolist()) & set(ours.topic_ids.tolist())
     if exists(source.themes_path):
@@ -90,15 +94,17 @@ def roll_back(home: Home, number: int | None = None) -> int:
     """Make a kept version the current one; by default, the one before it."""
     if not home.numbers():
         raise InputError(f"{home.folder} has no versions to roll back to.")
-    with holding(home):
+    with locked_with_log(home):
         numbers, current = home.numbers(), Version(home.link) if is_link(home.link) and is_folder(home.link) else None
         if number is None:
             number = max((n for n in numbers if current is None or n < current.number), default=None)
         if number is None or number not in numbers:
             wanted = "earlier version" if number is None else f"version {number}"
-            raise InputError(f"{home.folder} has no {wanted}. It keeps: {', '.join(map(str, numbers))}.")
+            raise InputError(
+                f"{home.folder} has no {wanted}. The versions that it keeps are: {', '.join(map(str, numbers))}."
+            )
         if current:
             _copy_labels(current, home.version(number))
         home.point_to(number)
-        journal.info("Rolled back to version %d.", number)
+        file_log.info("Rolled back to version %d.", number)
     return number

@@ -1,4 +1,4 @@
-"""Training a version: from nothing for the first, and otherwise a few passes from the published model."""
+"""Training a version. The first is a new run, and each later one takes a few passes from the published model."""
 
 import math
 from dataclasses import asdict, replace
@@ -12,7 +12,7 @@ from lda_cluster.methods.registry import method_of
 from lda_cluster.methods.settings import Settings
 from lda_cluster.paths import exists
 from lda_cluster.rerun.job import Job
-from lda_cluster.rerun.start import retire_strays
+from lda_cluster.rerun.start import renumber_changed_topics
 from lda_cluster.rerun.tuning import (
     BLENDED_COUNT_UNIT,
     CHANGED_SHARE_WITHOUT_BLENDING,
@@ -46,7 +46,7 @@ def warm_settings(settings: Settings, corpus: Corpus, changed_share: float) -> S
     return replace(
         settings,
         iterations=int(cap),
-        # A warm-up evens out the topics' sizes, which would set them wandering.
+        # A warm-up evens out the topics' sizes, which would make them drift.
         warmup=0 if settings.warmup == 0 else None,
         alpha=None if learned else settings.alpha,
         # The same draws night after night would add up instead of cancelling.
@@ -54,10 +54,10 @@ def warm_settings(settings: Settings, corpus: Corpus, changed_share: float) -> S
     )
 
 
-def steadied(start: TrainedModel, trained: TrainedModel, changed_share: float) -> TrainedModel:
-    """Each word's tokens, shared among the topics partly as they were before.
+def blended(start: TrainedModel, trained: TrainedModel, changed_share: float) -> TrainedModel:
+    """Share each word's tokens among the topics partly as the starting model did.
 
-    That averages the samples of several nights, and slows the topics' drift. A word's total stays exact.
+    This averages the samples of several nights, and slows the topics' drift. A word's total stays exact.
     """
     weight, model = PREVIOUS_MODEL_WEIGHT * (1 - changed_share / CHANGED_SHARE_WITHOUT_BLENDING), trained.model
     if weight <= 0:
@@ -122,7 +122,9 @@ def retrain(
     elif settings.init is not None:  # as `train` records it
         settings = replace(settings, init=str(Path(settings.init).resolve()))
     run = _train(home, home.training, job, corpus, settings)
-    trained = run.model() if start is None else steadied(start, retire_strays(start, run.model()), changed_share)
+    trained = (
+        run.model() if start is None else blended(start, renumber_changed_topics(start, run.model()), changed_share)
+    )
     draft, info = Version(home.draft), run.info()
     draft.write_info(asdict(settings), corpus, info.instruction_set, info.plan)
     draft.write_progress(run.progress())

@@ -30,7 +30,7 @@ SETTINGS = {
 
 
 def _command(arguments: list[str], environment: dict[str, str], script: Path) -> str:
-    """One that is too long for cron is written to `script`."""
+    """The shell command for the entry. A command that is too long for cron is written to `script`."""
     assignments = [f"{name}={shlex.quote(value)}" for name, value in (python_variables() | environment).items()]
     command = " ".join([*assignments, shlex.join([sys.executable, "-P", "-m", "lda_cluster", "rerun", *arguments])])
     if "\n" in command or "\\" in command:

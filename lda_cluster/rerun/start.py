@@ -1,4 +1,4 @@
-"""The model that a rerun starts from: the published one, in the new words, with a topic for each new theme."""
+"""The model that a rerun starts from: the published one, in the new words, with a topic for each new subject."""
 
 from collections.abc import Iterable
 from dataclasses import replace
@@ -6,7 +6,6 @@ from dataclasses import replace
 import numpy as np
 
 from lda_cluster.analysis.align import profiles
-from lda_cluster.analysis.matched import rows_of_terms
 from lda_cluster.analysis.words import TopicWords
 from lda_cluster.core.chain import Chain
 from lda_cluster.core.model import Model
@@ -16,7 +15,7 @@ from lda_cluster.methods.regrouping.merging import MOST_COMPARED, commonest, war
 from lda_cluster.methods.regrouping.regroup import keep, merge
 from lda_cluster.methods.samplers.hdp import max_topics
 from lda_cluster.methods.settings import Settings
-from lda_cluster.rerun.themes import Theme
+from lda_cluster.rerun.subjects import Subject
 from lda_cluster.rerun.tuning import (
     COVERING_NEW_WORD_SHARE,
     COVERING_SIMILARITY,
@@ -26,29 +25,34 @@ from lda_cluster.rerun.tuning import (
     SAME_TOPIC_SIMILARITY,
 )
 from lda_cluster.store.trained import TrainedModel
+from lda_cluster.store.vocabulary import rows_of_terms
 from lda_cluster.training.origin import last_model
 
 
-def with_themes(start: TrainedModel, themes: Iterable[Theme], settings: Settings) -> TrainedModel:
-    """Under fixed K, room is made by merging the pairs of topics that cost least. The smaller one ends."""
+def with_new_subjects(start: TrainedModel, subjects: Iterable[Subject], settings: Settings) -> TrainedModel:
+    """Give each new subject a topic.
+
+    If the number of topics is fixed, the pairs that cost least are merged to make room. The smaller topic of each pair
+    loses its id.
+    """
     model, grows = start.model, method_of(settings).learns_topics
     chain = Chain.starting_from(model)
     protected = np.isin(start.topic_ids, list(start.seeded.values()))
     fresh = []
-    for theme in themes:
-        if (host := _host(model, theme)) is not None:
-            protected[host] = True
-        elif theme.tokens.sum() >= LEAST_SUBJECT_SIZE * model.topic_tokens.mean():
-            fresh.append(theme)
-    fresh.sort(key=lambda theme: -theme.tokens.sum())
+    for subject in subjects:
+        if (covering := _covering_topic(model, subject)) is not None:
+            protected[covering] = True
+        elif subject.tokens.sum() >= LEAST_SUBJECT_SIZE * model.topic_tokens.mean():
+            fresh.append(subject)
+    fresh.sort(key=lambda subject: -subject.tokens.sum())
     room = max_topics(settings) - model.n_topics if grows else int((~protected).sum()) // 2
-    born = min(len(fresh), room, max(1, round(MOST_NEW_TOPICS_SHARE * model.n_topics)))
-    if born <= 0:
+    added = min(len(fresh), room, max(1, round(MOST_NEW_TOPICS_SHARE * model.n_topics)))
+    if added <= 0:
         return start
     if not grows:
-        chain = _with_room(chain, np.flatnonzero(~protected), born)
-    for theme in fresh[:born]:
-        rows = Rows.from_dense(np.rint(theme.tokens / model.unit)[:, None])
+        chain = _with_room(chain, np.flatnonzero(~protected), added)
+    for subject in fresh[:added]:
+        rows = Rows.from_dense(np.rint(subject.tokens / model.unit)[:, None])
         topic = Model.of(rows, model.unit, np.median(chain.model.alpha, keepdims=True), model.eta)
         chain = _joined(chain, Chain(topic, np.array([-1])))
     if not grows and len(set(model.alpha.tolist())) == 1:
@@ -56,11 +60,11 @@ def with_themes(start: TrainedModel, themes: Iterable[Theme], settings: Settings
     return last_model(start, chain)
 
 
-def _host(model: Model, theme: Theme) -> int | None:
-    """The topic that is already about the theme: it is full of the new words, or much like the theme without them."""
-    shares, sizes = theme.tokens / theme.tokens.sum(), np.maximum(model.totals, 1)
-    filled = model.rows.take(theme.words).column_sums() / sizes
-    if filled.max() >= COVERING_NEW_WORD_SHARE * shares[theme.words].sum():
+def _covering_topic(model: Model, subject: Subject) -> int | None:
+    """The topic that is already about the subject. It has many of the new words, or resembles the subject."""
+    shares, sizes = subject.tokens / subject.tokens.sum(), np.maximum(model.totals, 1)
+    filled = model.rows.take(subject.words).column_sums() / sizes
+    if filled.max() >= COVERING_NEW_WORD_SHARE * shares[subject.words].sum():
         return int(filled.argmax())
     own = np.flatnonzero(shares)
     rows = model.rows.take(own)
@@ -69,7 +73,7 @@ def _host(model: Model, theme: Theme) -> int | None:
 
 
 def _with_room(chain: Chain, free: np.ndarray, merges: int) -> Chain:
-    """Of very many free topics only the smallest are compared, because they are the cheapest to merge."""
+    """Merge pairs of the `free` topics. Only the smallest are compared, because they are the cheapest to merge."""
     smallest = np.sort(free[np.argsort(chain.model.totals[free], kind="stable")[:MOST_COMPARED]])
     others = np.setdiff1d(np.arange(chain.model.n_topics), smallest)
     part = keep(chain, smallest)
@@ -97,8 +101,8 @@ def lasting_topics(old: TrainedModel, new: TrainedModel) -> tuple[np.ndarray, np
     return after, was[:, rows[shared]].multiply(now[:, shared]).sum(axis=1).A1.clip(max=1)
 
 
-def retire_strays(start: TrainedModel, trained: TrainedModel) -> TrainedModel:
-    """A topic that training has turned to another theme gives up its id and label."""
+def renumber_changed_topics(start: TrainedModel, trained: TrainedModel) -> TrainedModel:
+    """A topic that training has turned to another subject gives up its id and label."""
     if start.model.topic_tokens.mean() < FEWEST_TOKENS_FOR_SIMILARITY:
         return trained
     after, alike = lasting_topics(start, trained)

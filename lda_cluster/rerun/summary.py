@@ -5,7 +5,6 @@ from typing import Any
 
 import numpy as np
 
-from lda_cluster.analysis.matched import rows_of_terms
 from lda_cluster.analysis.topics import Topic, describe
 from lda_cluster.core.texts import Texts
 from lda_cluster.rerun.start import lasting_topics
@@ -17,20 +16,20 @@ from lda_cluster.rerun.tuning import (
     REPORTED_WORDS,
 )
 from lda_cluster.store.trained import TrainedModel
-from lda_cluster.store.vocabulary import Vocabulary
+from lda_cluster.store.vocabulary import Vocabulary, rows_of_terms
 
 KINDS = ("appeared", "ended", "drifted", "grew", "shrank")
 
 
 def _only_in(model: TrainedModel, other: TrainedModel) -> np.ndarray:
-    """Rows, the commonest first."""
+    """The rows of the words that `other` lacks, the commonest first."""
     rows = np.flatnonzero(rows_of_terms(other.terms, model.terms) < 0)
     counts = model.model.rows.take(rows)
     return rows[np.argsort(-np.bincount(counts.row_indices(), counts.counts, len(rows)), kind="stable")]
 
 
 def without_lost_words(old: TrainedModel, vocabulary: Vocabulary) -> TrainedModel:
-    """Spelled as in the new corpus. Words that this lacks are blank, so that the report repeats no deleted text."""
+    """The old model with the new corpus's spellings. Lost words are blank, so the report repeats no deleted text."""
     rows = rows_of_terms(vocabulary.terms, old.terms)
     return replace(old, spellings=Texts.of(vocabulary.spellings[row] if row >= 0 else "" for row in rows.tolist()))
 

@@ -10,7 +10,7 @@ from lda_cluster.store.bundle import Bundle
 
 
 def arrays_of_rows(rows: Rows, name: str) -> dict[str, np.ndarray]:
-    """In the narrowest types that hold the values."""
+    """The rows as arrays, in the narrowest types that hold the values."""
     arrays = {"lengths": np.diff(rows.offsets), "topics": rows.topics, "counts": rows.counts}
     narrow = {key: array.astype(np.min_scalar_type(array.max(initial=0))) for key, array in arrays.items()}
     return {f"{name}.{key}": array for key, array in (narrow | {"width": np.array(rows.width)}).items()}

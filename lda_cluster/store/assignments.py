@@ -17,7 +17,7 @@ PREFIX = "assignments-"
 
 @dataclass(frozen=True, eq=False)
 class Assignments:
-    """Of one span."""
+    """The topic of each token in one span of documents."""
 
     offsets: np.ndarray  # int64: the first token of each position, then the end
     topics: np.ndarray  # uint16: one for each token

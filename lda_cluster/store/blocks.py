@@ -11,7 +11,7 @@ KIND, VERSION = "block", 1
 
 
 def write_block(folder: Path, step: int, block: Block) -> str:
-    """For a checkpoint. Returns the file's name, which is never used twice, and sorts by word within a step."""
+    """Returns the file's name, which is never used twice and sorts by word within a step."""
     name = f"{KIND}-{step}-{block.first:010}-{os.urandom(4).hex()}.bin"
     summed = {} if block.summed is None else arrays_of_rows(block.summed, "summed")
     arrays = arrays_of_rows(block.counts, "model.rows") | summed

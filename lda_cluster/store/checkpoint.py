@@ -56,7 +56,7 @@ class Checkpoints:
         self._last_files = files
 
     def latest(self) -> tuple[Checkpoint, list[dict[str, Any]]] | None:
-        """The newest one that is whole."""
+        """The newest checkpoint that is undamaged, with its trace."""
         for path in reversed(listed(self.folder, f"{KIND}-*.bin")):
             try:
                 checkpoint, trace = self._read(path)
@@ -68,7 +68,7 @@ class Checkpoints:
         return None
 
     def blocks(self, checkpoint: Checkpoint) -> Iterator[Block]:
-        """Read one at a time."""
+        """The checkpoint's blocks, read one at a time."""
         return (read_block(self.folder / name) for name in checkpoint.block_files)
 
     def _read(self, path: Path) -> tuple[Checkpoint, list[dict[str, Any]]]:

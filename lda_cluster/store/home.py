@@ -61,15 +61,15 @@ class Home:
         self.log_path = self.folder / "rerun.log"
         self.slurm = self.folder / "slurm"  # the logs of submitted jobs
         self.work = self.folder / "work"
-        self.training = self.work / "training"  # outlives a crash, so that training resumes
+        self.training = self.work / "training"  # kept after a crash, so that training resumes
         self.loosening = self.work / "loosening"  # the same, for the run that precedes it after much growth
         self.draft = self.work / "version"
         self.cron_script = self.folder.parent / f"{self.folder.name}.cron.sh"
         self.scron_log = self.folder.parent / f"{self.folder.name}.scron.log"
-        self._bin = self.folder / ".discarded"
+        self._discarded = self.folder / ".discarded"
 
     def check(self) -> None:
-        """Things in a home get deleted, so no other folder is taken for one."""
+        """Refuse a folder that rerun did not make, because rerun deletes files in its home."""
         names = [path.name for path in self.folder.iterdir()] if is_folder(self.folder) else []
         foreign = any(not name.startswith(".") for name in names) and self.info_path.name not in names
         if foreign or is_file(self.folder):
@@ -134,7 +134,7 @@ class Home:
         _sync(self.folder)
         return version
 
-    def set_aside(self) -> None:
+    def keep_refused(self) -> None:
         self.discard(self.refused)
         _move(self.draft, self.refused)
 
@@ -142,9 +142,9 @@ class Home:
         """It is renamed first, so that it is never seen half removed."""
         require_locks(self.folder)
         if exists(folder):
-            self._bin.mkdir(exist_ok=True)
-            folder.rename(self._bin / os.urandom(6).hex())
-        shutil.rmtree(self._bin, ignore_errors=True)  # NFS keeps what is still open, until next time
+            self._discarded.mkdir(exist_ok=True)
+            folder.rename(self._discarded / os.urandom(6).hex())
+        shutil.rmtree(self._discarded, ignore_errors=True)  # NFS keeps what is still open, until next time
 
     def tidy(self, keep: int) -> None:
         """Leave the current version and the newest others, `keep` in all."""
@@ -166,7 +166,7 @@ def _move(source: Path, target: Path) -> None:
 
 
 def _sync(folder: Path) -> None:
-    """After a power cut, the link must not name what never reached the disk."""
+    """Flush the folder, so that after a power cut the link names only what reached the disk."""
     descriptor = os.open(folder, os.O_RDONLY)
     try:
         os.fsync(descriptor)

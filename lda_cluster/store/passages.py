@@ -27,6 +27,6 @@ def document_id(passage: str) -> str:
 
 
 def starts_document(passages: Texts) -> np.ndarray:
-    """From their ids. Two documents in a row may have the same id, if both records were kept."""
+    """Whether each passage is its document's first. Ids are not compared, as two documents in a row may share one."""
     first = passage_id("", 1)
     return np.array([id_.endswith(first) for id_ in passages.tolist()], bool)

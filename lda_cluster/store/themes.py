@@ -22,7 +22,7 @@ class ThemedModel(TrainedModel):
 
 
 def completed(themes: Themes, trained: TrainedModel) -> Themes:
-    """With exactly the model's topics, since a rerun adds and retires some."""
+    """The themes with exactly the model's topics, since a rerun adds and removes some."""
     known = set(trained.topic_ids.tolist())
     present = {name: [id_ for id_ in ids if id_ in known] for name, ids in themes.items()}
     if rest := known.difference(*present.values()):
@@ -47,7 +47,7 @@ def ungrouped(trained: TrainedModel) -> TrainedModel:
 
 
 def added_up(trained: TrainedModel, by_topic: np.ndarray) -> np.ndarray:
-    """From a column for each topic of `ungrouped(trained)` to one for each of `trained`."""
+    """Add up the columns of each theme's topics. A model without themes leaves them as they are."""
     if not isinstance(trained, ThemedModel):
         return by_topic
     order = np.argsort(trained.places, kind="stable")

@@ -14,6 +14,12 @@ from lda_cluster.store.bundle import Bundle, write_bundle
 KIND, VERSION = "vocabulary", 1
 
 
+def rows_of_terms(known: Texts, terms: Texts) -> np.ndarray:
+    """Each term's index among the known ones, or -1."""
+    rows = {term: row for row, term in enumerate(known.tolist())}
+    return np.array([rows.get(term, -1) for term in terms.tolist()], np.int32)
+
+
 class Forms(NamedTuple):
     """Tokens as they were read. A word that has none here has only its spelling."""
 

@@ -32,7 +32,7 @@ CASES = [
     ("a.xml", "<PubmedArticleSet>\n<PubmedArticle/></PubmedArticleSet>", 2, "no PMID"),
     ("a.ris", "TY  - JOUR\nTI  - Ion\nER  - \nTY  - JOUR\nTI  - Gate\n", 4, "cut short"),
     ("a.ris", "TY  - JOUR\nTI  - Ion\nTY  - JOUR\nER  - \n", 1, "no ER"),
-    ("a.ris", "TY  - JOUR\nER  - \nTI  - Ion\nER  - \n", 3, "starts with TY"),
+    ("a.ris", "TY  - JOUR\nER  - \nTI  - Ion\nER  - \n", 3, "should start with TY"),
     ("a.nbib", "PMID- 1\nTI  - Ion\nstray text\n", 3, "MEDLINE tag"),
     ("a.mallet", "1 en ion\nalone\n", 2, "label"),
     ("a.ldac", "1 0:1\n\n2 0:1\n", 3, "announces 2"),

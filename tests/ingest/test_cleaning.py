@@ -9,7 +9,7 @@ import openpyxl
 import pytest
 
 from lda_cluster.errors import InputError
-from lda_cluster.ingest.cleaning import own_words_of_mail
+from lda_cluster.ingest.cleaning import strip_mail
 from lda_cluster.ingest.options import TextOptions
 from lda_cluster.ingest.originals import original_texts
 from lda_cluster.ingest.preprocessing_choice import choose_preprocessing
@@ -48,7 +48,7 @@ TABLE = {"heart attack": "myocardial_infarction", "MI": "myocardial_infarction",
     ],
 )
 def test_what_is_left_of_mail(text, words):
-    assert " ".join(own_words_of_mail(text).split()) == words
+    assert " ".join(strip_mail(text).split()) == words
 
 
 def test_patterns_match_by_line_and_cut_no_word():

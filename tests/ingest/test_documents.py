@@ -70,7 +70,7 @@ def test_a_scan_is_named_and_not_counted(corpus_of, refusal, save):
         ("a.html", "<p>" * 2_000_001, "limit of 1,000,000 elements"),
         ("a.eml", "Subject: x" + "\nContent-Type: text/plain" * 10_001, "limit of 10,000 parts"),
         ("a.eml", "Content-Type: message/rfc822\n\n" * 5000, "nested too deeply"),
-        ("a.mbox", "Subject: Ion\n\ngate", "expected a mailbox"),
+        ("a.mbox", "Subject: Ion\n\ngate", "a mailbox should start"),
         ("a.doc", b"\xd0\xcf\x11\xe0\0", "Save it as .docx"),
         ("a.txt", "{\\rtf1 Ion}", "RTF"),
         ("a.sgm", "<STORY>Ion</STORY>", "SGML"),

@@ -59,7 +59,11 @@ def test_a_checkpoint_opens_whole_and_its_run_finishes(stored, ldacluster, metho
     assert block.counts.column_sums().tolist() == checkpoint.chain.model.totals.tolist()
     assert checkpoint.iterations == len(trace) == 40
     assert checkpoint.chain.model.topic_tokens.sum() == pytest.approx(120 * 12, rel=1e-3)
-    said = ldacluster("train", "corpus", "--out", f"stopped-{method}", "--method", method, *ENDLESS.split()[:-2]).stderr
+    # The run was given thousands of iterations only so that it could be stopped.
+    info = stored / f"stopped-{method}/run.json"
+    info.write_text(info.read_text().replace('"iterations": 3000', '"iterations": 60'))
+    options = ENDLESS.replace("3000", "60").split()[:-2]
+    said = ldacluster("train", "corpus", "--out", f"stopped-{method}", "--method", method, *options).stderr
     assert "by ldacluster 0.1.0, so its training starts over" in said
     topics = lda_cluster.load(stored / f"stopped-{method}").topics()
     assert sum(topic.tokens for topic in topics) == pytest.approx(120 * 12, rel=1e-3)

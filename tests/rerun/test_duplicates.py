@@ -7,7 +7,7 @@ import pytest
 
 from lda_cluster.errors import InputError
 from lda_cluster.ingest.split import split
-from lda_cluster.rerun.changes import Intake
+from lda_cluster.rerun.changes import InputReader
 from tests.rerun.sites import QUICK, counts
 
 
@@ -72,10 +72,10 @@ def test_revisions_of_one_file_do_not_hide_a_clash_with_another(empty):
 
 
 def test_rerun_weighs_a_new_file_against_the_corpus_and_only_once(empty, monkeypatch):
-    first, opened, read = texts(range(100), 1), [], Intake.read
+    first, opened, read = texts(range(100), 1), [], InputReader.read
     empty.write("a", first)
     empty.call(settings=QUICK)
-    monkeypatch.setattr(Intake, "read", lambda intake, files: opened.extend(files.values()) or read(intake, files))
+    monkeypatch.setattr(InputReader, "read", lambda reader, files: opened.extend(files.values()) or read(reader, files))
     empty.write("b", texts(range(80, 180), 2))
     with pytest.raises(InputError, match="20 records, such as 'r80'"):
         empty.call(settings=QUICK)

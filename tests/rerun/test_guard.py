@@ -5,29 +5,37 @@ import gzip
 import pytest
 
 from lda_cluster.errors import InputError
-from lda_cluster.rerun.changes import Intake
+from lda_cluster.rerun.changes import InputReader
 from lda_cluster.rerun.job import Job
 from lda_cluster.rerun.rerun import rerun
 from tests.rerun.sites import QUICK, counts, documents
 
 
-@pytest.mark.parametrize("mishap", ["removed", "emptied", "cut", "cut gzip", "unmounted", "gone"])
-def test_missing_input_is_not_a_mass_deletion(site, mishap):
+@pytest.mark.parametrize("loss", ["removed", "emptied", "cut", "cut gzip", "unmounted", "gone"])
+def test_missing_input_is_not_a_mass_deletion(site, loss):
     path = site.input / "b.jsonl"
     lines = path.read_bytes().splitlines(keepends=True)
     path.unlink()
-    if mishap in ("emptied", "cut"):
-        path.write_bytes(b"".join(lines[: 50 * (mishap == "cut")]))
-    elif mishap == "cut gzip":
+    if loss in ("emptied", "cut"):
+        path.write_bytes(b"".join(lines[: 50 * (loss == "cut")]))
+    elif loss == "cut gzip":
         path.with_suffix(".jsonl.gz").write_bytes(gzip.compress(b"".join(lines))[:-100])
-    elif mishap != "removed":
+    elif loss != "removed":
         (site.input / "a.jsonl").unlink()
-        if mishap == "gone":
+        if loss == "gone":
             site.input.rmdir()
-    message = site.cron(status=2).stderr
+    with pytest.raises(InputError) as error:
+        site.call()
+    message = str(error.value)
     assert str(path if site.input.joinpath("a.jsonl").exists() else site.input) in message
     assert "is version 1" in message
     assert site.home.numbers() == [1]
+
+
+def test_lost_input_exits_with_2(tiny):
+    (tiny.input / "a.jsonl").write_text("")
+    tiny.configure(topics=QUICK.topics, iterations=QUICK.iterations)
+    assert "a.jsonl has lost its end" in tiny.cron(status=2).stderr
 
 
 def test_deletions_up_to_a_tenth_pass_and_more_can_be_allowed(site):
@@ -87,15 +95,15 @@ def test_a_file_that_has_lost_only_its_end_needs_consent(empty, ids):
 
 
 def test_a_file_that_changes_while_it_is_read_needs_consent(site, monkeypatch):
-    read = Intake.read
+    read = InputReader.read
 
-    def read_during_a_copy(intake, files):
-        read(intake, files)
+    def read_during_a_copy(reader, files):
+        read(reader, files)
         with (site.input / "c.jsonl").open("a") as file:
             file.write("\n")
 
     site.write("c", documents(10, first=2000))
-    monkeypatch.setattr(Intake, "read", read_during_a_copy)
+    monkeypatch.setattr(InputReader, "read", read_during_a_copy)
     with pytest.raises(InputError, match=r"c\.jsonl changed while it was read"):
         site.call()
     assert site.call(allow_deletions=True)["added"] == 10

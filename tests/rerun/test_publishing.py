@@ -14,12 +14,13 @@ from pathlib import Path
 import pytest
 
 from lda_cluster import api
+from lda_cluster.cluster.placement import Placement
 from lda_cluster.errors import LockedError
 from lda_cluster.ingest.options import ReadOptions, TextOptions
 from lda_cluster.ingest.spool import spool_in
 from lda_cluster.ingest.spreading import Readers
 from lda_cluster.methods.settings import Settings
-from lda_cluster.rerun.changes import Intake
+from lda_cluster.rerun.changes import InputReader
 from lda_cluster.store.lock import locked
 from scripts.rig import wait_until
 from tests.rerun.sites import LDACLUSTER, Site, contents, documents
@@ -46,9 +47,9 @@ def test_a_terminal_is_told_what_changed(site):
     assert "Published  version 2" in output
 
 
-def test_an_overlapping_run_exits_with_75(site):
-    with locked(site.home.folder):
-        assert "in use by process" in site.cron(status=75).stderr
+def test_an_overlapping_run_exits_with_75(tiny):
+    with locked(tiny.home.folder):
+        assert "in use by process" in tiny.cron(status=75).stderr
 
 
 def lose_lock(home):
@@ -66,33 +67,33 @@ def everything_in(home):
     [
         lambda home: home.publish(9),
         lambda home: home.point_to(1),
-        lambda home: home.set_aside(),
+        lambda home: home.keep_refused(),
         lambda home: home.discard(home.work),
         lambda home: home.tidy(2),
     ],
 )
-def test_a_home_is_not_changed_without_its_lock(site, change):
-    site.home.draft.mkdir(parents=True)
-    with locked(site.home.folder):
-        before = lose_lock(site.home)
+def test_a_home_is_not_changed_without_its_lock(tiny, change):
+    tiny.home.draft.mkdir(parents=True)
+    with locked(tiny.home.folder):
+        before = lose_lock(tiny.home)
         with pytest.raises(LockedError):
-            change(site.home)
-    assert everything_in(site.home) == before
+            change(tiny.home)
+    assert everything_in(tiny.home) == before
 
 
 def test_a_rerun_that_stalls_while_it_reads_leaves_its_successors_work_alone(site, monkeypatch):
-    read, seen = Intake.read, []
+    read, seen = InputReader.read, []
 
-    def read_after_a_stall(intake, files):
+    def read_after_a_stall(reader, files):
         site.home.discard(site.home.draft)
         site.home.draft.mkdir()
         theirs = successor.enter_context(spool_in(site.home.draft))
-        read(Intake(theirs, ReadOptions(), TextOptions(), None, Readers(), None), files)
+        read(InputReader(theirs, ReadOptions(), TextOptions(), None, Readers(), None), files)
         seen.append(lose_lock(site.home))
-        read(intake, files)
+        read(reader, files)
 
     site.write("c", documents(10, first=2000))
-    monkeypatch.setattr(Intake, "read", read_after_a_stall)
+    monkeypatch.setattr(InputReader, "read", read_after_a_stall)
     with ExitStack() as successor:
         with pytest.raises(LockedError):
             site.call()
@@ -144,13 +145,15 @@ def killed_at(step, work):
 
 @pytest.mark.filterwarnings("ignore:.*fork")
 @pytest.mark.parametrize("first", [True, False])
-def test_killed_at_any_step_current_is_whole_and_the_next_run_finishes(empty, first):
+def test_killed_at_any_step_current_is_whole_and_the_next_run_finishes(empty, first, monkeypatch):
+    monkeypatch.setattr(os, "fsync", lambda descriptor: None)  # a killed process loses nothing that it has written
     site, saved = empty, empty.folder / "saved"
     saved.mkdir()
     site.write("a", documents(200, length=10))
 
     def work():
-        site.call(keep=2, tables=("csv",), checkpoint_seconds=0, settings=Settings(topics=4, iterations=2), force=True)
+        options = {"settings": Settings(topics=4, iterations=2), "placement": Placement(threads=1)}
+        site.call(keep=2, tables=("csv",), checkpoint_seconds=0, force=True, **options)
 
     def state():
         assert (site.home.link / "documents.csv").exists()

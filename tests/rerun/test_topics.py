@@ -17,9 +17,9 @@ from lda_cluster.errors import InputError
 from lda_cluster.ingest.split import split
 from lda_cluster.methods.settings import Settings
 from lda_cluster.rerun import gate, summary
-from lda_cluster.rerun.retrain import steadied
-from lda_cluster.rerun.start import retire_strays, with_themes
-from lda_cluster.rerun.themes import Theme
+from lda_cluster.rerun.retrain import blended
+from lda_cluster.rerun.start import renumber_changed_topics, with_new_subjects
+from lda_cluster.rerun.subjects import Subject
 from lda_cluster.store.corpus import Corpus
 from lda_cluster.store.run import Run
 from lda_cluster.store.trained import TrainedModel
@@ -118,7 +118,7 @@ def test_a_topic_that_turns_to_another_theme_loses_its_id(site):
     table = old.model.rows.to_dense()
     other = next(id_ for id_, theme in site.themes().items() if theme != site.themes()[0])
     table[:, 0] = table[:, other]
-    new = retire_strays(
+    new = renumber_changed_topics(
         old, replace(old, model=Model.of(Rows.from_dense(table), old.model.unit, old.model.alpha, 0.01))
     )
     assert (new.topic_ids.tolist(), new.labels) == ([1, 2, 3, 4, 5], {})
@@ -128,7 +128,7 @@ def test_steadying_keeps_each_words_total(site):
     old = site.current.model()
     table = np.roll(old.model.rows.to_dense(), 1, axis=1) * np.arange(old.model.n_words)[:, None]
     new = replace(old, model=Model.of(Rows.from_dense(table), old.model.unit, old.model.alpha, 0.01))
-    steady = steadied(old, new, 0).model
+    steady = blended(old, new, 0).model
     tokens = steady.rows.to_dense() * steady.unit
     assert tokens.sum(axis=1) == pytest.approx(table.sum(axis=1) * old.model.unit, abs=0.05)
     assert tokens[1] == pytest.approx(
@@ -201,9 +201,9 @@ def test_small_losses_do_not_add_up_past_the_limit(site):
 
 
 def test_a_gain_makes_up_for_earlier_losses_and_excuses_no_later_one():
-    assert gate.Verdict(50, 1000, 100, 99, carried=0.015).accumulated == pytest.approx(0.00485)
-    assert gate.Verdict(50, 1000, 100, 90, carried=0.015).accumulated == 0
-    assert not gate.Verdict(50, 1000, 100, 99, carried=0.5).exceeds(0.02)
+    assert gate.Comparison(50, 1000, 100, 99, carried=0.015).accumulated == pytest.approx(0.00485)
+    assert gate.Comparison(50, 1000, 100, 90, carried=0.015).accumulated == 0
+    assert not gate.Comparison(50, 1000, 100, 99, carried=0.5).exceeds(0.02)
 
 
 def test_a_growing_home_withholds_no_more_than_a_new_one(site, monkeypatch):
@@ -255,14 +255,14 @@ def planted(topics):
     return TrainedModel(model, "auto", np.arange(topics), topics, {}, terms, terms, {})
 
 
-def theme_of(tokens):
-    return Theme(np.array([500]), np.append(np.zeros(500), tokens))
+def subject_of(tokens):
+    return Subject(np.array([500]), np.append(np.zeros(500), tokens))
 
 
 @pytest.mark.parametrize(("share", "ids"), [(0.09, [0, 1, 2, 3]), (0.11, [0, 1, 3, 4])])
 def test_a_theme_needs_a_tenth_of_a_mean_topic(share, ids):
     old = planted(4)
-    new = with_themes(old, [theme_of(share * old.model.topic_tokens.mean())], Settings())
+    new = with_new_subjects(old, [subject_of(share * old.model.topic_tokens.mean())], Settings())
     assert new.topic_ids.tolist() == ids
 
 
@@ -270,10 +270,10 @@ def test_very_many_topics_are_not_compared_in_all_pairs(monkeypatch):
     monkeypatch.setattr("lda_cluster.rerun.start.MOST_COMPARED", 100)
     topics = 3000
     old = planted(topics)
-    retire_strays(old, old)  # imports SciPy
+    renumber_changed_topics(old, old)  # imports SciPy
     tracemalloc.start()
     try:
-        new = retire_strays(old, with_themes(old, [theme_of(1000)], Settings()))
+        new = renumber_changed_topics(old, with_new_subjects(old, [subject_of(1000)], Settings()))
         changes = summary.topic_changes(old, new)
         peak = tracemalloc.get_traced_memory()[1]
     finally:

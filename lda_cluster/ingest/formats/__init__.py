@@ -2,6 +2,7 @@
 
 A format's module has `read(source, options)`, which yields batches. Where each file is one document, it has
 `read_document(source)` instead, which returns the text and some columns, or None for a file that holds no text.
+To add a format, write such a module in this folder and give it a line in `FORMATS`.
 """
 
 import re
@@ -20,20 +21,20 @@ if TYPE_CHECKING:
 
 
 class Format(NamedTuple):
-    """The evidence for it, strongest first. No pattern may match prose."""
+    """A format's module, and the evidence that a file is in it, strongest first. No pattern may match prose."""
 
     module: str
     magic: tuple[bytes, ...] = ()  # its first bytes
     signature: str = ""  # a pattern for the start of its text
     suffixes: str = ""
     opening: str = ""  # a pattern that counts only where the suffix says nothing
-    judges: bool = False  # its module has `recognises(source, options, in_folder)`, which is asked last
+    inspects: bool = False  # its module has `recognises(source, options, in_folder)`, which is asked last
     is_document: bool = False
 
 
 FORMATS = {
     "parquet": Format("parquet", magic=(b"PAR1\x15",), suffixes=".parquet .pq"),
-    "excel": Format("excel", judges=True),
+    "excel": Format("excel", inspects=True),
     "npz": Format("npz", suffixes=".npz"),
     "jsonl": Format("json_lines", signature=r'\s*\{[ \t]*".*\}\s*\n\s*\{', suffixes=".jsonl .ndjson"),
     "json": Format(
@@ -56,11 +57,11 @@ FORMATS = {
     ),
     "mm": Format("matrix_market", signature=r"\s*(?i:%%MatrixMarket)", suffixes=".mm .mtx"),
     "uci": Format("uci", suffixes=".uci", opening=r"(\s*\d+ *\n){3}\s*\d+[ \t]+\d+[ \t]+[\d.]+ *\n"),
-    "lda-c": Format("ldac", suffixes=".ldac .lda-c .blei", judges=True),
-    "svmlight": Format("svmlight", suffixes=".svmlight .svm .libsvm", judges=True),
+    "lda-c": Format("ldac", suffixes=".ldac .lda-c .blei", inspects=True),
+    "svmlight": Format("svmlight", suffixes=".svmlight .svm .libsvm", inspects=True),
     "svmlight-0": Format("svmlight_zero"),
-    "mallet": Format("mallet", suffixes=".mallet", judges=True),
-    "csv": Format("delimited", judges=True),
+    "mallet": Format("mallet", suffixes=".mallet", inspects=True),
+    "csv": Format("delimited", inspects=True),
     "pdf": Format("pdf", magic=(b"%PDF-",), suffixes=".pdf", is_document=True),
     "word": Format("word", suffixes=".docx .docm .odt", is_document=True),
     "html": Format(
@@ -125,9 +126,9 @@ def recognise(source: Source, options: ReadOptions, *, in_folder: bool) -> str:
     # A named text file may have a web page on each line.
     if name and (name != "html" or in_folder or source.suffix != ".txt"):
         return name
-    judged = (name for name, each in FORMATS.items() if each.judges)
+    inspecting = (name for name, each in FORMATS.items() if each.inspects)
     plain = "files" if in_folder else "lines"
-    return next((name for name in judged if _module(name).recognises(source, options, in_folder)), plain)
+    return next((name for name in inspecting if _module(name).recognises(source, options, in_folder)), plain)
 
 
 def reader(name: str) -> Callable[[Source, ReadOptions], Iterator[Batch]]:

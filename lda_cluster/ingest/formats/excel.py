@@ -39,7 +39,7 @@ def rows(source: Source, options: ReadOptions) -> Iterator[Row]:
         raise source.error(None, f"choose a sheet with --sheet. The sheets are: {', '.join(names)}")
     for name in chosen:
         if len(names) > 1:
-            source.note(f"reading the sheet {name!r} of: {', '.join(names)}")
+            source.note(f"the sheet {name!r} is read. The sheets are: {', '.join(names)}")
         yield from ((line, list(map(cell_text, row))) for line, row in sheets[name])
 
 

@@ -117,7 +117,7 @@ def _shallow(source: Source, events: Iterable[tuple[str, Any]]) -> Iterator[tupl
 
 
 def _limited(source: Source, events: Iterable[Event], is_record: Callable[[str], object]) -> Iterator[Event]:
-    """With RECORD in place of the path of every record."""
+    """Check each record's size, and give every record the path RECORD."""
     values = brackets = 0
     for path, kind, value in events:
         at_record = is_record(path)

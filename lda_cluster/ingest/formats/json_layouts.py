@@ -37,7 +37,7 @@ def _record_lists(value: Any, path: tuple[str, ...], options: ReadOptions) -> It
 
 
 def records_of_item(source: Source, line: int | None, item: Any, options: ReadOptions) -> list[Any]:
-    """An item of a list, or a line, is a record. Only one that is plainly a page of results stands for those on it."""
+    """An item of a list, or a line, is one record, unless it is clearly a page of results that holds several."""
     if isinstance(item, dict) and not PAGE_KEYS.isdisjoint(item):
         own = {name: part for name, part in item.items() if not isinstance(part, dict | list)}
         if not any(plain_name(name) in IDS or is_usual_text(name) or is_sentence(str(own[name])) for name in own):
@@ -58,12 +58,12 @@ def _nested_records(source: Source, line: int | None, value: Any, options: ReadO
     if len(paths) > 1:
         choices = ", ".join(".".join(path) for path in paths[:10])
         raise source.error(line, f"this holds several lists of records. Choose one with --records: {choices}")
-    source.note(f"documents from the list {'.'.join(paths[0])!r}. For another, give --records")
+    source.note(f"the documents are read from the list {'.'.join(paths[0])!r}. For another, give --records")
     return found[paths[0]]
 
 
 def documents_in(source: Source, value: Any, options: ReadOptions) -> list[Any]:
-    """Of a whole file: a list's items, or an object's columns, its list, its values by id, or itself."""
+    """The records in a whole file's value: a list's items, or an object's columns, list, values by id, or itself."""
     if isinstance(value, list):
         return [record for item in value for record in records_of_item(source, None, item, options)]
     if not isinstance(value, dict) or not value:
@@ -89,7 +89,7 @@ def documents_in(source: Source, value: Any, options: ReadOptions) -> list[Any]:
         lists = [] if any(map(is_sentence, texts.values())) or BODIES[1] & set(map(plain_name, texts)) else lists
     is_record = INVERTED_ABSTRACT in value or any(len(text) > LONGEST_JSON_LABEL for text in texts.values())
     if len(lists) == 1 and not is_record:
-        source.note(f"documents from the list {lists[0]!r}. For another, give --records")
+        source.note(f"the documents are read from the list {lists[0]!r}. For another, give --records")
         return list(value[lists[0]])
     if len(value) >= FEWEST_JSON_DOCUMENTS_BY_ID and all(isinstance(part, str) for part in parts):
         return [{"id": id_, "text": text} for id_, text in value.items()]

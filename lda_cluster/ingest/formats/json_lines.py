@@ -28,7 +28,7 @@ def read(source: Source, options: ReadOptions) -> Iterator[Batch]:
 
 
 def _objects(source: Source, block: Block, options: ReadOptions) -> list[dict[str, Any]]:
-    """orjson is several times faster, and enough for flat objects without fractions. Others take the careful way."""
+    """orjson is several times faster, so it parses blocks of flat objects without fractions. `json` does the rest."""
     # Only the first line of a block can be longer than one read.
     if has_too_many_values(block.data[: block.data.index(b"\n")].decode("latin-1")):
         raise source.error(block.first_line, TOO_MANY_VALUES)

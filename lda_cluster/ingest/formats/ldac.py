@@ -11,7 +11,7 @@ from lda_cluster.ingest.counts import counts_batch, load_vocabulary, parse_numbe
 from lda_cluster.ingest.options import ReadOptions
 from lda_cluster.ingest.source import Block, Source
 
-FORM = "LDA-C: the number of pairs, then id:count pairs"
+FORM = "the number of pairs and then id:count pairs, as in LDA-C"
 
 
 def recognises(source: Source, options: ReadOptions, in_folder: bool) -> bool:
@@ -34,12 +34,12 @@ def read_pairs(source: Source, block: Block, vocabulary: list[str] | None, form:
     lengths, stated = np.diff(starts)[lines] // 2, values[starts[lines]]
     if (lengths != stated).any():
         wrong = int((lengths != stated).argmax())
-        problem = f"it announces {stated[wrong]:.15g} id:count pairs, and holds {lengths[wrong]}"
+        problem = f"this line announces {stated[wrong]:.15g} id:count pairs, but holds {lengths[wrong]}"
         raise source.error(block.first_line + int(lines[wrong]), problem)
     offsets = np.concatenate([[0], np.cumsum(lengths)])
     pairs = np.delete(values, starts[lines])
 
-    def blame(entry: int, problem: str) -> InputError:
+    def error_at(entry: int, problem: str) -> InputError:
         return source.error(block.first_line + int(lines[np.searchsorted(offsets, entry, "right") - 1]), problem)
 
-    return counts_batch(offsets, pairs[0::2], pairs[1::2], vocabulary, blame, first_id=first_id)
+    return counts_batch(offsets, pairs[0::2], pairs[1::2], vocabulary, error_at, first_id=first_id)

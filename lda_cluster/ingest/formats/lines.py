@@ -12,7 +12,9 @@ def read(source: Source, options: ReadOptions) -> Iterator[Batch]:
     if options.text_column or options.id_column not in (None, "none"):
         raise source.error(None, "this is read as plain text, which has no columns. Name its --format")
     if not options.format:
-        source.note("plain text, a document on each line. For one in each file, give --format files")
+        source.note(
+            "this is read as plain text with a document on each line. If it is one document, give --format files"
+        )
     blanks = 0  # they count only if text follows
     for block in source.blocks():
         texts = source.decode(block)

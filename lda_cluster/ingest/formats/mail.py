@@ -10,7 +10,7 @@ from email.utils import parsedate_to_datetime
 from typing import Any
 
 from lda_cluster.ingest.batch import TITLE, FileText, Record
-from lda_cluster.ingest.cells import join_passages
+from lda_cluster.ingest.cells import join_parts
 from lda_cluster.ingest.formats.web_page import visible_text
 from lda_cluster.ingest.limits import MAIL_PART_LIMIT, RECORD_LIMIT, RECORD_LINE_LIMIT, TOO_MANY_LINES
 from lda_cluster.ingest.source import Source, count_lines
@@ -37,7 +37,7 @@ def read_message(source: Source, line: int | None, data: bytes) -> Record:
     name = f"{source.name}, the message on line {line:,}" if line else source.name
     try:
         message = message_from_bytes(TRAILING_BLANKS.sub(b"=", data.removeprefix(b"\xef\xbb\xbf")))
-        passages = list(_passages(source, name, message))
+        parts = list(_text_parts(source, name, message))
     except RecursionError as error:
         raise source.error(line, "this message's parts are nested too deeply") from error
     headers = {key.lower(): value for key, value in message.raw_items()}
@@ -46,11 +46,11 @@ def read_message(source: Source, line: int | None, data: bytes) -> Record:
     with suppress(ValueError, OverflowError):
         date = parsedate_to_datetime(headers.get("date", "")).isoformat()
     id_ = headers.get("message-id", "").strip().strip("<>")
-    return id_, join_passages([subject, *passages]), {TITLE: subject, "date": date}
+    return id_, join_parts([subject, *parts]), {TITLE: subject, "date": date}
 
 
 def _widened(text: str) -> str:
-    """A charset's name, or a header that holds some."""
+    """Replace each narrow charset's name by the wider one's, in a name or in a header."""
     return NARROW_CHARSET.sub(lambda name: WIDER[name[0].lower()], text)
 
 
@@ -63,7 +63,7 @@ def _subject(source: Source, name: str, header: str, charset: str | None) -> str
 
 
 def _decoded(source: Source, name: str, data: bytes, charset: str | None) -> str:
-    """By its own charset, as a mail program shows it, or else as a file is."""
+    """Decode by the part's own charset, as a mail program does. Without one, detect the encoding."""
     if charset not in (None, "us-ascii"):
         with suppress(LookupError, ValueError):  # such as `unknown-8bit`
             return data.decode(_widened(str(charset)), "replace")
@@ -72,13 +72,13 @@ def _decoded(source: Source, name: str, data: bytes, charset: str | None) -> str
     return Source(f"{name}, in its text", io.BytesIO(data), source.given_encoding, source.findings).text()
 
 
-def _passages(source: Source, name: str, part: Message) -> Iterator[str]:
+def _text_parts(source: Source, name: str, part: Message) -> Iterator[str]:
     if part.get_content_disposition() == "attachment":
         return
     kind = part.get_content_type()
     payload: Any = part.get_payload() if part.is_multipart() else part.get_payload(decode=True)
     if isinstance(payload, list):
-        texts = (join_passages(_passages(source, name, each)) for each in payload)
+        texts = (join_parts(_text_parts(source, name, each)) for each in payload)
         # Alternatives say the same, the plainest first.
         yield from [next(filter(None, texts), "")] if kind == "multipart/alternative" else texts
     elif isinstance(payload, bytes) and (kind in ("text/plain", "text/html") or kind.startswith("multipart/")):

@@ -25,7 +25,7 @@ def recognises(source: Source, options: ReadOptions, in_folder: bool) -> bool:
 
 
 def read(source: Source, options: ReadOptions) -> Iterator[Batch]:
-    source.note("MALLET's lines of name, label and text")
+    source.note("this is read as MALLET's lines of name, label and text")
     return batches_of(_records(source, numbered=options.id_column == "none"))
 
 
@@ -39,4 +39,4 @@ def _records(source: Source, *, numbered: bool) -> Iterator[Record]:
         if match := (tabbed and TABBED.match(line)) or SPACED.match(line):
             yield "" if numbered else match[1].strip(), match[3], {"label": match[2]}
         elif line.strip():
-            raise source.error(number, "expected a name, a label and the text")
+            raise source.error(number, "this line should hold a name, a label and the text")

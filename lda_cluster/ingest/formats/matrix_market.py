@@ -18,7 +18,11 @@ BANNER = re.compile(
 
 def read(source: Source, options: ReadOptions) -> Iterator[Batch]:
     if not (banner := BANNER.match(source.head)):
-        raise source.error(1, "expected '%%MatrixMarket matrix coordinate', real, integer or pattern, and 'general'")
+        raise source.error(
+            1,
+            "this line should be '%%MatrixMarket matrix coordinate TYPE general', "
+            "where TYPE is real, integer or pattern",
+        )
     triples = Triples(source, load_vocabulary(options, source), with_counts=banner[1].lower() != "pattern")
     parts = list(triples.entries(ordered=False))
     if parts:

@@ -19,7 +19,7 @@ LONGEST_SEPARATOR = 500
 
 
 def read(source: Source, options: ReadOptions) -> Iterator[Batch]:
-    source.note("a mailbox; text from each message's subject and body")
+    source.note("this mailbox gets its text from each message's subject and body")
     return batches_of(_records(source, numbered=options.id_column == "none"))
 
 
@@ -30,7 +30,7 @@ def _records(source: Source, *, numbered: bool) -> Iterator[Record]:
 
 
 def _messages(source: Source) -> Iterator[tuple[int, bytes]]:
-    """Each with the line of its separator."""
+    """Each message, with the line number of its separator."""
     waiting, line = bytearray(b"\n"), 0  # 0 until the first separator
     old_mac = b"\n" not in source.start
     for chunk in chain(source.chunks(), [b"\nFrom \nEnd:"]):
@@ -42,7 +42,7 @@ def _messages(source: Source) -> Iterator[tuple[int, bytes]]:
             if line:
                 yield line, data
             elif data.strip():
-                raise source.error(1, "expected a mailbox, which starts with a line such as 'From sender date'")
+                raise source.error(1, "a mailbox should start with a line such as 'From sender date'")
             line += count_lines(data) + (2 if line else 1)
         del waiting[:start]
         if len(waiting) > RECORD_LIMIT:

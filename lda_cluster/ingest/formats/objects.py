@@ -20,12 +20,12 @@ INVERTED_ABSTRACT = "abstract_inverted_index"  # OpenAlex: each word, with its p
 
 
 def has_too_many_values(text: str) -> bool:
-    """To ask before it is parsed. The count is of what can start a value, even inside a string."""
+    """Checked before parsing, so it counts commas and brackets even inside strings."""
     return text.count(",") > RECORD_COMMA_LIMIT or text.count("[") + text.count("{") > RECORD_BRACKET_LIMIT
 
 
 def in_groups(source: Source, records: Iterable[dict[str, Any]]) -> Iterator[list[dict[str, Any]]]:
-    """Of few records, where they are long."""
+    """Group the records into batches, which are shorter where the records are long."""
     group, start = [], 0
     for record in records:
         group.append(record)
@@ -36,7 +36,7 @@ def in_groups(source: Source, records: Iterable[dict[str, Any]]) -> Iterator[lis
 
 
 def steps_of(path: str) -> list[str]:
-    """Of --records."""
+    """The keys in the path that --records gives."""
     return path.replace("/", ".").strip(".").split(".")
 
 

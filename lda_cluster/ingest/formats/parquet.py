@@ -105,7 +105,7 @@ def _row_bytes(file: IO[bytes], metadata: Any, index: int) -> int:
 
 
 def _longest_value(array: Any) -> int:
-    """In the dictionary of a column, which may be inside lists or structs. One row brings all of it."""
+    """The longest value in a column's dictionary, which may lie inside lists or structs. Any row has all of it."""
     import pyarrow as pa
 
     while pa.types.is_nested(array.type):

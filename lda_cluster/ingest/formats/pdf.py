@@ -15,7 +15,7 @@ REPLACED = str.maketrans({"\r": "", "\x02": "-\n", "\ufffe": "-\n"})
 def read_document(source: Source) -> FileText | None:
     data = source.whole(PDF_BYTES)
     if b"%%EOF" not in data.rstrip(b"\0")[-END_BYTES:]:
-        raise source.error(None, "this PDF is cut short, or is no PDF. Copy or download it again")
+        raise source.error(None, "this PDF is cut short, or is not a PDF. Copy or download it again")
     try:
         limits = PDF_MEMORY + PDF_COPIES * len(data), PDF_SECONDS
         pages = source.findings.helper.call(limited, *limits, page_texts, data, RECORD_LIMIT)

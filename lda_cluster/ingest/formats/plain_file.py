@@ -5,5 +5,5 @@ from lda_cluster.ingest.source import Source
 
 
 def read_document(source: Source) -> FileText:
-    source.note("this and each plain file like it is one document. For one on each line, give --format lines")
+    source.note("each plain text file is read as one document. If each line is one, give --format lines")
     return source.text(". If each line is a document, give --format lines"), {}

@@ -13,7 +13,7 @@ def _objects(value: Any) -> list[dict[str, Any]]:
 
 
 def tweets_of_page(page: dict[str, Any]) -> list[dict[str, Any]] | None:
-    """Of an answer of Twitter's second API, which lists apart the tweets that others refer to."""
+    """The tweets in an answer of Twitter's API v2, each with the text of those that it refers to."""
     if not (isinstance(page.get("includes"), dict) and (tweets := _objects(page.get("data")))):
         return None
     texts = {str(each.get("id")): each.get("text") for each in _objects(page["includes"].get("tweets"))}

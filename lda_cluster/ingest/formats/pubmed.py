@@ -6,7 +6,7 @@ from itertools import groupby
 from typing import Any
 
 from lda_cluster.ingest.batch import TITLE, Batch, Record, batches_of
-from lda_cluster.ingest.cells import join_passages, without_notice, year_in
+from lda_cluster.ingest.cells import join_parts, without_notice, year_in
 from lda_cluster.ingest.formats.xml_stream import elements
 from lda_cluster.ingest.options import ReadOptions
 from lda_cluster.ingest.source import Source, count_lines
@@ -43,7 +43,7 @@ def _shortened(chunk: bytes) -> bytes:
 
 
 def _text(element: Any) -> str:
-    """With whatever is inside inline markup."""
+    """The element's text, including what is inside inline markup."""
     if element is None:
         return ""
     return ("".join(element.itertext()) if len(element) else element.text or "").strip()
@@ -78,4 +78,4 @@ def _record(source: Source, element: Any) -> Record:
         abstract = _child(citation, "OtherAbstract")
     sections = [] if abstract is None else map(_text, abstract.iterchildren("AbstractText"))
     columns = {"year": year_in(_text(date)), "journal": _text(venue), TITLE: title}
-    return pmid, join_passages([title, without_notice(join_passages(sections))]), columns
+    return pmid, join_parts([title, without_notice(join_parts(sections))]), columns

@@ -14,7 +14,7 @@ from lda_cluster.ingest.source import Block, Source
 from lda_cluster.ingest.tuning import SVMLIGHT_SAMPLE_CHARACTERS, SVMLIGHT_SAMPLE_LINES
 from lda_cluster.ingest.unpacking import temporary_copy
 
-FORM = "SVMlight: a label, then id:count pairs"
+FORM = "a label and then id:count pairs, as in SVMlight"
 CHOICE = "Give --format svmlight for ids from 1, or --format svmlight-0 for ids from 0"
 NAME = re.compile(r"(?<!\S)(\S+):(?=[^\s:]+(?!\S))")
 STATED_BASE = re.compile(r"^# Column indices are (zero|one)-based", re.MULTILINE)  # scikit-learn's header
@@ -33,7 +33,7 @@ def read(source: Source, options: ReadOptions) -> Iterator[Batch]:
     return read_svmlight(source, options, first_id=int(stated[1] == "one") if stated else None)
 
 
-def _split_line(line: str) -> tuple[str, str] | None:
+def _label_and_pairs(line: str) -> tuple[str, str] | None:
     """The label and the pairs, or None for a line without a document."""
     line = line.partition(" # ")[0].partition("\t#")[0].strip()
     if not line or line.startswith("#"):
@@ -50,7 +50,7 @@ def read_svmlight(source: Source, options: ReadOptions, first_id: int | None) ->
         return
     blocks = chain([first], blocks)
     if _has_words(source.decode(first)):
-        source.note("SVMlight with words in place of ids")
+        source.note("this is read as SVMlight with words in place of ids")
         yield from _word_batches(source, blocks)
         return
     vocabulary = load_vocabulary(options, source)
@@ -66,13 +66,13 @@ def read_svmlight(source: Source, options: ReadOptions, first_id: int | None) ->
     # The input may be a pipe, so what comes before the evidence waits in a file.
     with temporary_copy(source, undecided()) as copy:
         assert first_id is not None
-        source.note(f"SVMlight with word ids from {first_id}")
+        source.note(f"this is read as SVMlight with word ids from {first_id}")
         for block in chain(Source(source.name, copy, "utf-8").blocks(), blocks):
             yield _batch(source, block, lambda pairs: pairs.partition("#")[0], vocabulary, first_id)
 
 
 def _has_words(lines: list[str]) -> bool:
-    start = " ".join(line[1] for line in islice(filter(None, map(_split_line, lines)), SVMLIGHT_SAMPLE_LINES))
+    start = " ".join(line[1] for line in islice(filter(None, map(_label_and_pairs, lines)), SVMLIGHT_SAMPLE_LINES))
     names = NAME.findall(start[:SVMLIGHT_SAMPLE_CHARACTERS])
     return 2 * sum(name.isdigit() for name in names) < len(names)
 
@@ -102,7 +102,7 @@ def _batch(
     source: Source, block: Block, numeric: Callable[[str], str], vocabulary: list[str] | None, first_id: int
 ) -> Batch:
     """The block is rewritten as LDA-C, line for line. `numeric` leaves only id:count in a line's pairs."""
-    lines = list(map(_split_line, source.decode(block)))
+    lines = list(map(_label_and_pairs, source.decode(block)))
     pairs = [numeric(line[1]) if line else None for line in lines]
     data = "".join("\n" if text is None else f"{text.count(':')} {text}\n" for text in pairs).encode()
     if first_id and (zero := data.find(b" 0:")) >= 0:

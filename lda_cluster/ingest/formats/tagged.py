@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from lda_cluster.ingest.batch import TITLE, Batch, Record, batches_of
-from lda_cluster.ingest.cells import MISSING, is_placeholder, join_passages, without_notice, year_in
+from lda_cluster.ingest.cells import MISSING, is_placeholder, join_parts, without_notice, year_in
 from lda_cluster.ingest.options import ReadOptions
 from lda_cluster.ingest.source import Source
 
@@ -44,10 +44,10 @@ class Style:
             named.difference_update(fields)
             columns = {name: value(tags) for name, tags in self.columns.items()}
             columns["year"], columns[TITLE] = year_in(columns["year"]), value(self.titles)
-            passages = [without_notice(text) for tags in texts if (text := value(tags)) and not is_placeholder(text)]
-            return "" if (id_ := value(ids)) in MISSING else id_, join_passages(passages), columns
+            parts = [without_notice(text) for tags in texts if (text := value(tags)) and not is_placeholder(text)]
+            return "" if (id_ := value(ids)) in MISSING else id_, join_parts(parts), columns
 
-        source.note(f"{self.name}; text from {' and '.join(tags[0] for tags in texts)}")
+        source.note(f"this {self.name} export gets its text from {' and '.join(tags[0] for tags in texts)}")
         wanted = {tag for tags in (*texts, ids, self.titles, *self.columns.values()) for tag in tags}
         yield from batches_of(map(record, _records(source, self, wanted)), revises=self.revises and ids == self.ids)
         if named:
@@ -81,11 +81,11 @@ def _records(source: Source, style: Style, wanted: set[str]) -> Iterator[Fields]
             fields, start = {}, number
         if fields is None:
             if not style.between.match(line):
-                raise source.error(number, f"expected a {style.name} record, which starts with {style.first}")
+                raise source.error(number, f"each {style.name} record should start with {style.first}")
             continue
         if tag is None:
             if style.indents and line.strip():
-                raise source.error(number, f"expected a {style.name} tag, or an indented line")
+                raise source.error(number, f"this line should start with a {style.name} tag, or be indented")
         elif tag == style.last:
             yield fields
             fields = field = None

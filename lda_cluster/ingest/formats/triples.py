@@ -34,12 +34,12 @@ class Triples:
                 self._blocks = chain([rest], self._blocks)
                 break
         if len(sizes) != 3 or not all(size.isdigit() and len(size) < 19 for size in sizes):
-            raise source.error(1, "expected a header with the numbers of documents, words and entries")
+            raise source.error(1, "the header should hold the numbers of documents, words and entries")
         self._documents, self._words, self._entries = map(int, sizes)
         check_shape(source.name, self._documents, self._words, self._entries, vocabulary)
 
     def entries(self, *, ordered: bool) -> Iterator[Entries]:
-        """Checked. With `ordered`, documents must not fall."""
+        """The entries, checked. With `ordered`, the document ids must never decrease."""
         read, latest, line = 0, 0, 1
         for block in self._blocks:
             entries = self._parse(block, latest if ordered else None)
@@ -58,27 +58,30 @@ class Triples:
         offsets, values = parse_numbers(self._source, block, form, pairs=False)
         lengths = np.diff(offsets)
 
-        def blame(entry: int, problem: str) -> Exception:
+        def error_at(entry: int, problem: str) -> Exception:
             return self._source.error(block.first_line + int(np.flatnonzero(lengths)[entry]), problem)
 
         def require(valid: np.ndarray, problem: str) -> None:
             if not valid.all():
-                raise blame(int(valid.argmin()), problem)
+                raise error_at(int(valid.argmin()), problem)
 
-        require(lengths[lengths > 0] == self._fields, f"expected {form}")
+        require(lengths[lengths > 0] == self._fields, f"this line should hold {form}")
         ids, words = values[0 :: self._fields], values[1 :: self._fields]
         counts = values[2::3] if self._fields == 3 else np.ones(len(ids))
         in_range = (ids >= 1) & (ids <= self._documents) & (ids == np.floor(ids))
         require(in_range, f"the document id is outside the header's range, 1 to {self._documents:,}")
         documents = ids.astype(np.int64) - 1
         if latest is not None:
-            require(np.diff(documents, prepend=latest) >= 0, "the document ids fall. Sort the entries by document")
-        bags = counts_batch(np.zeros(1), words, counts, None, blame, width=self._words, first_id=1).bags
+            require(
+                np.diff(documents, prepend=latest) >= 0,
+                "the document ids are out of order. Sort the entries by document",
+            )
+        bags = counts_batch(np.zeros(1), words, counts, None, error_at, width=self._words, first_id=1).bags
         assert bags is not None
         return Entries(documents, bags.words, bags.counts)
 
     def batches(self, parts: Iterable[Entries]) -> Iterator[Batch]:
-        """From entries in the order of their documents. One that is never named is empty."""
+        """Make batches from entries that are sorted by document. A document without entries is empty."""
         done, waiting = 0, Entries(np.empty(0, np.int64), np.empty(0, np.int32), np.empty(0, np.float32))
         for part in chain(parts, [None]):
             if part is not None:

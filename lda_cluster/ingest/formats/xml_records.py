@@ -24,7 +24,7 @@ RECORD_TAGS = {
 }
 START_TAG = re.compile(r"<(?:[\w.-]+:)?([\w.-]+)")
 NAMED_ENTITY, LONGEST_ENTITY = re.compile(rb"&(?!amp;|lt;|gt;|quot;|apos;)(\w{1,32};)"), 34
-# Tags that may stand inside a word. Any other parts the words around it.
+# Tags that may stand inside a word. Any other tag separates the words around it.
 INLINE = {"style", "sub", "sup", "inf", "i", "b", "u", "em", "strong", "italic", "bold", "underline", "sc", "span"}
 NOT_TEXT = {"tex-math", "annotation", "script"}
 TEXT_NAMES = ("title", "article-title", "abstract", "summary", "text", "content", "description", "body")
@@ -83,10 +83,10 @@ def _add_fields(element: Any, name: str, fields: dict[str, list[str]]) -> None:
     for key, value in element.items():
         fields.setdefault(prefix + _name(key), []).append(value)
     is_mixed = (element.text or "").strip() or any((child.tail or "").strip() for child in element)
-    is_passage = name and (_name(element.tag) in TEXT_NAMES or all(_name(child.tag) in INLINE for child in element))
-    if is_mixed or is_passage:
+    is_text = name and (_name(element.tag) in TEXT_NAMES or all(_name(child.tag) in INLINE for child in element))
+    if is_mixed or is_text:
         fields.setdefault(name or "text", []).append("".join(_text_of(element)).strip())
-    if not (name and is_mixed) and not is_passage:
+    if not (name and is_mixed) and not is_text:
         for child in element:
             _add_fields(child, prefix + _name(child.tag), fields)
 

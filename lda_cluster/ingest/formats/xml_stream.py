@@ -10,7 +10,7 @@ PARSING = {"resolve_entities": "internal", "load_dtd": False, "no_network": True
 
 
 def elements(source: Source, tags: Sequence[str], chunks: Iterable[bytes]) -> Iterator[Any]:
-    """Those with these tags, apart from any inside them. Each is cleared once the next is asked for."""
+    """The outermost elements that have these tags. Each is cleared once the next is asked for."""
     from lxml import etree
 
     parser = etree.XMLPullParser(tag=tags, remove_comments=True, remove_pis=True, **PARSING)

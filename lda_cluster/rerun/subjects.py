@@ -1,6 +1,6 @@
-"""Themes that are new to a collection: groups of recent documents that share words which used to be rare.
+"""Subjects that are new to a corpus: groups of recent documents that share words which used to be rare.
 
-Only the counts are looked at, so a theme that trickles in is found even after an old topic has begun to absorb it.
+Only the counts are used, so a subject that arrives slowly is found even after an old topic has begun to absorb it.
 """
 
 from collections.abc import Iterator
@@ -29,13 +29,13 @@ from lda_cluster.store.corpus import Corpus
 
 
 @dataclass(frozen=True, eq=False)
-class Theme:
+class Subject:
     words: np.ndarray  # the rows of its new words
     tokens: np.ndarray  # by row: how much more of its own words its documents hold than others would
 
 
 def _recent(corpus: Corpus, arrived: int) -> Iterator[tuple[int, np.ndarray]]:
-    """Shards with their rows. The documents that the first version began with are never recent."""
+    """Each shard with recent documents, and their rows. The documents of the first version are never recent."""
     manifest = corpus.manifest
     size = min(MOST_RECENT_DOCUMENTS, max(arrived, int(RECENT_SHARE * manifest.documents)))
     first = max(manifest.notes["founding_keys"], manifest.next_key - size)
@@ -50,7 +50,7 @@ def _surprise(counts: np.ndarray, expected: np.ndarray, ratio: float) -> np.ndar
     return np.where(counts > ratio * expected, counts * (np.log(np.maximum(counts, 1) / expected) - 1) + expected, 0)
 
 
-def _bursts(corpus: Corpus, recent: list[tuple[int, np.ndarray]]) -> np.ndarray:
+def _new_words(corpus: Corpus, recent: list[tuple[int, np.ndarray]]) -> np.ndarray:
     """The stored ids of words that have become much commoner, the most surprising first."""
     vocabulary, size = corpus.vocabulary, sum(len(rows) for _, rows in recent)
     if not 0 < size < corpus.manifest.documents:
@@ -61,14 +61,14 @@ def _bursts(corpus: Corpus, recent: list[tuple[int, np.ndarray]]) -> np.ndarray:
     return largest(surprise, int(np.count_nonzero(surprise >= NEW_WORD_SURPRISE)))
 
 
-def find_themes(corpus: Corpus, arrived: int) -> Iterator[Theme]:
+def find_new_subjects(corpus: Corpus, arrived: int) -> Iterator[Subject]:
     recent = list(_recent(corpus, arrived))
-    bursts = _bursts(corpus, recent)
-    if not len(bursts):
+    new_words = _new_words(corpus, recent)
+    if not len(new_words):
         return
     vocabulary = corpus.vocabulary
     columns = np.full(len(vocabulary.kept), -1, np.int32)
-    columns[bursts] = np.arange(len(bursts))
+    columns[new_words] = np.arange(len(new_words))
     parts = [corpus.shard(index).documents(rows, vocabulary.word_rows) for index, rows in recent]
     offsets, words, counts = zip(*(replace(part, word_rows=columns).entries() for part in parts), strict=True)
     sizes = np.concatenate([part.stops - part.starts for part in parts])
@@ -83,15 +83,15 @@ def find_themes(corpus: Corpus, arrived: int) -> Iterator[Theme]:
         expected = elsewhere * tokens.sum() / elsewhere.sum()
         own = np.where(_surprise(tokens, expected, TYPICAL_WORD_RATIO) >= TYPICAL_WORD_SURPRISE, tokens - expected, 0)
         if own.sum() >= LEAST_TYPICAL_SHARE * tokens.sum() and np.count_nonzero(own) >= FEWEST_TYPICAL_WORDS:
-            yield Theme(vocabulary.word_rows[bursts[its_words]], own)
+            yield Subject(vocabulary.word_rows[new_words[its_words]], own)
 
 
 def _groups(
     owners: np.ndarray, words: np.ndarray, weights: np.ndarray, n_documents: int
 ) -> Iterator[tuple[np.ndarray, np.ndarray]]:
-    """From each entry's document, word and weight: masks of words and of documents that belong together.
+    """Yield masks of the words and the documents that belong together, from each entry's document, word and weight.
 
-    A group grows from the first free word. Its words occur mostly in its documents, which are rich in its words.
+    A group grows from the first unused word. Its words occur mostly in its documents, and are frequent in them.
     """
     frequencies = np.bincount(words)
     free, taken = np.ones(len(frequencies), bool), np.zeros(n_documents, bool)
@@ -104,8 +104,8 @@ def _groups(
             chosen = free & (2 * np.bincount(words[members[owners]], minlength=len(free)) >= frequencies)
             if not chosen.any():
                 break
-            richness = np.bincount(owners, weights * chosen[words], n_documents)
-            members = (richness > np.median(richness[members]) / GROUP_DENSITY_DIVISOR) & ~taken
+            density = np.bincount(owners, weights * chosen[words], n_documents)
+            members = (density > np.median(density[members]) / GROUP_DENSITY_DIVISOR) & ~taken
         free &= ~chosen
         free[seed] = False
         if chosen.any() and members.sum() >= FEWEST_SUBJECT_DOCUMENTS:

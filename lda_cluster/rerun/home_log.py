@@ -1,4 +1,4 @@
-"""Holding a home: its lock, its log, and the paragraph that a failure ends with."""
+"""Locking a home folder, writing its log, and explaining a failure."""
 
 import logging
 from collections.abc import Iterator
@@ -14,9 +14,9 @@ from lda_cluster.store.home import Home
 from lda_cluster.store.lock import locked, require_locks
 
 # For the log alone, whatever is shown on the terminal.
-journal = logging.getLogger("lda_cluster.journal")
-journal.setLevel(logging.INFO)
-journal.propagate = False
+file_log = logging.getLogger("lda_cluster.file_log")
+file_log.setLevel(logging.INFO)
+file_log.propagate = False
 
 
 class _LogFile(RotatingFileHandler):
@@ -26,7 +26,7 @@ class _LogFile(RotatingFileHandler):
             super().emit(record)
 
     def handleError(self, record: logging.LogRecord) -> None:
-        """On a full disk, the job's own error is the one to tell."""
+        """Ignore a failure to log, so that on a full disk the job's own error is shown."""
 
 
 def _explained(error: Exception, home: Home) -> LdaClusterError:
@@ -36,30 +36,30 @@ def _explained(error: Exception, home: Home) -> LdaClusterError:
         kind, cause = LdaClusterError, cause_of(error).removesuffix(".") + "."
     else:
         kind, cause = LdaClusterError, f"Unexpected {error!r}. Please report it."
-    journal.error("%s", cause, exc_info=not isinstance(error, LdaClusterError))
+    file_log.error("%s", cause, exc_info=not isinstance(error, LdaClusterError))
     version = home.link.resolve().name.lstrip("0")
     state = f"{home.link} is version {version}." if is_link(home.link) else "Nothing is published."
     return kind(f"{cause} {state} The log is {home.log_path}.")
 
 
 @contextmanager
-def holding(home: Home) -> Iterator[None]:
+def locked_with_log(home: Home) -> Iterator[None]:
     """The log is written only under the lock, because appending from two NFS clients garbles a file."""
     home.check()
     with locked(home.folder):
         home.create()
         file = _LogFile(home.log_path, maxBytes=LOG_BYTES, backupCount=1, encoding="utf-8", errors="backslashreplace")
         file.setFormatter(logging.Formatter("%(asctime)s %(levelname)s %(message)s", "%Y-%m-%d %H:%M:%S%z"))
-        for logger in (log, journal):
+        for logger in (log, file_log):
             logger.addHandler(file)
         try:
             yield
         except Exception as error:
             raise _explained(error, home) from error
         except BaseException:
-            journal.error("Interrupted. The next rerun finishes the job.")
+            file_log.error("Interrupted. The next rerun finishes the job.")
             raise
         finally:
-            for logger in (log, journal):
+            for logger in (log, file_log):
                 logger.removeHandler(file)
             file.close()
