@@ -1,4 +1,5 @@
-# A model of PubMed that follows its daily update files:  ldacluster rerun --config nightly.yaml
+# This keeps a model of PubMed up to date with its daily update files. Run it with:
+#   ldacluster rerun --config nightly.yaml
 # Paths are relative to this file. docs/reruns.md describes what a rerun does.
 
 # Later files revise and delete the documents of earlier ones, so the baseline comes first.
@@ -9,7 +10,7 @@ split:
 
 train:
   topics: 50
-  # On a cluster, add one of these. cron has no SSH agent, so name a key without a passphrase.
+  # On a cluster, add one of these two groups. cron has no SSH agent, so name a key without a passphrase.
   # hosts: node[01-90]
   # ssh_key: ~/.ssh/id_ldacluster
   #
