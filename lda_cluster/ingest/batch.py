@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-BATCH_BYTES = 1 << 21
-BATCH_DOCUMENTS = 20_000
+from lda_cluster.ingest.tuning import BATCH_BYTES, BATCH_DOCUMENTS
+
 TITLE = "title"  # the column in which a reader of records repeats the title
 
 
@@ -43,6 +43,7 @@ class Batch:
 
 
 Record = tuple[str, str, dict[str, str]]  # id, text, other columns
+FileText = tuple[str, dict[str, str]]  # the text and other columns of a file that is one document
 
 
 def batch_of(records: list[Record], *, revises: bool = False) -> Batch:

@@ -6,25 +6,24 @@ from dataclasses import dataclass
 import numpy as np
 
 from lda_cluster.errors import InputError
-from lda_cluster.ingest.batch import BATCH_DOCUMENTS
 from lda_cluster.ingest.conditions import no_such_column
 from lda_cluster.ingest.duplicates import Survivors
 from lda_cluster.ingest.papers import can_tell_papers, same_papers
 from lda_cluster.ingest.selection import Dropped, Selection, cells_of, names_of
 from lda_cluster.ingest.spool import Spool
-
-VALUES_SHOWN = 8
+from lda_cluster.ingest.tuning import BATCH_DOCUMENTS, COLUMN_VALUES_SHOWN
 
 
 @dataclass(frozen=True, eq=False)
 class Choice:
-    records: np.ndarray  # rising
+    read: int  # the number of records in the input
+    records: np.ndarray  # those that stay, in rising order
     dropped: Dropped
     same_papers: dict[int, int]  # each record that repeats a paper, with the first one, whether it stays or not
 
 
-def require_fitting(selection: Selection, spool: Spool) -> None:
-    """The options must suit the whole input. Its last file may be the first to have a column."""
+def check_selection(selection: Selection, spool: Spool) -> None:
+    """Check the options once all input is read, because its last file may be the first to have a column."""
     names = spool.column_names
     for condition in selection.conditions:
         if not names_of(condition.column, names):
@@ -38,14 +37,14 @@ def require_fitting(selection: Selection, spool: Spool) -> None:
             np.flatnonzero(refusals == refusals.max())[:BATCH_DOCUMENTS],
         )
         cells = Counter(cells_of(last.column, spool.columns(first, names_of(last.column, names)), len(first)))
-        some = ", ".join(repr(cell[:40]) for cell, _ in cells.most_common(VALUES_SHOWN))
+        some = ", ".join(repr(cell[:40]) for cell, _ in cells.most_common(COLUMN_VALUES_SHOWN))
         raise InputError(f"No document is left by --where {last}. The column has values such as {some}.")
 
 
 def choose(selection: Selection, survivors: Survivors, refusals: np.ndarray, papers: np.ndarray | None) -> Choice:
-    """`refusals` and the hashes of `papers` are those of all records.
+    """Apply the filters to the surviving records. `refusals` and `papers` have a row for every record.
 
-    The filters come second, so that a revision which they refuse still replaces its earlier record.
+    The filters come after the rule for repeated ids, so a revision that they refuse still replaces its earlier record.
     """
     refused = refusals[survivors.rows]
     _, *unmet, short = np.bincount(refused, minlength=len(selection.conditions) + 2).tolist()
@@ -57,4 +56,4 @@ def choose(selection: Selection, survivors: Survivors, refusals: np.ndarray, pap
     if len(survivors.rows) and not len(records):
         reasons = ", ".join(f"{count:,} ({reason})" for reason, count in selection.reasons(dropped).items())
         raise InputError(f"No document is left of {len(refusals):,} records. Dropped: {reasons}.")
-    return Choice(records[~np.isin(records, leaving)] if leaving else records, dropped, repeats)
+    return Choice(len(refusals), records[~np.isin(records, leaving)] if leaving else records, dropped, repeats)

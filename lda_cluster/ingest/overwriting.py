@@ -11,18 +11,20 @@ from pathlib import Path
 from lda_cluster.errors import InputError
 from lda_cluster.paths import delete_file, is_file, is_folder, listed, make_folder
 from lda_cluster.store.bundle import MAGIC
-from lda_cluster.store.corpus import MANIFEST, Manifest
+from lda_cluster.store.corpus import MANIFEST, SHARD_PREFIX, VOCABULARY_FILE, Manifest
 from lda_cluster.store.files import atomic_folder, require_unused, share_file
 from lda_cluster.store.lock import locked
 
-OWN_NAME = re.compile(r"shard-\d{5,}\.bin|vocabulary\.bin")
+OWN_NAME = re.compile(rf"{SHARD_PREFIX}-\d{{5,}}\.bin|{re.escape(VOCABULARY_FILE)}")
 STAGING = ".next-corpus-"
 
 
 def require_usable(out: Path, *, overwrite: bool) -> None:
     if not is_file(out / MANIFEST):
         if overwrite and listed(out):
-            raise InputError(f"{out} already exists and is not a corpus, which is all that --overwrite replaces.")
+            raise InputError(
+                f"{out} already exists and is not a corpus, so --overwrite cannot replace it. Choose another --out."
+            )
         require_unused(out)
     elif not overwrite:
         raise InputError(f"{out} already exists. Give --overwrite to replace that corpus, or choose another --out.")
@@ -63,7 +65,7 @@ def corpus_folder(out: Path, *, overwrite: bool) -> Iterator[Path]:
 
 
 def _take_over(out: Path, staging: Path) -> None:
-    """The manifest first names the new files where they are, which frees the old ones' names."""
+    """Move the new corpus into `out`. The manifest first points into `staging`, so the old files can be deleted."""
     new, old = Manifest.read(staging), own_files(out)
     shards = [replace(info, name=f"{staging.name}/{info.name}") for info in new.shards]
     replace(new, shards=shards, vocabulary=f"{staging.name}/{new.vocabulary}").write(out)

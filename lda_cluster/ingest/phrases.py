@@ -4,10 +4,7 @@ import numpy as np
 
 from lda_cluster.ingest.lexicon import Lexicon
 from lda_cluster.ingest.preprocessing import Preprocessing
-
-MIN_USES = 10
-MIN_NPMI = 0.45
-MAX_PHRASES = 20_000
+from lda_cluster.ingest.tuning import FEWEST_PHRASE_USES, LEAST_PHRASE_NPMI, MOST_PHRASES
 
 
 def _pairs(offsets: np.ndarray, words: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -23,16 +20,16 @@ def _code(first: np.ndarray, second: np.ndarray) -> np.ndarray:
 
 
 def learn_phrases(lexicon: Lexicon, offsets: np.ndarray, tokens: np.ndarray) -> dict[str, str]:
-    """By normalised pointwise mutual information, the commonest first. `tokens` are forms, with breaks."""
+    """Find phrases by normalised pointwise mutual information, the commonest first. `tokens` include breaks."""
     words = lexicon.word_of[tokens]
     places, codes = _pairs(offsets, words)
     distinct, together = np.unique(codes, return_counts=True)
-    distinct, together = distinct[together >= MIN_USES], together[together >= MIN_USES]
+    distinct, together = distinct[together >= FEWEST_PHRASE_USES], together[together >= FEWEST_PHRASE_USES]
     alone = np.bincount(words[words >= 0])
     total, first, second = alone.sum(), distinct >> 32, distinct & 0xFFFFFFFF
     npmi = np.log(together / alone[first] * total / alone[second]) / np.log(total / together)
-    good = np.flatnonzero((npmi >= MIN_NPMI) & (first != second))
-    chosen = distinct[good[np.argsort(-together[good], kind="stable")[:MAX_PHRASES]]]
+    good = np.flatnonzero((npmi >= LEAST_PHRASE_NPMI) & (first != second))
+    chosen = distinct[good[np.argsort(-together[good], kind="stable")[:MOST_PHRASES]]]
 
     places = places[np.isin(codes, chosen)]
     spelled, uses = np.unique(_code(tokens[places], tokens[places + 1]), return_counts=True)
@@ -55,7 +52,7 @@ class PhraseJoiner:
         self._codes, self._ids = codes[self._ranks], np.array(ids, np.int32)[self._ranks]
 
     def join(self, offsets: np.ndarray, words: np.ndarray) -> None:
-        """Put each phrase in place of its first word, and -1 of its second."""
+        """Put each phrase in place of its first word, and -1 in place of its second."""
         places, codes = _pairs(offsets, words)
         found = np.searchsorted(self._codes, codes).clip(max=len(self._codes) - 1)
         matches = self._codes[found] == codes

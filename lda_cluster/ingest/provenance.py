@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Mapping, Sequence
-from dataclasses import fields
+from dataclasses import asdict, fields
 from glob import has_magic
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -14,16 +14,18 @@ from lda_cluster.store.corpus import Manifest
 from lda_cluster.store.passages import NOTE
 
 if TYPE_CHECKING:
+    from lda_cluster.ingest.choosing import Choice
     from lda_cluster.ingest.files import InputFile
     from lda_cluster.ingest.options import ReadOptions, TextOptions
-    from lda_cluster.ingest.selection import Dropped, Selection
+    from lda_cluster.ingest.pruning import Pruning
+    from lda_cluster.ingest.selection import Selection
 
 MAY_NAME_A_FILE = ("vocab", "stopwords", "extra_stopwords", "keep_words", "replace")
 MEMORY, PIPE, FILES = "memory", "pipe", "files"  # the kinds of input
 
 
 def checksum_of(value: Any) -> str | None:
-    """Of the file that an option names, if it names one."""
+    """The checksum of the file that an option names, if it names one."""
     is_path = isinstance(value, str | os.PathLike) and is_file(value)
     return xxh3_64_hexdigest(Path(value).read_bytes()) if is_path else None
 
@@ -43,7 +45,7 @@ def _plain(value: Any) -> Any:
 def input_note(
     paths: Sequence[Path], files: Sequence[InputFile], reading: ReadOptions, text: TextOptions
 ) -> dict[str, Any]:
-    """For input that can be read again: its paths, and the options that were given."""
+    """The note on input that can be read again: its paths, and the options that were given."""
     values = [(field, getattr(group, field.name)) for group in (reading, text) for field in fields(group)]
     options = {field.name: _plain(value) for field, value in values if value is not None and value is not False}
     options = {name: value for name, value in options.items() if value != [] or name == "stopwords"}
@@ -57,14 +59,20 @@ def input_note(
 
 
 def count_documents(manifest: Manifest) -> int:
-    """Whole ones, where the manifest counts passages."""
+    """The number of whole documents. In a chunked corpus, `manifest.documents` counts passages."""
     return manifest.notes.get("account", {}).get("documents", manifest.documents)
 
 
-def selection_notes(selection: Selection, records: int, documents: int, dropped: Dropped) -> dict[str, Any]:
+def corpus_notes(
+    selection: Selection, pruning: Pruning, duplicates: str | None, choice: Choice, source: dict[str, Any]
+) -> dict[str, Any]:
+    """The notes that `split` and `rerun` both write. `source` is the note on the input."""
     filters = {"where": list(map(str, selection.conditions)), "min_tokens": selection.min_tokens}
     return {
+        "pruning": asdict(pruning),
+        "duplicates": duplicates,
         "selection": filters | {"same_paper": selection.same_paper},
-        "account": {"records": records, "documents": documents, "dropped": dropped._asdict()},
+        "account": {"records": choice.read, "documents": len(choice.records), "dropped": choice.dropped._asdict()},
         NOTE: selection.chunk,
+        "input": source,
     }

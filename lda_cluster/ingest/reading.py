@@ -17,21 +17,21 @@ from lda_cluster.ingest.options import ReadOptions, TextOptions
 from lda_cluster.ingest.pieces import Piece, cut_input
 from lda_cluster.ingest.provenance import MEMORY, PIPE, input_note
 from lda_cluster.ingest.selection import Selection
-from lda_cluster.ingest.spreading import TASKS_AHEAD, Readers, Result, results_on_this_machine, task_for
+from lda_cluster.ingest.spreading import Readers, Result, results_on_this_machine, task_for
+from lda_cluster.ingest.tuning import (
+    JSON_LINES_CORES,
+    LARGEST_TASK_BYTES,
+    WORTH_PROCESSES,
+)
 from lda_cluster.parallel import available_cores
 from lda_cluster.progress import log
 
 # A path; `Path`s; or documents in memory: strings, lists of tokens, dicts, a data frame or a matrix of counts.
 Inputs = Any
-WORTH_PROCESSES = 128 << 20  # the cost, about a second, below which starting them takes longer than they save
-OWN_THREADS = 2  # JSON Lines are parsed so fast that this process keeps as many cores busy by itself
-# A task's result is held whole, so a larger piece is streamed by this process.
-LARGEST_TASK = 256 << 20  # stored bytes
-HELD_BYTES = 2 << 30  # stored bytes of all the pieces that this machine reads ahead
 
 
 class Input:
-    """It is read once. Afterwards `findings` tells which files were read and left out."""
+    """An input, which can be read only once. Afterwards `findings` tells which files were read and left out."""
 
     def __init__(self, options: ReadOptions, findings: Findings, readers: Readers | None) -> None:
         self.options, self.findings, self._readers = options, findings, readers or Readers()
@@ -81,13 +81,13 @@ class Input:
         return made
 
     def note(self, text: TextOptions) -> dict[str, Any]:
-        """For a corpus's manifest."""
+        """The note on the input, for a corpus's manifest."""
         if not self._paths or any(piece.stored_bytes is None for piece in self._pieces):
             return {"kind": PIPE if self._paths else MEMORY}
         return input_note(self._paths, [file for piece in self._pieces for file in piece.files], self.options, text)
 
     def batches(self) -> Iterator[Batch]:
-        """As this process reads them."""
+        """The batches, read by this process alone."""
         return self._batches
 
     def _read_here(self) -> Iterator[Batch]:
@@ -95,7 +95,7 @@ class Input:
             yield from read_piece(piece, self.options, self.findings)
 
     def start_encoder(self, options: TextOptions, selection: Selection) -> Encoder:
-        """One that suits the start of the input."""
+        """Choose an encoder from the start of the input."""
         try:
             encoder, self._batches = start_encoder(self._batches, options, self.findings, selection)
         except BaseException:
@@ -112,7 +112,7 @@ class Input:
             )
 
         with closing(self.findings.helper):
-            if encoder.preprocessing.counts or not (results := self._spread(encoder)):
+            if encoder.preprocessing.counts or not (results := self._results_of_others(encoder)):
                 yield from encode_here(self._batches)
                 return
             # What `start_encoder` has read is read again.
@@ -131,7 +131,7 @@ class Input:
                         warned = True
                         log.warning("This process reads what the others cannot, which is slower: %s", result.failure)
 
-    def _spread(self, encoder: Encoder) -> AbstractContextManager[Iterator[Buffer]] | None:
+    def _results_of_others(self, encoder: Encoder) -> AbstractContextManager[Iterator[Buffer]] | None:
         """The results of the pieces that are tasks, or None if this process is to read them all."""
         pieces, readers = list(filter(_is_task, self._pieces)), self._readers
         if len(pieces) < 2 or any(piece.stored_bytes is None for piece in self._pieces):
@@ -140,12 +140,12 @@ class Input:
         if readers.workers:
             return closing(readers.workers(tasks))
         count = min(readers.processes or available_cores(), len(pieces))
-        gaining = [piece for piece in pieces if count > OWN_THREADS or not piece.is_json_lines]
+        gaining = [piece for piece in pieces if count > JSON_LINES_CORES or not piece.is_json_lines]
         if count == 1 or sum(piece.cost for piece in gaining) < WORTH_PROCESSES:
             return None
         largest = max(piece.stored_bytes or 1 for piece in pieces)
-        return results_on_this_machine(tasks, count, min(TASKS_AHEAD * count, HELD_BYTES // largest))
+        return results_on_this_machine(tasks, count, largest)
 
 
 def _is_task(piece: Piece) -> bool:
-    return piece.stored_bytes is not None and piece.stored_bytes <= LARGEST_TASK
+    return piece.stored_bytes is not None and piece.stored_bytes <= LARGEST_TASK_BYTES

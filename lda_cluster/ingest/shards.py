@@ -7,16 +7,14 @@ import numpy as np
 
 from lda_cluster.ingest.batch import Bags
 from lda_cluster.ingest.spool import Spool
+from lda_cluster.ingest.tuning import SHARD_COST, SHARD_THREADS
 from lda_cluster.parallel import available_cores, parallel_map
-from lda_cluster.store.corpus import DOCUMENT_COST
 from lda_cluster.store.shard import ShardInfo
-
-SHARD_COST = 1_000_000
-WRITERS = 4
+from lda_cluster.store.tuning import DOCUMENT_COST
 
 
 def cut_rows(spool: Spool, rows: np.ndarray, pieces: int | None = None) -> list[slice]:
-    """Runs of these rows of about equal cost. None is empty, so there are fewer than `pieces` only if rows are."""
+    """Cut the rows into runs of about equal cost. No run is empty, so few rows may give fewer than `pieces`."""
     if not len(rows):
         return []
     costs = np.cumsum(spool.entries()[rows] + DOCUMENT_COST)
@@ -32,12 +30,12 @@ def read_bags(spool: Spool, rows: np.ndarray) -> Iterator[Bags]:
 
 
 def write_shards(
-    spool: Spool, folder: Path, rows: np.ndarray, keys: np.ndarray, shards: int | None = None, prefix: str = "shard"
+    spool: Spool, folder: Path, rows: np.ndarray, keys: np.ndarray, prefix: str, shards: int | None = None
 ) -> list[ShardInfo]:
-    """The rows in the order given, each under its key."""
+    """Write the rows in the order given, each under its key."""
 
     def write(numbered: tuple[int, slice]) -> ShardInfo:
         number, part = numbered
         return spool.write_shard(folder, f"{prefix}-{number:05}.bin", rows[part], keys[part])
 
-    return parallel_map(write, enumerate(cut_rows(spool, rows, shards)), min(WRITERS, available_cores()))
+    return parallel_map(write, enumerate(cut_rows(spool, rows, shards)), min(SHARD_THREADS, available_cores()))

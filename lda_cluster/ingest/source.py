@@ -19,9 +19,16 @@ import numpy as np
 from xopen import xopen
 
 from lda_cluster.errors import InputError
-from lda_cluster.ingest.batch import BATCH_BYTES
 from lda_cluster.ingest.findings import Findings, Roles
 from lda_cluster.ingest.limits import BLANK_LIMIT, RECORD_LIMIT, RECORD_LINE_LIMIT, TOO_LONG, TOO_MANY_LINES
+from lda_cluster.ingest.tuning import (
+    BATCH_BYTES,
+    BYTES_PER_NUL,
+    HEAD_BYTES,
+    LEAST_ENCODING_CONFIDENCE,
+    NUMPY_COUNT_BYTES,
+    SHORT_LINE_BYTES,
+)
 
 COMPRESSED = (".gz", ".bz2", ".xz", ".zst")
 USUAL_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
@@ -30,19 +37,13 @@ ENCODINGS = (
     *("cp1250", "cp1251", "cp1253", "cp1254", "cp1255", "cp1256", "cp1257", "iso8859-2", "iso8859-5", "iso8859-7"),
     *("koi8-r", "cp932", "euc-jp", "cp949", "gb18030", "big5"),
 )
-# For the others. A line or two of Windows-1252 is sometimes taken for one of them, with a confidence of up to 0.23.
-LEAST_CONFIDENCE = 0.25
 CARRIAGE_RETURN = re.compile(rb"\r\n?")
-HEAD_BYTES = 1 << 16
-NUMPY_BYTES = 4096  # from this size, NumPy counts faster than Python
-SHORT_LINE = 8  # bytes. To spare other files the time, blank lines are counted only among lines this short
-BYTES_PER_NUL = 20  # text has at least this many; databases leave a NUL in a cell now and then
 
 type Span = tuple[int, int | None]  # of a file's bytes; None for its end
 
 
 def count_lines(data: bytes) -> int:
-    if len(data) < NUMPY_BYTES:
+    if len(data) < NUMPY_COUNT_BYTES:
         return data.count(b"\n")
     return int(np.count_nonzero(np.frombuffer(data, np.uint8) == ord("\n")))
 
@@ -72,7 +73,7 @@ class Origin:
         return InputError(f"{place}: {problem}{'' if problem.endswith(('.', '?')) else '.'}")
 
     def failure(self, cause: Exception, line: int | None, problem: str) -> Exception:
-        """For a library's exception: the file has the problem, unless it is the machine that failed."""
+        """The error to raise for a library's exception. It blames the file, unless memory or the disk failed."""
         if isinstance(cause, MemoryError):
             return MemoryError()
         # Damaged data gives no number, or EINVAL where it leads to a seek before the start.
@@ -156,7 +157,7 @@ class Source(Origin):
 
     @property
     def encoding(self) -> str | None:
-        """As far as the start of the file shows it."""
+        """The encoding, as far as the start of the file shows it."""
         return self.given_encoding or (self._guess[0] if self._guess else None)
 
     @cached_property
@@ -184,13 +185,15 @@ class Source(Origin):
     def _accepted(self, encoding: str, confidence: float, chunk: bytes) -> str:
         if not encoding.startswith("utf"):
             self._refuse_utf8(chunk)
-            if confidence < LEAST_CONFIDENCE and chunk.decode(encoding, "replace") == chunk.decode("cp1252", "replace"):
+            if confidence < LEAST_ENCODING_CONFIDENCE and chunk.decode(encoding, "replace") == chunk.decode(
+                "cp1252", "replace"
+            ):
                 encoding = "cp1252"  # as good a reading, and far the commoner
-            if encoding not in USUAL_ENCODINGS and confidence < LEAST_CONFIDENCE:
+            if encoding not in USUAL_ENCODINGS and confidence < LEAST_ENCODING_CONFIDENCE:
                 raise self.error(
                     None, f"this may be in {encoding}. Give --encoding {encoding}, or cp1252 if it is Western"
                 )
-            self.note(f"read as {encoding}. If it is not, give --encoding")
+            self.note(f"this file is read as {encoding}. If that is wrong, give --encoding")
         return encoding
 
     def _refuse_utf8(self, chunk: bytes) -> None:
@@ -199,7 +202,7 @@ class Source(Origin):
         stray = text.count("\ufffd")
         if len(text) - len(text.encode("ascii", "ignore")) - stray >= max(1, stray):
             line = self._line + text.count("\n", 0, max(0, text.find("\ufffd")))
-            raise self.error(line, "this file mixes UTF-8 with another encoding. Mend this line, or give --encoding")
+            raise self.error(line, "this file mixes UTF-8 with another encoding. Correct this line, or give --encoding")
 
     def undecodable(self, first_line: int, error: UnicodeError, encoding: str) -> InputError:
         before = error.object[: error.start].count(b"\n") if isinstance(error, UnicodeDecodeError) else 0
@@ -238,7 +241,7 @@ class Source(Origin):
         filled = block.lines
         if block.data.isspace():
             filled = 0
-        elif len(block.data) < SHORT_LINE * block.lines:
+        elif len(block.data) < SHORT_LINE_BYTES * block.lines:
             filled = len(block.data.translate(None, b" \t").split())
         self._surplus_blanks += block.lines - 2 * filled
         if self._surplus_blanks > BLANK_LIMIT:
@@ -266,7 +269,7 @@ class Source(Origin):
         return "\n".join(lines)
 
     def record_lines(self, record_start: Callable[[], int]) -> Iterator[str]:
-        """For records of many lines. `record_start` gives the first line of the one that is being read."""
+        """The lines of a format with many lines in a record. `record_start` gives the current record's first line."""
 
         def limited() -> Iterator[list[str]]:
             size = 0  # of the blocks that lie wholly in that record

@@ -1,6 +1,5 @@
 """The next version's corpus: the last one's shards, shared by hard links, and new ones after them."""
 
-from dataclasses import asdict
 from itertools import groupby
 from pathlib import Path
 from typing import Any
@@ -8,57 +7,48 @@ from typing import Any
 import numpy as np
 
 from lda_cluster.ingest.encoder import Encoded
-from lda_cluster.ingest.provenance import selection_notes
 from lda_cluster.ingest.pruning import Pruning
-from lda_cluster.ingest.shards import SHARD_COST, WRITERS, write_shards
-from lda_cluster.ingest.similarity import similarity_order
-from lda_cluster.ingest.split import write_manifest
+from lda_cluster.ingest.shards import write_shards
 from lda_cluster.ingest.spool import spool_in
+from lda_cluster.ingest.tuning import SHARD_COST, SHARD_THREADS
+from lda_cluster.ingest.writing import Layout, write_corpus
 from lda_cluster.parallel import available_cores, parallel_map
-from lda_cluster.rerun.changes import Changes, Intake
+from lda_cluster.rerun.changes import Changes, InputReader
 from lda_cluster.rerun.stored import among, bags_at, columns_at
+from lda_cluster.rerun.tuning import SMALL_SHARDS_TO_MERGE
 from lda_cluster.rerun.vocabulary import next_vocabulary
-from lda_cluster.store.corpus import DOCUMENT_COST, Corpus
+from lda_cluster.store.corpus import Corpus
 from lda_cluster.store.files import share_file
 from lda_cluster.store.shard import Shard, ShardInfo, write_shard
+from lda_cluster.store.tuning import DOCUMENT_COST
 
-MOST_SMALL = 8  # shards in a row; merging them sooner would copy the same documents night after night
 
-
-def write_corpus(
-    folder: Path, intake: Intake, changes: Changes, pruning: Pruning, options: dict[str, Any], source: dict[str, Any]
+def write_next_corpus(
+    folder: Path, reader: InputReader, changes: Changes, pruning: Pruning, layout: Layout, notes: dict[str, Any]
 ) -> None:
-    """`source` is the note on the input. This also fills in the arriving documents' keys in `changes.ledger`."""
-    base, spool, rows = intake.base, intake.spool, changes.spool_rows
-    vocabulary, preprocessing = next_vocabulary(intake, changes, pruning)
-    first_key, order = base.manifest.next_key if base else 0, np.arange(len(rows))
-    changes.ledger.lines.keys[changes.arriving] = first_key + changes.starts[:-1]
-    notes = {"pruning": asdict(pruning), "duplicates": options.get("duplicates"), "input": source}
-    records = len(changes.ledger.lines.keys)
-    notes |= selection_notes(intake.selection, records, changes.counts["documents"], changes.dropped)
+    """This also fills in the arriving documents' keys in `changes.ledger`. `layout` counts only for a new corpus."""
+    base, rows, earlier_shards = reader.base, changes.spool_rows, []
+    vocabulary, preprocessing = next_vocabulary(reader, changes, pruning)
     if base is None:
-        if options.get("partition") == "similarity":
-            order = similarity_order(spool, rows, vocabulary.word_rows)
-        shards = write_shards(spool, folder, rows[order], order, options.get("shards"))
-        notes = notes | {"partition": options.get("partition", "balanced"), "founding_keys": len(rows), "updates": 0}
+        notes = notes | {"partition": layout.partition, "founding_keys": len(rows), "updates": 0}
     else:
         notes = base.manifest.notes | notes | {"updates": base.manifest.notes["updates"] + 1}
-        prefix = f"update{notes['updates']:06}"
-        added = write_shards(spool, folder, rows, first_key + order, prefix=prefix)
-        shards = _carry_over(base, folder, changes.erased, prefix) + added
-    write_manifest(folder, shards, vocabulary, preprocessing, notes, next_key=first_key + len(rows))
+        layout = Layout(first_key=base.manifest.next_key, prefix=f"update{notes['updates']:06}")
+        earlier_shards = _carry_over(base, folder, changes.erased, layout.prefix)
+    changes.ledger.lines.keys[changes.arriving] = layout.first_key + changes.starts[:-1]
+    write_corpus(folder, reader.spool, rows, vocabulary, preprocessing, layout, notes, earlier_shards)
 
 
 def _carry_over(base: Corpus, folder: Path, erased: np.ndarray, prefix: str) -> list[ShardInfo]:
-    """The old shards in their order. One that loses a document is written again, so that nothing of that stays."""
+    """Put the old shards in the folder, in order. One that loses a document is rewritten, so that its text is gone."""
     infos = base.manifest.shards
     small = [info.entries + DOCUMENT_COST * info.documents < SHARD_COST / 2 for info in infos]
 
-    def living(index: int) -> np.ndarray:
+    def remaining(index: int) -> np.ndarray:
         return np.flatnonzero(~among(base.shard(index).keys, erased))
 
     def carry(index: int) -> ShardInfo | None:
-        info, rows = infos[index], living(index)
+        info, rows = infos[index], remaining(index)
         if len(rows) == info.documents:
             share_file(base.folder / info.name, folder / info.name)
             return info
@@ -67,11 +57,11 @@ def _carry_over(base: Corpus, folder: Path, erased: np.ndarray, prefix: str) -> 
     shards: list[ShardInfo] = []
     for is_small, group in groupby(range(len(infos)), small.__getitem__):
         indices = list(group)
-        if is_small and len(indices) >= MOST_SMALL:
-            rows = {index: living(index) for index in indices}
+        if is_small and len(indices) >= SMALL_SHARDS_TO_MERGE:
+            rows = {index: remaining(index) for index in indices}
             shards += _compact(base, rows, folder, f"{prefix}-from{indices[0]:05}")
         else:
-            shards += filter(None, parallel_map(carry, indices, min(WRITERS, available_cores())))
+            shards += filter(None, parallel_map(carry, indices, min(SHARD_THREADS, available_cores())))
     return shards
 
 
@@ -89,13 +79,13 @@ def _rewrite(shard: Shard, rows: np.ndarray, folder: Path, name: str) -> ShardIn
     )
 
 
-def _compact(base: Corpus, living: dict[int, np.ndarray], folder: Path, prefix: str) -> list[ShardInfo]:
+def _compact(base: Corpus, remaining: dict[int, np.ndarray], folder: Path, prefix: str) -> list[ShardInfo]:
     keys = []
     with spool_in(folder) as spool:
-        for index, rows in living.items():
+        for index, rows in remaining.items():
             shard = base.shard(index)
             texts = shard.ids().take(rows), shard.excerpts().take(rows), columns_at(shard, rows)
             bags, hashes = bags_at(shard, rows), shard.content_hashes()[rows]
             spool.append(Encoded(*texts, bags, hashes, 0, [], False, [], id_hashes=shard.id_hashes[rows]))
             keys.append(shard.keys[rows])
-        return write_shards(spool, folder, np.arange(spool.length), np.concatenate(keys), prefix=prefix)
+        return write_shards(spool, folder, np.arange(spool.length), np.concatenate(keys), prefix)

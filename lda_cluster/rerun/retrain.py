@@ -1,45 +1,42 @@
-"""Training a version: from nothing for the first, and otherwise a few passes from the published model."""
+"""Training a version. The first is a new run, and each later one takes a few passes from the published model."""
 
 import math
 from dataclasses import asdict, replace
 from pathlib import Path
 
 import numpy as np
-from xxhash import xxh3_64_hexdigest
 
 from lda_cluster.core.model import Model
 from lda_cluster.core.rows import Rows, add_rows
 from lda_cluster.methods.registry import method_of
 from lda_cluster.methods.settings import Settings
-from lda_cluster.paths import exists, listed
+from lda_cluster.paths import exists
 from lda_cluster.rerun.job import Job
-from lda_cluster.rerun.start import retire_strays
+from lda_cluster.rerun.start import renumber_changed_topics
+from lda_cluster.rerun.tuning import (
+    BLENDED_COUNT_UNIT,
+    CHANGED_SHARE_WITHOUT_BLENDING,
+    FEWEST_PASSES,
+    LOOSENING_ALPHA,
+    LOOSENING_ETA,
+    LOOSENING_PASSES,
+    LOOSENING_WARMUP_PASSES,
+    MOST_PASSES,
+    PASS_FACTORS,
+    PASSES_IF_ALL_IS_NEW,
+    PREVIOUS_MODEL_WEIGHT,
+    RETRAINING_TOKENS,
+)
 from lda_cluster.store.corpus import Corpus
 from lda_cluster.store.home import Home, Version
 from lda_cluster.store.run import Run
 from lda_cluster.store.trained import TrainedModel
 from lda_cluster.training.train import train
 
-# Tokens to visit. More passes let the topics wander, but a small corpus needs them to average out its noise.
-TOKEN_BUDGET = 60e6
-FEWEST_PASSES, MOST_PASSES = 4, 24
-PASSES_IF_ALL_IS_NEW = 100
-# The exact samplers mix slowly, and only a third of their passes are averaged.
-PASS_FACTORS = {"gibbs": 3, "polya-urn": 3, "hdp": 2}
-MEMORY = 0.75  # the last model's weight, when little has changed
-FORGETS_AT = 0.3  # the changed share of the documents at which that weight is 0
-STEADIED_UNIT = 2.0**-8  # of a token: fine enough to vanish beside the usual η
-
-# Topics that were fitted to far fewer documents hold on to the accidents of those, however long they are trained.
-OUTGROWN = 1.5  # times the documents
-LOOSE_ETA = 0.1  # enough smoothing for rare words to leave their topic; much more turns topics to other themes
-LOOSE_ALPHA = 0.2  # above what is learned, so that documents do not settle before the topics
-LOOSE_PASSES, LOOSE_WARMUP = 100, 50  # with 60 and 20, a grown model can end over 1% worse than a new one
-
 
 def passes(corpus: Corpus, method: str, changed_share: float) -> int:
     """Every pass visits every document, so that what was deleted is forgotten and a new word counts everywhere."""
-    by_size = min(max(FEWEST_PASSES, TOKEN_BUDGET // corpus.manifest.tokens), MOST_PASSES)
+    by_size = min(max(FEWEST_PASSES, RETRAINING_TOKENS // corpus.manifest.tokens), MOST_PASSES)
     return PASS_FACTORS.get(method, 1) * math.ceil(max(by_size, PASSES_IF_ALL_IS_NEW * min(1, changed_share)))
 
 
@@ -49,7 +46,7 @@ def warm_settings(settings: Settings, corpus: Corpus, changed_share: float) -> S
     return replace(
         settings,
         iterations=int(cap),
-        # A warm-up evens out the topics' sizes, which would set them wandering.
+        # A warm-up evens out the topics' sizes, which would make them drift.
         warmup=0 if settings.warmup == 0 else None,
         alpha=None if learned else settings.alpha,
         # The same draws night after night would add up instead of cancelling.
@@ -57,15 +54,15 @@ def warm_settings(settings: Settings, corpus: Corpus, changed_share: float) -> S
     )
 
 
-def steadied(start: TrainedModel, trained: TrainedModel, changed_share: float) -> TrainedModel:
-    """Each word's tokens, shared among the topics partly as they were before.
+def blended(start: TrainedModel, trained: TrainedModel, changed_share: float) -> TrainedModel:
+    """Share each word's tokens among the topics partly as the starting model did.
 
-    That averages the samples of several nights, and slows the topics' drift. A word's total stays exact.
+    This averages the samples of several nights, and slows the topics' drift. A word's total stays exact.
     """
-    weight, model = MEMORY * (1 - changed_share / FORGETS_AT), trained.model
+    weight, model = PREVIOUS_MODEL_WEIGHT * (1 - changed_share / CHANGED_SHARE_WITHOUT_BLENDING), trained.model
     if weight <= 0:
         return trained
-    old, unit = start.model.rows, min(model.unit, STEADIED_UNIT)
+    old, unit = start.model.rows, min(model.unit, BLENDED_COUNT_UNIT)
     places = np.searchsorted(trained.topic_ids, start.topic_ids).clip(max=model.n_topics - 1)
     lasting = trained.topic_ids[places] == start.topic_ids
     old_words, old_tokens = old.row_indices(), old.counts * start.model.unit * lasting[old.topics]
@@ -89,19 +86,20 @@ def steadied(start: TrainedModel, trained: TrainedModel, changed_share: float) -
 def loosened(home: Home, job: Job, corpus: Corpus, start: TrainedModel) -> TrainedModel:
     """The same topics after a warm-up and heavy smoothing, which let them move as freely as new ones."""
     given, model = job.settings, start.model
-    cap = min(LOOSE_PASSES, given.iterations or LOOSE_PASSES)
+    cap = min(LOOSENING_PASSES, given.iterations or LOOSENING_PASSES)
     settings = Settings(
         seed=given.seed,
         iterations=cap,
         tolerance=0,
-        warmup=cap * LOOSE_WARMUP // LOOSE_PASSES or None,
-        alpha=LOOSE_ALPHA,
-        eta=max(given.fixed_eta, LOOSE_ETA),
+        warmup=cap * LOOSENING_WARMUP_PASSES // LOOSENING_PASSES or None,
+        alpha=LOOSENING_ALPHA,
+        eta=max(given.fixed_eta, LOOSENING_ETA),
         holdout=given.holdout,
         seed_words=given.seed_words,
     )
     smoothed = replace(start, model=replace(model, eta=settings.fixed_eta))
-    loose = _train(home, home.loosening, job, corpus, _starting_from(smoothed, settings, home.loosening)).model()
+    settings = replace(settings, init=str(home.store_start(home.loosening, smoothed)))
+    loose = _train(home, home.loosening, job, corpus, settings).model()
     return replace(start, model=replace(loose.model, alpha=model.alpha, eta=model.eta))
 
 
@@ -118,26 +116,20 @@ def retrain(
     settings = job.settings
     if start is not None:
         first = loosened(home, job, corpus, start) if loosen else start
-        settings = _starting_from(first, warm_settings(settings, corpus, changed_share), home.training)
+        settings = replace(
+            warm_settings(settings, corpus, changed_share), init=str(home.store_start(home.training, first))
+        )
     elif settings.init is not None:  # as `train` records it
         settings = replace(settings, init=str(Path(settings.init).resolve()))
     run = _train(home, home.training, job, corpus, settings)
-    trained = run.model() if start is None else steadied(start, retire_strays(start, run.model()), changed_share)
+    trained = (
+        run.model() if start is None else blended(start, renumber_changed_topics(start, run.model()), changed_share)
+    )
     draft, info = Version(home.draft), run.info()
     draft.write_info(asdict(settings), corpus, info.instruction_set, info.plan)
     draft.write_progress(run.progress())
     trained.write(draft.model_path)
     return trained
-
-
-def _starting_from(start: TrainedModel, settings: Settings, folder: Path) -> Settings:
-    """The start is stored beside the run's folder, under a name that tells it from any other."""
-    path = folder.with_suffix(".bin")
-    start.write(path)
-    named = path.with_stem(f"{folder.name}-{xxh3_64_hexdigest(path.read_bytes())}")
-    for stale in listed(folder.parent, f"{folder.name}-*.bin"):
-        stale.unlink()
-    return replace(settings, init=str(path.replace(named)))
 
 
 def _train(home: Home, folder: Path, job: Job, corpus: Corpus, settings: Settings) -> Run:

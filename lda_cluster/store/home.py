@@ -5,12 +5,15 @@ import shutil
 from pathlib import Path
 from typing import Any
 
+from xxhash import xxh3_64_hexdigest
+
 from lda_cluster.errors import InputError
 from lda_cluster.paths import exists, is_file, is_folder, is_link, listed
 from lda_cluster.store import partial
-from lda_cluster.store.files import read_json, write_json
+from lda_cluster.store.files import atomic_file, read_json, write_json
 from lda_cluster.store.lock import require_locks
 from lda_cluster.store.run import Run
+from lda_cluster.store.trained import TrainedModel
 
 KIND, VERSION = "home", 1
 CHANGES_VERSION = 1
@@ -24,6 +27,7 @@ class Version(Run):
         self.changes_path = self.folder / "changes.json"
         self.summary_path = self.folder / "changes.txt"
         self.report_path = self.folder / "report.html"
+        self.reading_folder = self.folder / "reading"  # the workers' scratch files, while they read the input
 
     @property
     def number(self) -> int:
@@ -31,6 +35,15 @@ class Version(Run):
 
     def changes(self) -> dict[str, Any]:
         return read_json(self.changes_path, "changes", CHANGES_VERSION)
+
+    def summary(self) -> str:
+        """The change report as text."""
+        return self.summary_path.read_text("utf-8").strip()
+
+    def write_changes(self, report: dict[str, Any], summary: str) -> None:
+        write_json(self.changes_path, "changes", CHANGES_VERSION, report)
+        with atomic_file(self.summary_path) as file:
+            file.write(f"{summary}\n".encode())
 
     def table_path(self, format: str) -> Path:
         return self.folder / f"documents.{format}"
@@ -48,13 +61,15 @@ class Home:
         self.log_path = self.folder / "rerun.log"
         self.slurm = self.folder / "slurm"  # the logs of submitted jobs
         self.work = self.folder / "work"
-        self.training = self.work / "training"  # outlives a crash, so that training resumes
+        self.training = self.work / "training"  # kept after a crash, so that training resumes
         self.loosening = self.work / "loosening"  # the same, for the run that precedes it after much growth
         self.draft = self.work / "version"
-        self._bin = self.folder / ".discarded"
+        self.cron_script = self.folder.parent / f"{self.folder.name}.cron.sh"
+        self.scron_log = self.folder.parent / f"{self.folder.name}.scron.log"
+        self._discarded = self.folder / ".discarded"
 
     def check(self) -> None:
-        """Things in a home get deleted, so no other folder is taken for one."""
+        """Refuse a folder that rerun did not make, because rerun deletes files in its home."""
         names = [path.name for path in self.folder.iterdir()] if is_folder(self.folder) else []
         foreign = any(not name.startswith(".") for name in names) and self.info_path.name not in names
         if foreign or is_file(self.folder):
@@ -86,6 +101,18 @@ class Home:
             raise InputError(f"{self.link} is no longer a link to a version. Restore one with --rollback-to NUMBER.")
         return None
 
+    def store_start(self, run_folder: Path, model: TrainedModel) -> Path:
+        """Store a run's starting model beside its folder.
+
+        The file's name holds its checksum, so a run that was killed is resumed only from the very same model.
+        """
+        path = run_folder.with_suffix(".bin")
+        model.write(path)
+        named = path.with_stem(f"{run_folder.name}-{xxh3_64_hexdigest(path.read_bytes())}")
+        for stale in listed(self.work, f"{run_folder.name}-*.bin"):
+            stale.unlink()
+        return path.replace(named)
+
     def publish(self, next_topic_id: int) -> Version:
         """Make the draft the current version."""
         number, least_id = self.counters()
@@ -107,7 +134,7 @@ class Home:
         _sync(self.folder)
         return version
 
-    def set_aside(self) -> None:
+    def keep_refused(self) -> None:
         self.discard(self.refused)
         _move(self.draft, self.refused)
 
@@ -115,9 +142,9 @@ class Home:
         """It is renamed first, so that it is never seen half removed."""
         require_locks(self.folder)
         if exists(folder):
-            self._bin.mkdir(exist_ok=True)
-            folder.rename(self._bin / os.urandom(6).hex())
-        shutil.rmtree(self._bin, ignore_errors=True)  # NFS keeps what is still open, until next time
+            self._discarded.mkdir(exist_ok=True)
+            folder.rename(self._discarded / os.urandom(6).hex())
+        shutil.rmtree(self._discarded, ignore_errors=True)  # NFS keeps what is still open, until next time
 
     def tidy(self, keep: int) -> None:
         """Leave the current version and the newest others, `keep` in all."""
@@ -139,7 +166,7 @@ def _move(source: Path, target: Path) -> None:
 
 
 def _sync(folder: Path) -> None:
-    """After a power cut, the link must not name what never reached the disk."""
+    """Flush the folder, so that after a power cut the link names only what reached the disk."""
     descriptor = os.open(folder, os.O_RDONLY)
     try:
         os.fsync(descriptor)
