@@ -3,9 +3,11 @@
 Each function imports what it needs when it is called: on a small job, imports are most of the time.
 """
 
+# Without this, `inspect.signature`, and so the help in a notebook, fails on types that are imported only for checking.
+from __future__ import annotations
+
 import os
-from collections.abc import Mapping, Sequence
-from dataclasses import fields
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -13,6 +15,8 @@ import numpy as np
 
 from lda_cluster.cluster.placement import Placement
 from lda_cluster.errors import InputError
+from lda_cluster.ingest.options import SPLIT_OPTIONS, ReadOptions, Words
+from lda_cluster.options import grouped
 from lda_cluster.store.run import Run
 from lda_cluster.store.themes import ThemedModel, Themes, completed, themed, ungrouped
 
@@ -24,77 +28,100 @@ if TYPE_CHECKING:
     from lda_cluster.analysis.group_words import GroupWords
     from lda_cluster.analysis.infer import Inference
     from lda_cluster.analysis.stability import Stability
+    from lda_cluster.analysis.sweep import Sweep
     from lda_cluster.analysis.tables import TableAccount
     from lda_cluster.analysis.topics import Topic
     from lda_cluster.analysis.word_list import Word
-    from lda_cluster.ingest.options import ReadOptions
     from lda_cluster.ingest.split import Account
 
 PathLike = str | os.PathLike[str]
-
-
-def _grouped(options: dict[str, Any], *kinds: type) -> list[Any]:
-    """An instance of each dataclass, from the options that name its fields."""
-    names = [{field.name for field in fields(kind)} for kind in kinds]
-    if unknown := set(options).difference(*names):
-        raise InputError(f"There is no option {min(unknown)!r}. They are: {', '.join(sorted(set().union(*names)))}.")
-    plain = {name: value.item() if isinstance(value, np.generic) else value for name, value in options.items()}
-    for name in ("text_column", "slurm_options", "control", "where"):
-        if isinstance(plain.get(name), str):
-            plain[name] = (plain[name],)
-    for name in ("ssh_key", "known_hosts"):
-        if plain.get(name):
-            plain[name] = Path(plain[name]).expanduser()
-    if hosts := plain.get("hosts"):
-        plain["hosts"] = str(hosts) if isinstance(hosts, str | os.PathLike) else ",".join(hosts)
-    return [kind(**{name: plain[name] for name in own & set(plain)}) for kind, own in zip(kinds, names, strict=True)]
 
 
 def _path(given: PathLike | None) -> Path | None:
     return None if given is None else Path(given)
 
 
+def _checked_threads(given: int | None) -> int | None:
+    """Check the number as the commands do."""
+    return Placement(threads=given).threads
+
+
 def split(inputs: Any, out: PathLike, **options: Any) -> Account:
     """Make the corpus `out` from a path, several `Path`s, or documents in memory.
 
-    Those are strings, lists of tokens, dicts, a data frame, or a matrix of counts with `vocab=` its words.
+    Documents in memory are strings, lists of tokens, dicts, a data frame, or a matrix of counts with its `vocab=`.
     """
     from lda_cluster.analysis.counts import refuse_frame_of_counts
     from lda_cluster.cluster.reading import readers_beside
     from lda_cluster.ingest import split as splitting
 
     refuse_frame_of_counts(inputs)
-    (placement,) = _grouped({name: options.pop(name) for name in vars(Placement()) if name in options}, Placement)
+    placement, *groups = grouped(options, Placement, *SPLIT_OPTIONS)
+    checked = {name: value for group in groups for name, value in vars(group).items()}
     readers = readers_beside(placement.on_the_master(), Path(out))
-    return splitting.split(inputs, out, readers=readers, **options)
+    return splitting.split(inputs, out, readers=readers, **checked)
 
 
 def train(corpus: PathLike, out: PathLike, **options: Any) -> TopicModel:
     """Train into the folder `out`, or resume or load the run there if it has the same corpus and settings."""
     from lda_cluster.methods.settings import Settings
     from lda_cluster.training import train as training
+    from lda_cluster.training.options import CheckpointOptions
 
-    settings, placement = _grouped(options, Settings, Placement)
-    return TopicModel(training.train(Path(corpus), Path(out), settings, placement.on_the_master()))
+    settings, placement, checkpoints = grouped(options, Settings, Placement, CheckpointOptions)
+    run = training.train(Path(corpus), Path(out), settings, placement.on_the_master(), checkpoints.checkpoint_seconds)
+    return TopicModel(run)
+
+
+def sweep(corpus: PathLike, out: PathLike, *, topics: int | Iterable[int], seeds: int = 3, **options: Any) -> Sweep:
+    """Train `seeds` runs for each number of `topics` in the folder `out`, and recommend one of the numbers."""
+    from lda_cluster.analysis import sweep as sweeping
+    from lda_cluster.methods.settings import Settings
+
+    settings, placement = grouped(options, Settings, Placement)
+    if settings.init is not None:
+        raise InputError("A sweep starts every run from nothing, so it does not take init.")
+    numbers = list(topics) if isinstance(topics, Iterable) else [topics]
+    result = sweeping.sweep(Path(corpus), Path(out), numbers, seeds, settings, placement.on_the_master())
+    assert result is not None  # Only the command hands a sweep over to a Slurm job.
+    return result
+
+
+def status(run: PathLike) -> dict[str, Any]:
+    """Say how far a run has come, with the keys of `ldacluster status --json`."""
+    from lda_cluster.training.status import run_status
+
+    return run_status(Path(run))
 
 
 def load(run: PathLike, *, themes: bool = False) -> TopicModel:
-    """The model of a finished run. With `themes`, the run's themes take the place of its topics."""
+    """Load the model of a finished run. With `themes`, the run's themes take the place of its topics."""
     return TopicModel(Run(Path(run)), themes=themes)
 
 
 def vocab(corpus: PathLike, out: PathLike | None = None) -> list[Word]:
-    """Every word of the corpus, with its forms and counts, and whether it was kept. `out` is a CSV file of them."""
+    """List every word of the corpus, with its forms and counts, and whether it was kept. `out` gets them as CSV."""
     from lda_cluster.analysis.word_list import list_words
 
     return list(list_words(Path(corpus), _path(out)))
 
 
-def import_model(model: PathLike, out: PathLike, *, corpus: PathLike | None = None, **options: Any) -> TopicModel:
+def import_model(
+    model: PathLike,
+    out: PathLike,
+    *,
+    vocab: Words | None = None,
+    corpus: PathLike | None = None,
+    alpha: float | None = None,
+    stem: str | None = None,
+    encoding: str | None = None,
+) -> TopicModel:
     """Make the run `out` from the file of a MALLET, lda-c or NumPy model."""
     from lda_cluster.analysis.importing import run as importing
 
-    importing.import_model(Path(model), Path(out), corpus=_path(corpus), **options)
+    importing.import_model(
+        Path(model), Path(out), vocab=vocab, corpus=_path(corpus), alpha=alpha, stem=stem, encoding=encoding
+    )
     return load(out)
 
 
@@ -124,29 +151,51 @@ class TopicModel:
         """P(word | topic), as a dense topics × words array."""
         return self.trained.model.probabilities()
 
-    def topics(self, words: int = 10, relevance: float = 1.0) -> list[Topic]:
-        """Each topic with its best words. Relevance below 1 favours the words that are particular to it."""
-        from lda_cluster.analysis.topics import describe
+    def topics(
+        self,
+        words: int = 10,
+        relevance: float = 1.0,
+        *,
+        topic: int | Sequence[int] = (),
+        sort: str | None = None,
+        overview: bool = False,
+    ) -> list[Topic]:
+        """List the topics with their top words. A relevance below 1 favours words that are rare in other topics.
 
-        return describe(self.trained, words, relevance)
+        They come in the order of `topic_ids`, unless `sort` is "id" or "size". `topic` chooses some of them by id,
+        and `overview` chooses five large, five medium and five small ones.
+        """
+        from lda_cluster.analysis import topics
+
+        if sort not in (None, "id", "size"):
+            raise InputError(f"--sort must be id or size, not {sort!r}.")
+        wanted = np.atleast_1d(topic).tolist()
+        topics.require_topics(self.trained, wanted)
+        found = [one for one in topics.describe(self.trained, words, relevance) if not wanted or one.id in wanted]
+        if overview:
+            return [one for group in topics.overview(found).values() for one in group]
+        if sort == "id":
+            return sorted(found, key=lambda one: one.id)
+        return topics.by_size(found) if sort else found
 
     def search(self, word: str) -> dict[int, float]:
-        """The ids of the topics that use the word, each with its share of the word's tokens, largest first."""
+        """Map the id of each topic that uses the word to its share of the word's tokens, largest first."""
         from lda_cluster.analysis.search import search
 
         return search(self.trained, word)
 
     def best_documents(self, count: int = 5, *, threads: int | None = None) -> dict[int, list[BestDocument]]:
-        """By topic id: the corpus's documents with the highest proportion of it."""
+        """Map each topic's id to the corpus's documents that have the highest proportion of that topic."""
         from lda_cluster.analysis.best import best_documents
 
-        return best_documents(self.trained, self.run.corpus(), count, threads)
+        return best_documents(self.trained, self.run.corpus(), count, _checked_threads(threads))
 
     def documents(self, *, out: PathLike | None = None, **options: Any) -> list[dict[str, Any]]:
-        """Those that are about a `topic`, `like` a document or like a `text`, the best first, with their columns."""
+        """Find the documents that are about a `topic`, `like` a document or like a `text`. The best come first."""
         from lda_cluster.analysis.documents import Search, find_documents
 
-        (search,) = _grouped(options, Search)
+        (search,) = grouped(options, Search)
+        _checked_threads(search.threads)
         return find_documents(self.trained, self.run.corpus(), search, _path(out))
 
     def label(self, labels: Mapping[int, str | None] | PathLike) -> None:
@@ -154,7 +203,7 @@ class TopicModel:
         from lda_cluster.analysis.topics import require_topics, valid_label
 
         if isinstance(self.trained, ThemedModel):
-            raise InputError("Themes are named in their own file: ldacluster themes RUN --file themes.yaml")
+            raise InputError("Themes cannot be labelled. To name them, run: ldacluster themes RUN --file themes.yaml")
         if not isinstance(labels, Mapping):
             from lda_cluster.analysis.topic_sheet import read_labels
 
@@ -164,30 +213,30 @@ class TopicModel:
         self.trained = self.run.model()
 
     def write_topics(self, out: PathLike, topics: Sequence[Topic] | None = None) -> None:
-        """Write a CSV file of ids, labels, shares and words: of `topics()`, or of the ones given."""
+        """Write a CSV file with the id, label, share and words of every topic, or of the ones given."""
         from lda_cluster.analysis.topic_sheet import write_sheet
 
         write_sheet(Path(out), self.topics() if topics is None else topics, self.trained, self._first_labels)
 
     def group_words(self, by: str, words: int = 10, *, threads: int | None = None) -> dict[int, list[GroupWords]]:
-        """By topic id: the words that each group of the column uses more than the others do, within that topic."""
+        """Map each topic's id to the words that each group of the column `by` favours within that topic."""
         from lda_cluster.analysis.group_words import group_words
 
-        return group_words(self.trained, self.run.corpus(), by, words, threads)
+        return group_words(self.trained, self.run.corpus(), by, words, _checked_threads(threads))
 
     def correlations(self, out: PathLike | None = None, *, threads: int | None = None) -> np.ndarray:
-        """Topics × topics: how their proportions go together over the documents. `out` is a CSV file of the pairs."""
+        """Correlate the topics' proportions over the documents, as a square array. `out` gets the pairs as CSV."""
         from lda_cluster.analysis.correlations import correlations
 
-        return correlations(self.trained, self.run.corpus(), _path(out), threads)
+        return correlations(self.trained, self.run.corpus(), _path(out), _checked_threads(threads))
 
     def themes(self, groups: int | None = None, named: Mapping[str, Any] | None = None) -> Themes:
-        """The ids of each theme's topics. With an argument, themes are first made and stored in the run."""
+        """Map each theme to the ids of its topics. With an argument, first make themes and store them in the run."""
         from lda_cluster.analysis.themes import by_names, by_similarity
 
         trained = ungrouped(self.trained)
         if groups is not None and named is not None:
-            raise InputError("Give either --groups or --file.")
+            raise InputError("Give either --groups or --file (`named` in Python), and not both.")
         if groups is not None or named is not None:
             self.run.write_themes(by_names(trained, named) if groups is None else by_similarity(trained, groups))
         return completed(self.run.themes(), trained)
@@ -201,17 +250,19 @@ class TopicModel:
         threads: int | None = None,
         **options: Any,
     ) -> list[Effect]:
-        """How shares differ `by` a column's groups or move `over` its dates, as the rows of the table."""
+        """Estimate how the topics' shares differ `by` a column's groups, or change `over` its dates."""
         from lda_cluster.analysis.effects import figure, table
         from lda_cluster.analysis.effects.design import Question
 
-        (question,) = _grouped(options, Question)
+        (question,) = grouped(options, Question)
         if out:
             table.check_effects_path(Path(out))
         if plot:
             figure.check_figure_path(Path(plot))
         topics, scratch = np.atleast_1d(topic).tolist(), Path(out).parent if out else None
-        found = table.find_effects(self.trained, self.run.corpus(), question, topics, threads, scratch)
+        found = table.find_effects(
+            self.trained, self.run.corpus(), question, topics, _checked_threads(threads), scratch
+        )
         rows = found.rows()
         if out:
             table.write_effects(Path(out), rows)
@@ -220,8 +271,8 @@ class TopicModel:
         return rows
 
     def transform(self, documents: Any = None, **options: Any) -> np.ndarray:
-        """Topic proportions, documents × topics, in input order. Without documents, those of the run's corpus."""
-        inference, parts, tokens = self._inference(documents, None, **options), [], 0.0
+        """Return the topic proportions as documents × topics, in input order. The default is the run's corpus."""
+        inference, parts, tokens = self._inference(documents, None, (), options), [], 0.0
         for batch in inference:
             parts.append(batch.proportions)
             tokens += float(batch.tokens.sum())
@@ -238,31 +289,30 @@ class TopicModel:
         labels: bool = False,
         **options: Any,
     ) -> TableAccount:
-        """Stream the same proportions, with ids and the columns to `keep`, to a .csv, .jsonl or .parquet file."""
+        """Write the topic proportions, with ids and the columns to `keep`, to a .csv, .jsonl or .parquet file."""
         from lda_cluster.analysis.tables import Layout, check_table_path, write_table
 
         layout = Layout(self.trained, [keep] if isinstance(keep, str) else keep, top, labels)
         check_table_path(Path(out), documents, layout)
-        return write_table(self._inference(documents, Path(out), keep=layout.keep, **options), Path(out), layout)
+        return write_table(self._inference(documents, Path(out), layout.keep, options), Path(out), layout)
 
     def evaluate(
         self, documents: Any = None, *, words: int = 10, threads: int | None = None, **options: Any
     ) -> Evaluation:
-        """Perplexity, coherence, diversity and a diagnosis of each topic."""
+        """Measure perplexity, coherence and diversity, and flag the topics that seem faulty."""
         from lda_cluster.analysis.evaluate import evaluate
-        from lda_cluster.ingest.options import ReadOptions
 
-        (reading,) = _grouped(options, ReadOptions)
-        return evaluate(self.run, documents, self._reading(documents, reading), words, threads)
+        (reading,) = grouped(options, ReadOptions)
+        return evaluate(self.run, documents, self._reading(documents, reading), words, _checked_threads(threads))
 
     def compare(self, *against: PathLike) -> Stability:
-        """Which topics come back in these runs, as `evaluate --against` says."""
+        """Say which of the topics these other runs have found too, as `evaluate --against` does."""
         from lda_cluster.analysis.stability import compare
 
         return compare(self.run, list(map(Path, against)))
 
     def describe(self, out: PathLike | None = None) -> Description:
-        """The methods `paragraph`, the `citations`, and a `config` that reproduces the run, which `out` gets."""
+        """Give a methods `paragraph`, the `citations`, and a `config` that reproduces the run, which `out` gets."""
         from lda_cluster.analysis.description import describe_run
 
         return describe_run(self.run, _path(out))
@@ -272,7 +322,9 @@ class TopicModel:
         from lda_cluster.analysis.report import ReportOptions, check_report_path, write_report
 
         check_report_path(Path(out))
-        return write_report(self.run, Path(out), _grouped(options, ReportOptions)[0], self.trained)
+        (chosen,) = grouped(options, ReportOptions)
+        _checked_threads(chosen.threads)
+        return write_report(self.run, Path(out), chosen, self.trained)
 
     def export(self, format: str, out: PathLike) -> list[str]:
         """Write a new folder of npy, lda-c, mallet, ldavis or counts files. Returns their names."""
@@ -287,24 +339,17 @@ class TopicModel:
 
         return checked_reading(self.run, self.trained, documents, reading)
 
-    def _inference(
-        self,
-        documents: Any,
-        out: Path | None,
-        inner_iterations: int | None = None,
-        inner_tolerance: float | None = None,
-        keep: Sequence[str] = (),
-        passages: bool = False,
-        **options: Any,
-    ) -> Inference:
+    def _inference(self, documents: Any, out: Path | None, keep: Sequence[str], options: dict[str, Any]) -> Inference:
         from lda_cluster.analysis.fitting import infer_step
         from lda_cluster.analysis.infer import Inference
-        from lda_cluster.ingest.options import ReadOptions
+        from lda_cluster.analysis.inference_options import InferenceOptions
 
-        reading, placement = _grouped(options, ReadOptions, Placement)
+        chosen, reading, placement = grouped(options, InferenceOptions, ReadOptions, Placement)
         placement = placement.on_the_master()
-        step = infer_step(ungrouped(self.trained).model.n_topics, inner_iterations, inner_tolerance)
+        step = infer_step(ungrouped(self.trained).model.n_topics, chosen.inner_iterations, chosen.inner_tolerance)
         inputs = self.run.corpus() if documents is None else documents
         reading = self._reading(documents, reading)
         scratch, name = (out.parent, out.name) if out else (None, "infer")
-        return Inference(self.trained, inputs, reading, placement, step, scratch, name, keep=keep, passages=passages)
+        return Inference(
+            self.trained, inputs, reading, placement, step, scratch, name, keep=keep, passages=chosen.passages
+        )

@@ -26,11 +26,11 @@ except ImportError as error:
 
 
 class LDA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
-    """Stands in for scikit-learn's LatentDirichletAllocation, and shares the names of its parameters.
+    """A replacement for scikit-learn's LatentDirichletAllocation, with the same names for its parameters.
 
     `method` is auto, vem, gibbs, polya-urn or hdp. The HDP starts from `n_components` topics and ends with
-    `n_components_`. `n_jobs=None` uses every core, and has no effect on the result. None elsewhere is the default of
-    `ldacluster train`.
+    `n_components_`. `n_jobs=None` uses every core, and has no effect on the result. For the other parameters, None
+    means the default of `ldacluster train`.
     """
 
     def __init__(
@@ -63,7 +63,6 @@ class LDA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
         if not isinstance(seed, int | np.integer):
             seed = check_random_state(seed).randint(2**31 - 1)
         options = {"alpha": self.doc_topic_prior, "eta": self.topic_word_prior, "iterations": self.max_iter}
-        options = {name: value for name, value in options.items() if value is not None}
         options |= {"topics": self.n_components, "seed": seed, "threads": self._threads()}
         with TemporaryDirectory(ignore_cleanup_errors=True) as folder:
             api.split(counts, Path(folder, "corpus"))
@@ -76,7 +75,7 @@ class LDA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
 
     @property
     def components_(self) -> np.ndarray:
-        """Topics × words: the tokens of each word in each topic, plus the prior. It is made dense on each use."""
+        """The tokens of each word in each topic plus the prior, as topics × words. Each use builds the dense array."""
         return self.model_.rows.to_dense().T * self.model_.unit + self.model_.eta
 
     def transform(self, X: Any) -> np.ndarray:
@@ -90,7 +89,7 @@ class LDA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
         return self._complete(X).log_likelihood
 
     def perplexity(self, X: Any) -> float:
-        """The same, for each token, as a perplexity. Lower is better."""
+        """The perplexity of half of each document, given the other half. Lower is better."""
         if (perplexity := self._complete(X).perplexity) is None:
             raise InputError("These documents hold no word that the model was trained on.")
         return perplexity

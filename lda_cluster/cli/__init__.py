@@ -9,6 +9,7 @@ from pathlib import Path
 
 import click
 
+from lda_cluster.cli.tuning import LINE_WIDTH
 from lda_cluster.errors import LdaClusterError, cause_of
 from lda_cluster.interrupts import ending_on_signals
 from lda_cluster.version import VERSION
@@ -17,7 +18,7 @@ from lda_cluster.version import VERSION
 class Commands(click.Group):
     """Each module in `commands/` is the command of that name. It imports the library only when it runs.
 
-    A name that Python reserves, as `import`, has an underscore after it there.
+    If Python reserves the name, as it does `import`, the module's name ends in an underscore.
     """
 
     def list_commands(self, ctx: click.Context) -> list[str]:
@@ -31,10 +32,13 @@ class Commands(click.Group):
         return getattr(importlib.import_module(f"{__name__}.commands.{name}"), name)
 
 
-@click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
+@click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": LINE_WIDTH})
 @click.version_option(VERSION, prog_name="ldacluster")
 def cli() -> None:
-    """Topic models for large document collections, on a laptop or a cluster.
+    """Find the topics in a collection of documents, on a laptop or on a cluster.
+
+    First split your documents into a corpus, then train a model on it, and then look at its topics.
+    `ldacluster COMMAND --help` explains each command.
 
     \b
     Example:

@@ -1,17 +1,18 @@
 """The config file: one section for each command, whose keys are its options with underscores."""
 
-import difflib
-from collections.abc import Iterable
+from collections.abc import Collection
 from pathlib import Path
 from typing import Any
 
 import click
 
 from lda_cluster.errors import InputError
+from lda_cluster.options import suggestion
 from lda_cluster.paths import is_file
 
 DEFAULT_NAME = "ldacluster.yaml"
-# Keys that may also stand at the top, and the parameters that they fill.
+LONGEST_FILE_NAME = 255  # Filesystems give an error for a longer name, so such a value is taken as words.
+# These keys may stand at the top of the file. Each fills the listed parameters of the listed commands.
 SHARED_KEYS = {
     "inputs": [("split", "inputs")],
     "corpus": [("split", "out"), ("vocab", "corpus"), ("train", "corpus"), ("sweep", "corpus")],
@@ -27,19 +28,16 @@ class WordOrPath(click.ParamType):
         return click.Path().shell_complete(ctx, param, incomplete)
 
 
-def _refuse_unknown(key: Any, known: Iterable[str], where: str) -> None:
-    known = sorted(known)
+def _refuse_unknown(key: Any, known: Collection[str], where: str) -> None:
     if key not in known:
-        close = difflib.get_close_matches(str(key).lower().replace("-", "_"), known, n=1)
-        advice = f"Did you mean {close[0]!r}?" if close else f"The keys are: {', '.join(known)}."
-        raise InputError(f"{where}: unknown key {key!r}. {advice}")
+        raise InputError(f"{where}: unknown key {key!r}. {suggestion(str(key), known)}")
 
 
 def read_yaml(path: Path) -> Any:
     import yaml
 
     class Loader(yaml.BaseLoader):
-        """Keeps every value as text, for click to convert as it does a flag: `no` is a language, and `010` ten."""
+        """It keeps every value as text for click to parse. YAML would read the language `no` as false."""
 
         def construct_mapping(self, node: Any, deep: bool = False) -> dict[Any, Any]:
             mapping = super().construct_mapping(node, deep)
@@ -72,18 +70,26 @@ def _convert(value: Any, parameter: click.Parameter, folder: Path, where: str) -
             raise InputError(f"{where} must be a value or a list of values.")
         if isinstance(parameter.type, click.Path) and text != "-":
             return str(folder / Path(text).expanduser())
-        if isinstance(parameter.type, WordOrPath) and len(text) < 256 and is_file(folder / Path(text).expanduser()):
-            return str(folder / Path(text).expanduser())
+        if isinstance(parameter.type, WordOrPath) and len(text) <= LONGEST_FILE_NAME:
+            path = folder / Path(text).expanduser()
+            return str(path) if is_file(path) else text
         return text
 
     items = [locate(item) for item in (value if isinstance(value, list) else [value])]
     # A list for an option that takes one value is what the command line writes with commas.
     converted = items if parameter.multiple or parameter.nargs == -1 else ",".join(items)
     try:
-        parameter.type_cast_value(click.get_current_context(), converted)
-    except click.BadParameter as error:
-        raise InputError(f"{where}: {error.message}") from error
+        _parsed(parameter, converted)
+    except (click.BadParameter, InputError) as error:
+        raise InputError(f"{where}: {error}") from error
     return converted
+
+
+def _parsed(parameter: click.Parameter, text: Any) -> Any:
+    """Parse and check a value as the command line would."""
+    context = click.get_current_context()
+    value = parameter.type_cast_value(context, text)
+    return parameter.callback(context, parameter, value) if parameter.callback else value
 
 
 def _key(parameter: click.Parameter) -> str:
@@ -131,9 +137,9 @@ def section_defaults(path: Path, name: str) -> dict[str, Any]:
 
 
 def section_values(path: Path, name: str) -> dict[str, Any]:
-    """The same, converted as that command would convert them."""
-    context, parameters = click.get_current_context(), {each.name: each for each in _command(name).params}
-    return {key: parameters[key].type_cast_value(context, value) for key, value in section_defaults(path, name).items()}
+    """The config's values for a command other than the one that is running, parsed as that command would."""
+    parameters = {each.name: each for each in _command(name).params}
+    return {key: _parsed(parameters[key], value) for key, value in section_defaults(path, name).items()}
 
 
 def apply_config(context: click.Context, parameter: click.Parameter, path: Path | None) -> None:

@@ -8,7 +8,7 @@ if TYPE_CHECKING:
 
 
 def printable(text: str) -> str:
-    """On one line, and without the control characters that a terminal would obey."""
+    """Replace line ends, and other control characters that a terminal would obey, with spaces."""
     return text if text.isprintable() else "".join(letter if letter.isprintable() else " " for letter in text)
 
 

@@ -1,10 +1,13 @@
-"""Where a job's steps run. None of it changes the result."""
+"""The options that say where a job runs. None of them changes the result."""
+# ruff: noqa: RUF009
 
 import os
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
 from lda_cluster.errors import InputError
+from lda_cluster.options import Choice, File, Number, Options, Several, Text, WholeNumber, WordsOrFile, option
 from lda_cluster.parallel import available_cores
 
 # Each is a module of `cluster.launchers`.
@@ -14,26 +17,85 @@ MAX_NODES = 10_000
 OWN_JOB_VARIABLE = "LDACLUSTER_OWN_SLURM_JOB"
 
 
+class Hosts(WordsOrFile):
+    """Names and ranges with commas between them, or a file of them. Python also takes a list."""
+
+    def accept(self, value: Any) -> str:
+        return ",".join(Several(Text()).accept(value))
+
+
 @dataclass(frozen=True)
-class Placement:
-    threads: int | None = None  # in each process; by default, its share of the machine's cores
-    nodes: int | None = None
-    launcher: str | None = None
-    hosts: str | None = None  # names and ranges with commas between them, or a file of them
-    worker_timeout: float = 20.0
-    queue_timeout: float = 7 * 86_400.0
-    remote_python: str | None = None
-    worker_setup: str | None = None
-    ssh_port: int | None = None
-    ssh_key: Path | None = None
-    known_hosts: Path | None = None
-    ssh_client: str = "paramiko"
-    slurm_options: tuple[str, ...] = ()
-    dask_scheduler: str | None = None
-    dask_jobqueue: str | None = None
+class Placement(Options):
+    HEADING = "Options for cores and clusters, which do not change the result"
+
+    threads: int | None = option(
+        None, WholeNumber(1, 4096), "T", "Use this many threads in each process. By default, all cores are used."
+    )
+    nodes: int | None = option(None, WholeNumber(1, MAX_NODES), "W", "Spread the work over this many workers.")
+    launcher: str | None = option(
+        None,
+        Choice(LAUNCHERS),
+        "LAUNCHER",
+        "Start the workers with this launcher. The default is dask if a Dask option is given, slurm inside a Slurm "
+        "job, ssh if --hosts is given, and otherwise local.",
+    )
+    hosts: str | None = option(
+        None, Hosts(), "LIST|FILE", "Start the workers over SSH on these hosts, such as 'node[01-90],me@big'."
+    )
+    worker_timeout: float = option(
+        20.0,
+        Number(0.5, 86_400),
+        "SECONDS",
+        "If a worker is silent or late for this long, give its work to the others.",
+    )
+    queue_timeout: float = option(
+        7 * 86_400.0,
+        Number(1),
+        "SECONDS",
+        "Give up if the batch system has started no worker in this time, which is a week by default.",
+    )
+    remote_python: str | None = option(
+        None, Text(), "PATH", "Run the workers with this Python. By default, they use the same path as this command."
+    )
+    worker_setup: str | None = option(
+        None, Text(), "COMMAND", "Run this shell command before each worker starts, such as 'module load python'."
+    )
+    ssh_port: int | None = option(
+        None,
+        WholeNumber(1, 65_535),
+        "PORT",
+        "Connect to this SSH port. By default, ~/.ssh/config decides, or it is 22.",
+    )
+    ssh_key: Path | None = option(
+        None,
+        File(),
+        "FILE",
+        "Log in with this private key. By default, the keys of ~/.ssh/config, the SSH agent and ~/.ssh/id_* are tried.",
+    )
+    known_hosts: Path | None = option(
+        None, File(), "FILE", "Trust the host keys in this file. The default is ~/.ssh/known_hosts."
+    )
+    ssh_client: str = option(
+        "paramiko",
+        Choice(("paramiko", "system")),
+        "paramiko|system",
+        "Use the built-in SSH client or the system's ssh. Jump hosts, Kerberos and certificates need the system's.",
+    )
+    slurm_options: tuple[str, ...] = option(
+        (), Several(Text()), "OPTIONS", "Give these options to a new Slurm job, such as '--partition=short --time=30'."
+    )
+    dask_scheduler: str | None = option(
+        None, Text(), "ADDRESS", "Start the workers through the Dask scheduler that is running at this address."
+    )
+    dask_jobqueue: str | None = option(
+        None,
+        Choice(("pbs", "sge", "lsf", "htcondor", "slurm")),
+        "SYSTEM",
+        "Start Dask on this batch system, with the jobs that Dask's jobqueue.yaml describes.",
+    )
 
     def resolved(self) -> Placement:
-        """With `launcher` and `nodes` decided. Both are None for threads in this process."""
+        """Decide `launcher` and `nodes`. Both stay None if the work is done by threads in this process."""
         launcher, nodes = self.launcher, self.nodes
         allocated = allocated_nodes()
         if launcher is None:
@@ -49,8 +111,6 @@ class Placement:
                 launcher, nodes = "local", min(nodes, available_cores())
             else:
                 return self
-        if launcher not in LAUNCHERS:
-            raise InputError(f"There is no launcher {launcher!r}. Choose from: {', '.join(LAUNCHERS)}.")
         if launcher == "ssh":
             from lda_cluster.cluster.hosts import parse_hosts
 
@@ -66,14 +126,14 @@ class Placement:
         return replace(self, launcher=launcher, nodes=nodes)
 
     def needs_slurm_job(self) -> bool:
-        """Whether it asks Slurm for more than the job that this process is in has, as from a login node."""
+        """Whether a new Slurm job is needed, because this process is in no job or in one with too few workers."""
         resolved = self.resolved()
         if resolved.launcher != "slurm" or os.environ.get(OWN_JOB_VARIABLE):
             return False
         return (resolved.nodes or 0) > allocated_workers()
 
     def on_the_master(self) -> Placement:
-        """Every MPI rank runs the user's whole command. All but the first work for it here, and then exit."""
+        """Return only on the master. Under MPI every rank runs the command, so the others become workers here."""
         if self.launcher == "mpi":
             from lda_cluster.cluster.mpi import world
 
@@ -90,5 +150,5 @@ def allocated_nodes() -> int:
 
 
 def allocated_workers() -> int:
-    """One for each of that job's nodes, or of its tasks if it has more."""
+    """The workers that this Slurm job has room for: one for each node, or for each task if there are more tasks."""
     return allocated_nodes() and max(allocated_nodes(), int(os.environ.get("SLURM_NTASKS", 0)))

@@ -12,7 +12,9 @@ from lda_cluster.ingest.files import InputFile, find_files
 from lda_cluster.ingest.findings import Findings
 from lda_cluster.ingest.provenance import MAY_NAME_A_FILE, checksum_of
 from lda_cluster.methods.settings import Settings
+from lda_cluster.rerun.options import PublishingOptions
 from lda_cluster.store.ledger import Stamp
+from lda_cluster.training.tuning import CHECKPOINT_SECONDS
 
 UNFINISHED_SUFFIXES = (".part", ".partial", ".crdownload", ".download", ".filepart", ".tmp")
 # Changing one of these leaves the stored documents as they are.
@@ -20,21 +22,16 @@ KEEPS_DOCUMENTS = ("min_df", "max_df", "max_words", "duplicates", "shards", "par
 
 
 @dataclass(frozen=True)
-class Job:
+class Job(PublishingOptions):
     inputs: list[Path]
     split: dict[str, Any] = field(default_factory=dict)  # the options of `ingest.split.split`
     settings: Settings = field(default_factory=Settings)
     placement: Placement = field(default_factory=Placement)
-    checkpoint_seconds: float = 15.0
-    allow_deletions: bool = False
-    max_worsening: float = 0.02
-    force: bool = False
-    keep: int = 7
-    tables: tuple[str, ...] = ()  # formats
-    report: dict[str, Any] | None = None  # its options
+    checkpoint_seconds: float = CHECKPOINT_SECONDS
+    report: dict[str, Any] | None = None  # the options of the report, if one is published
 
     def recipe(self) -> dict[str, Any]:
-        """All that decides a version apart from its input, as the ledger gives it back."""
+        """All that decides a version apart from its input. It passes through JSON, to compare with a stored one."""
         words = {name: value for name, value in self.split.items() if name not in KEEPS_DOCUMENTS}
         for name in MAY_NAME_A_FILE:
             if checksum := checksum_of(words.get(name)):
@@ -46,9 +43,11 @@ class Job:
     def check(self, home: Path) -> None:
         for path in self.inputs:
             if str(path) == "-":
-                raise InputError("rerun cannot follow standard input. Give files or folders.")
+                raise InputError("rerun cannot read standard input, because it looks for changes in files or folders.")
             if home.is_relative_to(path.resolve()):
-                raise InputError(f"{home} is inside the input {path}, and would be read. Choose another --out.")
+                raise InputError(
+                    f"{home} is inside the input {path}, and would be read as documents. Choose another --out."
+                )
 
     def survey(self) -> dict[Stamp, InputFile]:
         """The input files, in order. They are stamped before they are read, so a later write is seen next time."""

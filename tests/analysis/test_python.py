@@ -11,7 +11,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.utils.estimator_checks import check_estimator
 
 import lda_cluster
-from lda_cluster.cli.training import METHODS
+from lda_cluster.methods.registry import METHODS
 from tests.analysis.runs import THEMES, themed_records
 from tests.corpora import planted
 

@@ -7,7 +7,9 @@ import sys
 import pytest
 
 from lda_cluster.demo import write_speeches
+from lda_cluster.errors import InputError
 from lda_cluster.ingest.reading import Input
+from tests.analysis.runs import printed
 from tests.corpora import planted, write_corpus
 
 
@@ -44,10 +46,18 @@ def test_config_gives_defaults_relative_to_itself_and_flags_win(tmp_path, ldaclu
         ("- train", "one section for each command"),
     ],
 )
-def test_a_bad_config_is_explained(tmp_path, ldacluster, config, message):
+def test_a_bad_config_is_explained(tmp_path, monkeypatch, config, message):
+    monkeypatch.chdir(tmp_path)
     (tmp_path / "ldacluster.yaml").write_text(config)
-    error = ldacluster("train", status=2).stderr
-    assert "ldacluster.yaml" in error and message in error
+    with pytest.raises(InputError, match=r"ldacluster\.yaml") as refusal:
+        printed("train")
+    assert message in str(refusal.value)
+
+
+def test_bad_input_ends_with_one_message_and_status_2(tmp_path, ldacluster):
+    (tmp_path / "ldacluster.yaml").write_text("train:\n  threads: 0")
+    expected = "Error: ldacluster.yaml, 'threads' in section 'train': --threads must be from 1 to 4,096, not 0.\n"
+    assert ldacluster("train", status=2).stderr == expected
 
 
 def test_help_imports_nothing_heavy():

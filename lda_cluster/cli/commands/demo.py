@@ -8,10 +8,12 @@ from lda_cluster.paths import exists
 
 
 @command
-@click.option("--out", type=PATH, default="ldacluster-demo", metavar="DIR", help="The folder for its corpus and run.")
-@click.option("--speeches", type=PATH, metavar="FILE.csv", help="Only write the speeches to this file, to work on.")
+@click.option("--out", type=PATH, default="ldacluster-demo", metavar="DIR", help="Put the corpus and the run here.")
+@click.option("--speeches", type=PATH, metavar="FILE.csv", help="Write the speeches to this file, and train nothing.")
 def demo(out: Path, speeches: Path | None) -> None:
-    """Find 20 topics in two centuries of State of the Union addresses, with two local workers.
+    """Try ldacluster on the State of the Union addresses.
+
+    It finds 20 topics in two centuries of speeches, with two workers on this machine.
 
     \b
     Examples:
@@ -36,5 +38,5 @@ def demo(out: Path, speeches: Path | None) -> None:
         split(read_speeches(), out / "corpus", chunk=PASSAGE_WORDS)
     run = train(out / "corpus", out / "run", Settings(topics=20), Placement(nodes=2, launcher="local"))
     topics = describe(run.model())
-    advice = f"To explore them in a browser: ldacluster report {quoted(out / 'run')} --out report.html"
+    advice = f"To explore these topics in a browser, run: ldacluster report {quoted(out / 'run')} --out report.html"
     show({"topics": [asdict(topic) for topic in topics]}, f"{topic_table({'': topics})}\n\n{advice}")

@@ -4,27 +4,30 @@ from typing import Any
 
 import click
 
-from lda_cluster.cli.common import PATH, THEMES_OPTION, THREADS_OPTION, command, show
+from lda_cluster.cli.common import PATH, THEMES_OPTION, command, show
+from lda_cluster.cli.declared import THREADS_OPTION
 from lda_cluster.cli.topic_table import printable
+from lda_cluster.cli.tuning import COLUMN_CHARACTERS, LINE_WIDTH, SHOWN_COLUMNS
 
-WIDTH, INDENT = 110, " " * 7
+INDENT = " " * 7
 FIRST_COLUMNS = ("title", "year", "date")
-SHOWN_COLUMNS, SHOWN_CHARACTERS = 6, 60  # in a terminal; a file or --json has them all
 
 
 @command
 @click.argument("run", type=PATH, default="run")
-@click.option("--topic", type=int, metavar="ID", help="Find those with the largest share of this topic.")
-@click.option("--like", metavar="DOCUMENT_ID", help="Find those whose topics are most like this document's.")
-@click.option("--text", help="Find those whose topics are most like this text's.")
-@click.option("--min", type=float, metavar="SHARE", help="Only those that score at least this, such as 0.3.")
-@click.option("--count", type=int, metavar="N", help="So many at most.  [default: 10, or with --min all of them]")
+@click.option("--topic", type=int, metavar="ID", help="Find the documents with the largest share of this topic.")
+@click.option("--like", metavar="DOCUMENT_ID", help="Find the documents whose topics are most like this document's.")
+@click.option("--text", help="Find the documents whose topics are most like those of this text.")
+@click.option("--min", type=float, metavar="SHARE", help="List only documents that score at least this, such as 0.3.")
+@click.option("--count", type=int, metavar="N", help="List at most this many. The default is 10, or all with --min.")
 @click.option("--full", is_flag=True, help="Read each whole text from the input, and quote the passage that fits best.")
 @THEMES_OPTION
-@click.option("--out", type=PATH, metavar="FILE.csv", help="Write them to this file, with all of their columns.")
+@click.option("--out", type=PATH, metavar="FILE.csv", help="Write the documents to this file, with all their columns.")
 @THREADS_OPTION
 def documents(run: Path, themes: bool, out: Path | None, **options: Any) -> None:
-    """Find the documents that are about a topic, like another document, or like a sentence.
+    """Find documents on a topic, or like a given text.
+
+    Give one of --topic, --like and --text. RUN is the folder that train wrote, and is `run` by default.
 
     \b
     Examples:
@@ -35,7 +38,7 @@ def documents(run: Path, themes: bool, out: Path | None, **options: Any) -> None
     from lda_cluster import api
 
     found = api.load(run, themes=themes).documents(out=out, **options)
-    listed = "\n\n".join(map(_entry, found)) or "No document scores so high."
+    listed = "\n\n".join(map(_entry, found)) or "No document scores high enough. Try a lower --min."
     show({"documents": found}, f"Wrote {len(found):,} documents to {out}." if out else listed, summary=bool(out))
 
 
@@ -44,6 +47,6 @@ def _entry(record: dict[str, Any]) -> str:
 
     columns = [(name, cell) for name, cell in record.items() if cell and name not in (*OWN_FIELDS, "text")]
     columns.sort(key=lambda column: column[0].casefold() not in FIRST_COLUMNS)
-    about = "; ".join(f"{name}: {cell[:SHOWN_CHARACTERS]}" for name, cell in columns[:SHOWN_COLUMNS])
-    lines = [line for text in (about, record["excerpt"]) for line in textwrap.wrap(printable(text), WIDTH)]
+    about = "; ".join(f"{name}: {cell[:COLUMN_CHARACTERS]}" for name, cell in columns[:SHOWN_COLUMNS])
+    lines = [line for text in (about, record["excerpt"]) for line in textwrap.wrap(printable(text), LINE_WIDTH)]
     return "\n".join([f"{record['score']:>5.0%}  {printable(record['id'])}", *(INDENT + line for line in lines)])

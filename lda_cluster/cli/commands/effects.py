@@ -3,33 +3,58 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from lda_cluster.cli.common import PATH, THEMES_OPTION, THREADS_OPTION, command, show
+from lda_cluster.cli.common import PATH, THEMES_OPTION, command, show
+from lda_cluster.cli.declared import THREADS_OPTION
 from lda_cluster.cli.table import table
 from lda_cluster.cli.topic_table import printable
+from lda_cluster.cli.tuning import SHOWN_EXAMPLES
 
 if TYPE_CHECKING:
     from lda_cluster.analysis.effects.table import Effect
 
-SHOWN_DIFFERENCES = 10
-
 
 @command
 @click.argument("run", type=PATH, default="run")
-@click.option("--by", metavar="COLUMN", help="Compare the groups of this column.")
-@click.option("--reference", metavar="VALUE", help="The group that the others are compared with.  [default: the first]")
-@click.option("--over", metavar="COLUMN", help="Follow the shares over this date or number.")
-@click.option("--period", metavar="WIDTH", help="Such as 10 (years), month or day.  [default: chosen from the dates]")
-@click.option("--control", multiple=True, metavar="COLUMN", help="Adjust for this column. May be repeated.")
-@click.option("--cluster", metavar="COLUMN", help="Documents with the same value, such as an author, may be alike.")
-@click.option("--weight", type=click.Choice(["documents", "tokens"]), default="documents", help="What counts equally.")
-@click.option("--where", multiple=True, metavar="COLUMN=VALUE", help="Use only these documents. Also !=, <= and >=.")
-@click.option("--topic", type=int, multiple=True, metavar="ID", help="Only this topic. May be repeated.")
+@click.option("--by", metavar="COLUMN", help="Compare the groups of documents that this column defines.")
+@click.option(
+    "--reference",
+    metavar="VALUE",
+    help="Compare the other groups with this one. The default is the first in sorted order.",
+)
+@click.option("--over", metavar="COLUMN", help="Follow the topics' shares over the dates or numbers in this column.")
+@click.option(
+    "--period",
+    metavar="WIDTH",
+    help="With --over, use periods of this width: a number of years, month or day. The default suits the dates.",
+)
+@click.option("--control", multiple=True, metavar="COLUMN", help="Adjust for this column. You can repeat this option.")
+@click.option(
+    "--cluster",
+    metavar="COLUMN",
+    help="Allow in the intervals for documents being alike when they share this column's value, such as an author.",
+)
+@click.option(
+    "--weight",
+    type=click.Choice(["documents", "tokens"]),
+    default="documents",
+    help="Give every document the same weight, or every token, so that long documents count for more.",
+)
+@click.option(
+    "--where",
+    multiple=True,
+    metavar="COLUMN=VALUE",
+    help="Use only documents that meet this condition, which may also use !=, <= or >=. You can repeat this option.",
+)
+@click.option("--topic", type=int, multiple=True, metavar="ID", help="Use only this topic. You can repeat this option.")
 @THEMES_OPTION
-@click.option("--out", type=PATH, required=True, metavar="FILE.csv", help="The table of estimates to write.")
-@click.option("--plot", type=PATH, metavar="FILE", help="Draw them too, as a .pdf, .svg or .png file.")
+@click.option("--out", type=PATH, required=True, metavar="FILE.csv", help="Write the table of estimates to this file.")
+@click.option("--plot", type=PATH, metavar="FILE", help="Also draw the estimates, in a .pdf, .svg or .png file.")
 @THREADS_OPTION
 def effects(run: Path, themes: bool, out: Path, plot: Path | None, **options: Any) -> None:
-    """Estimate how topics' shares differ between groups or move over time, with 95% intervals.
+    """Estimate how topics differ between groups or over time.
+
+    Each estimate is of a topic's share, and has a 95% interval. Give --by, --over, or both.
+    RUN is the folder that train wrote, and is `run` by default.
 
     \b
     Examples:
@@ -51,7 +76,7 @@ def _clearest(rows: list[Effect]) -> str:
         f"{len(clear):,} of {len(differences):,} differences have an interval that excludes zero. "
         "By chance alone, about one in twenty would."
     )
-    largest = sorted(clear, key=lambda row: -abs(row.estimate))[:SHOWN_DIFFERENCES]
+    largest = sorted(clear, key=lambda row: -abs(row.estimate))[:SHOWN_EXAMPLES]
     cells = [
         (
             row.topic,

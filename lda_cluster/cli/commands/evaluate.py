@@ -5,30 +5,36 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from lda_cluster.cli.common import PATH, command, show
-from lda_cluster.cli.reading import reading_options
+from lda_cluster.cli.declared import THREADS_OPTION, options_of
 from lda_cluster.cli.table import table
 from lda_cluster.cli.topic_table import figure, named, printable
+from lda_cluster.cli.tuning import SCORED_TOPIC_WORDS, SHOWN_EXAMPLES
+from lda_cluster.ingest.options import ReadOptions
 
 if TYPE_CHECKING:
     from lda_cluster.analysis.evaluate import Evaluation
     from lda_cluster.analysis.stability import Match, Stability
 
-SHOWN_WORDS = 6
-
 
 @command
 @click.argument("run", type=PATH, default="run")
 @click.argument("inputs", nargs=-1, type=PATH, metavar="[INPUT...|CORPUS]")
-@reading_options
 @click.option(
-    "--against", multiple=True, type=PATH, metavar="RUN...", help="Say instead which topics come back in these runs."
+    "--against",
+    multiple=True,
+    type=PATH,
+    metavar="RUN...",
+    help="Do not score the model, but show which of its topics these other runs have found too.",
 )
-@click.option("--words", type=int, default=10, metavar="N", help="How many of a topic's top words are scored.")
-@click.option("--threads", type=click.IntRange(1, 4096), metavar="T", help="[default: all]")
+@click.option("--words", type=int, default=10, metavar="N", help="Score each topic by this many of its top words.")
+@THREADS_OPTION
+@options_of(ReadOptions)
 def evaluate(run: Path, inputs: tuple[Path, ...], against: tuple[Path, ...], **options: Any) -> None:
-    """Score a model and each of its topics, or compare them with those of other runs.
+    """Score a model and its topics, or compare runs.
 
-    Perplexity is of the input or, with none, of the documents that `train --holdout` kept back.
+    Perplexity measures how well the model predicts the documents in INPUT or CORPUS. If you give none, it uses the
+    documents that `train --holdout` kept out of training, or failing those the training documents.
+    RUN is the folder that train wrote, and is `run` by default.
 
     \b
     Examples:
@@ -60,25 +66,26 @@ def _describe(result: Evaluation) -> str:
             figure(topic.exclusivity, ".2f"),
             topic.similarity and f"{topic.nearest} ({topic.similarity:.2f})",
             ",".join(topic.flags),
-            named(topic.label, topic.words[:SHOWN_WORDS]),
+            named(topic.label, topic.words[:SCORED_TOPIC_WORDS]),
         )
         for topic in result.topics
     ]
     flagged = sum(bool(topic.flags) for topic in result.topics)
     scored = (
-        f"{result.documents:,} {result.scored_on} documents, passing over {result.unknown_tokens:,.0f} unknown tokens"
+        f"Lower is better. It was measured on {result.documents:,} {result.scored_on} documents, without "
+        f"{result.unknown_tokens:,.0f} tokens of words that the model lacks."
     )
-    scored = "no documents were given" if result.scored_on == "none" else scored
+    scored = "No documents were given to measure it on." if result.scored_on == "none" else scored
     lines = [
         table(["Topic", "Share", "NPMI", "Linked", "Exclusivity", "Nearest", "Flags", "Words"], rows),
         "",
-        f"Perplexity  {figure(result.perplexity, ',.1f')}  (lower is better; {scored})",
-        f"NPMI        {figure(result.npmi, '.3f')}  (coherence, from -1 to 1)",
-        f"Diversity   {result.diversity:.2f}  (the share of top words that are distinct)",
-        f"Flagged     {flagged:,} of {len(rows):,} topics",
+        f"Perplexity  {figure(result.perplexity, ',.1f')}  {scored}",
+        f"NPMI        {figure(result.npmi, '.3f')}  This is how well the top words go together, from -1 to 1.",
+        f"Diversity   {result.diversity:.2f}  This is the share of the top words that are distinct.",
+        f"Flagged     {flagged:,} of {len(rows):,} topics have a flag.",
     ]
     if result.absent_words:
-        examples = printable(", ".join(result.absent_words[:10]))
+        examples = printable(", ".join(result.absent_words[:SHOWN_EXAMPLES]))
         lines.append(f"Absent      {len(result.absent_words):,} top words are in no document: {examples}")
     return "\n".join(lines)
 
@@ -100,9 +107,9 @@ def _describe_stability(result: Stability) -> str:
             f"{topic.share:.1%}",
             f"{topic.comes_back}/{len(result.against)}",
             *map(_verdict, topic.matches),
-            named(topic.label, topic.words[:SHOWN_WORDS]),
+            named(topic.label, topic.words[:SCORED_TOPIC_WORDS]),
         )
         for topic in result.topics
     ]
-    heading = ["Topic", "Share", "Back", *(printable(other.run) for other in result.against), "Words"]
+    heading = ["Topic", "Share", "Found", *(printable(other.run) for other in result.against), "Words"]
     return f"{table(heading, rows)}\n\n{result.summary}"

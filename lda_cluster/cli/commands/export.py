@@ -11,11 +11,14 @@ from lda_cluster.cli.common import PATH, command, finish_once_filled, show
     "--format",
     type=click.Choice(["npy", "lda-c", "mallet", "ldavis", "counts"]),
     default="npy",
-    help="Whose files. `counts` is the corpus's document-term matrix, for R or Python.",
+    help="Write the model for NumPy, lda-c, MALLET or LDAvis. With counts, write the corpus as a matrix of "
+    "documents and words, for R or Python.",
 )
-@click.option("--out", type=PATH, required=True, metavar="DIR", help="A new folder for them.")
+@click.option("--out", type=PATH, required=True, metavar="DIR", help="Write the files into this new folder.")
 def export(run: Path, format: str, out: Path) -> None:
-    """Write a model, or its corpus's counts, in the files of another tool.
+    """Write a model or its corpus for use in another tool.
+
+    RUN is the folder that train wrote, and is `run` by default.
 
     \b
     Examples:

@@ -14,18 +14,33 @@ from lda_cluster.cli.config import WordOrPath
     "--vocab",
     type=WordOrPath(),
     metavar="FILE|none",
-    help="The words of an lda-c or NumPy model, one on each line.  [default: vocab.txt beside it]",
+    help="Take the words of an lda-c or NumPy model from this file, which has one on each line. By default, a "
+    "vocabulary file beside the model is used.",
 )
-@click.option("--corpus", type=PATH, metavar="CORPUS", help="The model's documents, for commands that need them.")
-@click.option("--out", type=PATH, required=True, metavar="RUN", help="A new folder for the run.")
-@click.option("--alpha", type=float, metavar="A", help="The prior on each topic.  [default: the model's own]")
-@click.option("--stem", metavar="LANGUAGE", help="The model's words are stems, by this language's stemmer or porter.")
-@click.option("--encoding", metavar="NAME", help="Such as cp1250.  [default: told from each file]")
+@click.option(
+    "--corpus",
+    type=PATH,
+    metavar="CORPUS",
+    help="Link the run to this corpus of the model's documents. Commands such as documents and effects need one.",
+)
+@click.option("--out", type=PATH, required=True, metavar="RUN", help="Write the run into this new folder.")
+@click.option(
+    "--alpha", type=float, metavar="A", help="Set α, the prior on each topic in a document. The default is the model's."
+)
+@click.option(
+    "--stem",
+    metavar="LANGUAGE",
+    help="If the model's words are stems, name the stemmer that made them: a language for Snowball, or porter.",
+)
+@click.option(
+    "--encoding", metavar="NAME", help="Read the files in this encoding, such as cp1250. By default, it is detected."
+)
 def import_(model: Path, out: Path, **options: Any) -> None:
-    """Make a run of a model that MALLET, lda-c, scikit-learn or gensim trained.
+    """Import a model that another tool trained.
 
-    MODEL is MALLET's state, word-topic counts or topic-word weights, lda-c's .beta file, or a .npy file of
-    topics × words.
+    The result is a run, which the other commands can use. MODEL is one of MALLET's files (the state, the word-topic
+    counts or the topic-word weights), or lda-c's .beta file. For scikit-learn or gensim, save the topics × words
+    array as a .npy file.
 
     \b
     Examples:
@@ -38,10 +53,10 @@ def import_(model: Path, out: Path, **options: Any) -> None:
     account = import_model(model, out, **options)
     lines = [f"Imported {account.topics:,} topics and {account.words:,} words from {account.format}."]
     if account.joined_words:
-        lines.append(f"Joined {account.joined_words:,} further words to another form of the same word.")
+        lines.append(f"Another {account.joined_words:,} words were forms of those, and were joined to them.")
     if account.known_share is not None:
         lines.append(f"The model knows {account.known_share:.0%} of the corpus's tokens.")
-    lines.append(f"Next: ldacluster topics {quoted(out)}")
+    lines.append(f"To see the topics, run: ldacluster topics {quoted(out)}")
     show({"out": str(out), **asdict(account)}, "\n".join(lines), summary=True)
 
 

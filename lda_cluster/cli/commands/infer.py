@@ -3,9 +3,11 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from lda_cluster.analysis.inference_options import InferenceOptions
 from lda_cluster.cli.common import PATH, THEMES_OPTION, command, show
+from lda_cluster.cli.declared import options_of
 from lda_cluster.cli.placement import placement_options
-from lda_cluster.cli.reading import reading_options
+from lda_cluster.ingest.options import ReadOptions
 
 if TYPE_CHECKING:
     from lda_cluster.cluster.placement import Placement
@@ -14,25 +16,22 @@ if TYPE_CHECKING:
 @command
 @click.argument("run", type=PATH, default="run")
 @click.argument("inputs", nargs=-1, type=PATH, metavar="[INPUT...|CORPUS]")
-@click.option("--out", type=PATH, required=True, metavar="FILE", help="A .csv, .jsonl or .parquet file.")
-@click.option("--keep", multiple=True, metavar="COLUMN", help="Carry this column into the table. May be repeated.")
-@click.option("--top", type=int, metavar="N", help="Give only each document's N largest topics, with their shares.")
-@click.option("--labels", is_flag=True, help="Call topics by their labels, or by their first words.")
-@click.option("--passages", is_flag=True, help="Give a row for each passage of a corpus that was split with --chunk.")
-@THEMES_OPTION
-@reading_options
-@click.option("--inner-iterations", type=int, metavar="N", help="Sweeps over a document, at most.  [default: 100]")
 @click.option(
-    "--inner-tolerance",
-    type=float,
-    metavar="T",
-    help="Leave a document at this mean change in γ.  [default: 0.001, or 0.1 / K if that is less]",
+    "--out", type=PATH, required=True, metavar="FILE", help="Write the table to this .csv, .jsonl or .parquet file."
 )
+@click.option(
+    "--keep", multiple=True, metavar="COLUMN", help="Copy this column into the table. You can repeat this option."
+)
+@click.option("--top", type=int, metavar="N", help="Write only each document's N largest topics, with their shares.")
+@click.option("--labels", is_flag=True, help="Name each topic by its label or, if it has none, by its first words.")
+@THEMES_OPTION
+@options_of(InferenceOptions, ReadOptions)
 @placement_options
 def infer(run: Path, inputs: tuple[Path, ...], out: Path, themes: bool, placement: Placement, **options: Any) -> None:
-    """Write each document's topic proportions.
+    """Write a table of each document's topic proportions.
 
-    New text gets the model's own preprocessing. With no input, the documents are those of the run's corpus.
+    The documents are those in INPUT or CORPUS or, if you give none, those of the run's own corpus. New text is turned
+    into words in the same way as the model's was. RUN is the folder that train wrote, and is `run` by default.
 
     \b
     Examples:
@@ -48,14 +47,14 @@ def infer(run: Path, inputs: tuple[Path, ...], out: Path, themes: bool, placemen
         from lda_cluster.cluster.submit import submit_to_slurm
 
         layout = Layout(model.trained, options["keep"], options["top"], options["labels"])
-        check_table_path(out, inputs, layout)  # before the job waits in the queue
+        check_table_path(out, inputs, layout)  # A mistake should show before the job waits in the queue.
         if submit_to_slurm(placement, out):
             return
     account = model.infer(inputs or None, out=out, **vars(placement), **options)
     unknown = account.unknown_tokens / (account.tokens + account.unknown_tokens or 1)
     text = (
-        f"Wrote      {out}\n"
-        f"Documents  {account.documents:,}, of which {account.empty:,} without a word that the model knows\n"
-        f"Unknown    {account.unknown_tokens:,.0f} of the tokens ({unknown:.1%})"
+        f"Wrote the topic proportions of {account.documents:,} documents to {out}. "
+        f"Of those, {account.empty:,} have no word that the model knows.\n"
+        f"{account.unknown_tokens:,.0f} tokens ({unknown:.1%}) were ignored, because the model lacks their words."
     )
     show({"out": str(out)} | vars(account), text, summary=True)

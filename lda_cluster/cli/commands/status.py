@@ -6,28 +6,29 @@ import click
 
 from lda_cluster.cli.common import PATH, command, show
 from lda_cluster.cli.table import table
+from lda_cluster.cli.tuning import PLAIN_SECONDS
 
 
 def _duration(seconds: float) -> str:
-    return f"{seconds:.2f} s" if seconds < 100 else str(timedelta(seconds=round(seconds)))
+    return f"{seconds:.2f} s" if seconds < PLAIN_SECONDS else str(timedelta(seconds=round(seconds)))
 
 
 def _summary(status: dict[str, Any]) -> str:
     lines = [
         {
-            "running": f"Running, as {status['master']}.",
-            "stopped": "Stopped. Its train command resumes it.",
+            "running": f"Running. The master is {status['master']}.",
+            "stopped": "Stopped. To resume, repeat the train command that started it.",
             "finished": "Finished.",
         }[status["state"]]
     ]
     if status["imported_from"]:
         lines.append(f"Imported from {status['imported_from']}.")
     if status["iteration"]:
-        done = f"Iteration {status['iteration']:,} ({status['stage']}) after {_duration(status['seconds'])}"
-        lines.append(f"{done}, objective {status['objective']:.7g}.")
+        done = f"It reached iteration {status['iteration']:,} ({status['stage']}) in {_duration(status['seconds'])}"
+        lines.append(f"{done}, with an objective of {status['objective']:.7g}.")
     if status["seconds_left"] is not None:
-        cap = f"the cap of {status['planned_iterations']:,} iterations"
-        lines.append(f"About {_duration(status['seconds_left'])} left to {cap}; it may converge sooner.")
+        cap = f"the limit of {status['planned_iterations']:,} iterations"
+        lines.append(f"It needs about {_duration(status['seconds_left'])} to reach {cap}, and may finish sooner.")
     return "\n".join(lines)
 
 
@@ -50,7 +51,10 @@ def _sections(status: dict[str, Any]) -> list[str]:
 @command
 @click.argument("run", type=PATH, default="run")
 def status(run: Path) -> None:
-    """Show a live or finished run: its iteration, the time left, each worker, and where the time goes.
+    """Show how far a run has come.
+
+    It shows the iteration, the time left, each worker, and where the time goes. It works during and after training,
+    from any machine that sees the folder. RUN is the folder that train wrote, and is `run` by default.
 
     \b
     Example:

@@ -1,33 +1,41 @@
 from dataclasses import asdict
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from lda_cluster.cli.common import PATH, command, show
+from lda_cluster.cli.declared import options_of
 from lda_cluster.cli.placement import placement_options
 from lda_cluster.cli.table import table
 from lda_cluster.cli.topic_table import figure
-from lda_cluster.cli.training import settings_options
+from lda_cluster.cli.training import settings_of
 from lda_cluster.errors import InputError
+from lda_cluster.methods.settings import Settings
 
 if TYPE_CHECKING:
     from lda_cluster.cluster.placement import Placement
-    from lda_cluster.methods.settings import Settings
 
 
 @command
 @click.argument("corpus", type=PATH, default="corpus")
-@click.option("--topics", "counts", required=True, metavar="K,K,...", help="The numbers of topics to try.")
-@click.option("--seeds", type=int, default=3, metavar="N", help="Runs for each, with seeds that count from --seed.")
-@click.option("--out", type=PATH, default="sweep", metavar="DIR", help="The folder for the runs, table and plot.")
-@settings_options(without=("topics", "init"))
+@click.option("--topics", "counts", required=True, metavar="K,K,...", help="Try each of these numbers of topics.")
+@click.option(
+    "--seeds",
+    type=int,
+    default=3,
+    metavar="N",
+    help="Train this many runs for each number, with seeds that count up from --seed.",
+)
+@click.option("--out", type=PATH, default="sweep", metavar="DIR", help="Write the runs, a table and a plot here.")
+@options_of(Settings, without=("topics", "init"))
 @placement_options
-def sweep(corpus: Path, counts: str, seeds: int, out: Path, settings: Settings, placement: Placement) -> None:
-    """Compare numbers of topics, and recommend one.
+def sweep(corpus: Path, counts: str, seeds: int, out: Path, placement: Placement, **options: Any) -> None:
+    """Try several numbers of topics, and recommend one.
 
-    The same command resumes, and one with more numbers or seeds trains only those. Unless --holdout is given, a
-    tenth of the documents, and at most about 5,000, are kept back for scoring.
+    It trains several runs for each number, and scores them all on the same held-out documents. Unless you give
+    --holdout, those are a tenth of the corpus, up to about 5,000. Repeat the command to resume it, or add numbers or
+    seeds to train only the new runs. CORPUS is the folder that split wrote, and is `corpus` by default.
 
     \b
     Example:
@@ -41,7 +49,7 @@ def sweep(corpus: Path, counts: str, seeds: int, out: Path, settings: Settings, 
     except ValueError:
         raise InputError(f"--topics takes whole numbers with commas, such as 20,50,100, not {counts!r}.") from None
     result = sweeping.sweep(
-        corpus, out, topics, seeds, settings, placement, lambda: bool(submit_to_slurm(placement, out))
+        corpus, out, topics, seeds, settings_of(options), placement, lambda: bool(submit_to_slurm(placement, out))
     )
     if result is None:
         return
@@ -62,8 +70,9 @@ def sweep(corpus: Path, counts: str, seeds: int, out: Path, settings: Settings, 
     headings = ["Topics", "Used", "Perplexity", "Linked", "Flagged", "NPMI", "Stability", "Diversity", "Best run"]
     lines = [
         table(headings, rows),
-        "\nLinked is how well top words go together, up to 1. Flagged is the share of topics that `evaluate` flags.",
+        "\nLinked is how well a topic's top words go together, up to 1.",
+        "Flagged is the share of topics in which `evaluate` finds a fault.",
         f"Recommended: {result.recommended} topics. {result.reason}",
-        f"The plot is {out / sweeping.PAGE}.",
+        f"To see the plot, open {out / sweeping.PAGE} in a browser.",
     ]
     show(asdict(result), "\n".join(lines))

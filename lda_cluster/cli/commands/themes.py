@@ -5,16 +5,18 @@ import click
 from lda_cluster.cli.common import PATH, command, show
 from lda_cluster.cli.config import read_yaml
 from lda_cluster.cli.topic_table import named, printable
-
-TOPIC_WORDS = 8
+from lda_cluster.cli.tuning import BRIEF_TOPIC_WORDS
 
 
 @command
 @click.argument("run", type=PATH, default="run")
-@click.option("--groups", type=int, metavar="N", help="Group the topics into so many themes, by their likeness.")
+@click.option("--groups", type=int, metavar="N", help="Make this many themes, by putting similar topics together.")
 @click.option("--file", type=PATH, metavar="FILE.yaml", help="Take each theme's name and topics from this file.")
 def themes(run: Path, groups: int | None, file: Path | None) -> None:
-    """Group many topics into a few themes, which other commands use under --themes. With no option, show them.
+    """Group many topics into a few themes.
+
+    The themes are stored in the run, and other commands use them when you give --themes. With no option, it shows
+    the stored themes. RUN is the folder that train wrote, and is `run` by default.
 
     \b
     Examples:
@@ -25,7 +27,7 @@ def themes(run: Path, groups: int | None, file: Path | None) -> None:
 
     model = api.load(run)
     members = model.themes(groups=groups, named=(read_yaml(file) or {}) if file else None)
-    topics = {topic.id: topic for topic in model.topics(TOPIC_WORDS)}
+    topics = {topic.id: topic for topic in model.topics(BRIEF_TOPIC_WORDS)}
     records, lines = [], [f"Theme  {'Share':>6}  Name, and topics"]
     for number, (name, ids) in enumerate(members.items()):
         share = sum(topics[id_].share for id_ in ids)

@@ -7,32 +7,64 @@ import click
 
 from lda_cluster.cli.common import PATH, THEMES_OPTION, command, show
 from lda_cluster.cli.topic_table import topic_table
+from lda_cluster.cli.tuning import BRIEF_TOPIC_WORDS, EXCERPT_CHARACTERS, TOPIC_WORDS
 from lda_cluster.errors import InputError
-
-EXCERPT_WIDTH = 100
 
 
 @command
 @click.argument("run", type=PATH, default="run")
-@click.option("--words", type=click.IntRange(1), metavar="N", help="Words a topic.  [default: 10; 8 in the overview]")
+@click.option(
+    "--words",
+    type=click.IntRange(1),
+    metavar="N",
+    help=f"Show this many words for each topic. The default is {TOPIC_WORDS}, or {BRIEF_TOPIC_WORDS} with --overview.",
+)
 @click.option(
     "--relevance",
     type=click.FloatRange(0, 1),
     default=1.0,
-    help="1 ranks words by probability. Lower, such as 0.6, favours those that are particular to the topic.",
+    metavar="WEIGHT",
+    help="With 1, rank a topic's words by their probability. A lower value, such as 0.6, favours the words that are "
+    "rare in other topics.",
 )
-@click.option("--sort", type=click.Choice(["id", "size"]), default="id", help="The order of the topics.")
-@click.option("--overview", is_flag=True, help="Show only five large, five medium and five small topics.")
-@click.option("--search", metavar="WORD", help="Show the topics that use this word, the heaviest user first.")
-@click.option("--topic", type=int, multiple=True, metavar="ID", help="Show only this topic. May be repeated.")
-@click.option("--documents", type=click.IntRange(0), default=0, metavar="N", help="Show each topic's N best documents.")
-@click.option("--label", multiple=True, metavar="ID=TEXT", help="Name a topic for good; ID= removes the name.")
 @click.option(
-    "--labels", "labels_file", type=PATH, metavar="FILE", help="Take the labels from a table that --out wrote."
+    "--sort", type=click.Choice(["id", "size"]), default="id", help="List the topics by id, or largest first."
 )
-@click.option("--out", type=PATH, metavar="FILE.csv", help="Write a table of the topics: id, label, share and words.")
-@click.option("--by", metavar="COLUMN", help="Show each group's own words within a topic.")
-@click.option("--correlations", type=PATH, metavar="FILE.csv", help="Write which topics occur in the same documents.")
+@click.option("--overview", is_flag=True, help="Show only five large, five medium and five small topics.")
+@click.option(
+    "--search", metavar="WORD", help="Show the topics that use this word, starting with the one that uses it most."
+)
+@click.option(
+    "--topic", type=int, multiple=True, metavar="ID", help="Show only this topic. You can repeat this option."
+)
+@click.option(
+    "--documents",
+    type=click.IntRange(0),
+    metavar="N",
+    help="Show the N documents with the largest share of each topic.",
+)
+@click.option(
+    "--label",
+    multiple=True,
+    metavar="ID=TEXT",
+    help="Give a topic a label, which is stored in the run. ID= with no text removes it. You can repeat this option.",
+)
+@click.option(
+    "--labels",
+    "labels_file",
+    type=PATH,
+    metavar="FILE",
+    help="Store the labels that you typed into the table of --out.",
+)
+@click.option("--out", type=PATH, metavar="FILE.csv", help="Write a table of each topic's id, label, share and words.")
+@click.option(
+    "--by",
+    metavar="COLUMN",
+    help="Within each topic, show the words that each group of this column uses more than the other groups do.",
+)
+@click.option(
+    "--correlations", type=PATH, metavar="FILE.csv", help="Write a table of which topics occur in the same documents."
+)
 @THEMES_OPTION
 def topics(
     run: Path,
@@ -42,7 +74,7 @@ def topics(
     overview: bool,
     search: str | None,
     topic: tuple[int, ...],
-    documents: int,
+    documents: int | None,
     label: tuple[str, ...],
     labels_file: Path | None,
     out: Path | None,
@@ -51,6 +83,8 @@ def topics(
     themes: bool,
 ) -> None:
     """Show, search and label a model's topics.
+
+    RUN is the folder that train wrote, and is `run` by default.
 
     \b
     Examples:
@@ -71,7 +105,8 @@ def topics(
         model.label(labels_file)
     if labels:
         model.label(labels)
-    by_id = {found.id: found for found in model.topics(words or (8 if overview else 10), relevance)}
+    described = model.topics(words or (BRIEF_TOPIC_WORDS if overview else TOPIC_WORDS), relevance)
+    by_id = {found.id: found for found in described}
     matches = {} if search is None else model.search(search)
     wanted = set(topic or (() if out else labels) or by_id)
     chosen = [by_id[id_] for id_ in (sorted(by_id) if search is None else matches) if id_ in wanted]
@@ -91,8 +126,10 @@ def topics(
     for id_, best in (model.best_documents(documents) if documents else {}).items():
         if id_ in records:
             records[id_]["documents"] = list(map(asdict, best))
-            notes[id_] += [f"{one.proportion:>6.0%}  {one.id}  {one.excerpt[:EXCERPT_WIDTH]}".rstrip() for one in best]
-    for id_, by_group in (model.group_words(by, words or 10) if by else {}).items():
+            notes[id_] += [
+                f"{one.proportion:>6.0%}  {one.id}  {one.excerpt[:EXCERPT_CHARACTERS]}".rstrip() for one in best
+            ]
+    for id_, by_group in (model.group_words(by, words or TOPIC_WORDS) if by else {}).items():
         if id_ in records:
             records[id_]["groups"] = list(map(asdict, by_group))
             notes[id_] += [f"{'':8}{one.group}: {' '.join(one.words)}" for one in by_group if one.words]

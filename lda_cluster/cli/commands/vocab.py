@@ -10,9 +10,11 @@ from lda_cluster.cli.topic_table import printable
 
 @command
 @click.argument("corpus", type=PATH, default="corpus")
-@click.option("--out", type=PATH, metavar="FILE.csv", help="Write every word, with its forms and counts.")
+@click.option("--out", type=PATH, metavar="FILE.csv", help="Write a table of every word, with its forms and counts.")
 def vocab(corpus: Path, out: Path | None) -> None:
     """Show which words a corpus kept and dropped, and why.
+
+    CORPUS is the folder that split wrote, and is `corpus` by default.
 
     \b
     Examples:
@@ -34,6 +36,8 @@ def vocab(corpus: Path, out: Path | None) -> None:
     ]
     lines = [table(["Status", "Words", "Tokens", "Such as"], rows), ""]
     if not words.counts_forms:
-        lines.append("This corpus holds no counts of forms, so its whole stop list is shown. A new split counts them.")
-    lines.append(f"Wrote {out}." if out else f"For every word: ldacluster vocab {quoted(corpus)} --out words.csv")
+        lines.append("The whole stop list is shown, because this corpus has no counts of its stop words.")
+    lines.append(
+        f"Wrote {out}." if out else f"To list every word, run: ldacluster vocab {quoted(corpus)} --out words.csv"
+    )
     show({"groups": list(map(asdict, groups)), "out": out and str(out)}, "\n".join(lines))
