@@ -25,13 +25,15 @@ if TYPE_CHECKING:
 @click.option(
     "--period",
     metavar="WIDTH",
-    help="With --over, use periods of this width: a number of years, month or day. The default suits the dates.",
+    help="With --over, use periods of this width, such as 10 for decades, or month or day. "
+    "The default suits the dates.",
 )
 @click.option("--control", multiple=True, metavar="COLUMN", help="Adjust for this column. You can repeat this option.")
 @click.option(
     "--cluster",
     metavar="COLUMN",
-    help="Allow in the intervals for documents being alike when they share this column's value, such as an author.",
+    help="Documents with the same value in this column, such as an author, may be alike. "
+    "Adjust the intervals for that.",
 )
 @click.option(
     "--weight",

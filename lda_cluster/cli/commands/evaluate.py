@@ -71,11 +71,11 @@ def _describe(result: Evaluation) -> str:
         for topic in result.topics
     ]
     flagged = sum(bool(topic.flags) for topic in result.topics)
-    scored = (
-        f"Lower is better. It was measured on {result.documents:,} {result.scored_on} documents, without "
-        f"{result.unknown_tokens:,.0f} tokens of words that the model lacks."
-    )
-    scored = "No documents were given to measure it on." if result.scored_on == "none" else scored
+    scored = f"Lower is better. It was measured on {result.documents:,} {result.scored_on} documents."
+    if result.scored_on == "none":
+        scored = "It was not measured, as no documents were given."
+    elif result.unknown_tokens:
+        scored += f" The model lacks the words of {result.unknown_tokens:,.0f} tokens, which were ignored."
     lines = [
         table(["Topic", "Share", "NPMI", "Linked", "Exclusivity", "Nearest", "Flags", "Words"], rows),
         "",
