@@ -17,7 +17,6 @@ from lda_cluster.analysis.spreadsheet import check_csv_path, write_csv
 from lda_cluster.analysis.topics import require_topics
 from lda_cluster.analysis.tuning import LISTED_DOCUMENTS, QUOTED_WORDS
 from lda_cluster.cluster.placement import Placement
-from lda_cluster.core.documents import Documents
 from lda_cluster.core.texts import Texts
 from lda_cluster.errors import InputError
 from lda_cluster.ingest.chunks import cut_passages
@@ -60,8 +59,7 @@ def _fit_stored(trained: TrainedModel, corpus: Corpus, id_: str) -> tuple[np.nda
     for index, span in corpus.locate():
         shard = corpus.shard(index)
         if len(rows := np.flatnonzero(corpus.members(shard, span, "all") & (shard.id_hashes == wanted))):
-            bags = shard.offsets[rows], shard.offsets[rows + 1], shard.words, shard.counts
-            found.append(Piece(index, rows, Documents(shard.keys[rows], *bags, word_rows)))
+            found.append(Piece(index, rows, shard.documents(rows, word_rows)))
     if not found:
         example = next(iter(Inference(trained, corpus))).ids[0]
         raise InputError(f"The corpus has no document {id_!r}. Its ids are such as {example!r}.")

@@ -21,7 +21,6 @@ from lda_cluster.analysis.tuning import (
 )
 from lda_cluster.core.documents import Documents
 from lda_cluster.core.model import Model
-from lda_cluster.errors import InputError
 from lda_cluster.kernels import choose_instruction_set
 from lda_cluster.methods.step import Step
 from lda_cluster.methods.variational.estep import Infer
@@ -48,8 +47,6 @@ def chunks(length: int, n_topics: int) -> list[slice]:
 def infer_step(n_topics: int, inner_iterations: int | None = None, inner_tolerance: float | None = None) -> Step:
     tolerance = min(INFER_TOLERANCE, INFER_TOTAL_TOLERANCE / n_topics) if inner_tolerance is None else inner_tolerance
     sweeps = MOST_INFER_ITERATIONS if inner_iterations is None else inner_iterations
-    if not (1 <= sweeps <= 10**9 and tolerance >= 0):
-        raise InputError("--inner-iterations must be from 1 to 1,000,000,000, and --inner-tolerance at least 0.")
     return Step("infer", options={"max_sweeps": sweeps, "tolerance": tolerance}, part="all")
 
 

@@ -17,7 +17,7 @@ from lda_cluster.methods.step import Step
 from lda_cluster.methods.variational.estep import EStep
 from lda_cluster.methods.workspace import ModelRows, Workspace
 from lda_cluster.store.corpus import Corpus
-from lda_cluster.store.themes import ThemedModel, ungrouped
+from lda_cluster.store.themes import ThemedModel, rows_by_theme, ungrouped
 from lda_cluster.store.trained import TrainedModel
 
 UNIT = 2.0**-4  # of a token
@@ -50,10 +50,7 @@ def _counts_by_group(trained: TrainedModel, corpus: Corpus, by: str, threads: in
             if stop > start:
                 estep.run(piece.documents.select(documents[start:stop] - first), {"words": tally}, None)
         rows = Rows(*sparse.drain([tally], 0, tally.blocks), model.n_topics)
-        if not isinstance(trained, ThemedModel):
-            return rows
-        shape = model.n_words, trained.model.n_topics
-        return Rows.from_entries(rows.row_indices(), trained.places[rows.topics], rows.counts, shape)
+        return rows_by_theme(rows, trained.places) if isinstance(trained, ThemedModel) else rows
 
     return dict(zip(facet.labels, ordered_map(count, facet.labels, threads), strict=True))
 

@@ -15,10 +15,11 @@ from lda_cluster.errors import InputError
 from lda_cluster.methods.hashing import scramble, stream
 from lda_cluster.paths import is_file
 from lda_cluster.progress import log
-from lda_cluster.store.corpus import MANIFEST, Corpus, Part, Span
+from lda_cluster.store.corpus import MANIFEST, VOCABULARY_FILE, Corpus, Part, Span
 from lda_cluster.store.passages import is_chunked
 from lda_cluster.store.run import Run
 from lda_cluster.store.trained import TrainedModel
+from lda_cluster.store.vocabulary import rows_of_terms
 
 
 def paths_in(inputs: Any) -> list[Path]:
@@ -37,12 +38,6 @@ def as_corpus(inputs: Any) -> Corpus | None:
     if corpora and len(paths) > 1:
         raise InputError(f"{corpora[0]} is a corpus, and must be the only input.")
     return Corpus(corpora[0]) if corpora else None
-
-
-def rows_of_terms(known: Texts, terms: Texts) -> np.ndarray:
-    """Each term's index among the known ones, or -1."""
-    rows = {term: row for row, term in enumerate(known.tolist())}
-    return np.array([rows.get(term, -1) for term in terms.tolist()], np.int32)
 
 
 def rows_of_words(trained: TrainedModel, words: list[str]) -> np.ndarray:
@@ -136,8 +131,7 @@ def pieces(
             names = shard.id_hashes if whole and is_chunked(corpus) else shard.keys
             chosen &= scramble(names[in_span], stream("sample")) % np.uint64(corpus.manifest.documents) < at_most
         rows = in_span.start + np.flatnonzero(chosen)
-        starts, stops = shard.offsets[rows], shard.offsets[rows + 1]
-        documents = Documents(shard.keys[rows], starts, stops, shard.words, shard.counts, word_rows)
+        documents = shard.documents(rows, word_rows)
         for chunk in chunks(len(rows), n_topics):
             yield Piece(index, rows[chunk], documents.select(chunk))
 
@@ -150,8 +144,8 @@ def write_view(corpus: Corpus, kept: np.ndarray, folder: Path) -> Corpus:
         manifest,
         shards=[replace(info, name=str(corpus.folder / info.name)) for info in manifest.shards],
         deletions=manifest.deletions and str(corpus.folder / manifest.deletions),
-        vocabulary="vocabulary.bin",
-        vocabulary_checksum=replace(corpus.vocabulary, kept=kept).write(folder / "vocabulary.bin"),
+        vocabulary=VOCABULARY_FILE,
+        vocabulary_checksum=replace(corpus.vocabulary, kept=kept).write(folder / VOCABULARY_FILE),
         words=int(kept.sum()),
     ).write(folder)
     return Corpus(folder)

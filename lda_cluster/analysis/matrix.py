@@ -11,11 +11,11 @@ from lda_cluster.analysis.columns import beside, column_names
 from lda_cluster.analysis.inferred import joined
 from lda_cluster.analysis.spreadsheet import FORMULA_STARTS, inert
 from lda_cluster.analysis.tuning import BATCH_ENTRIES, DOCUMENT_ENTRIES
-from lda_cluster.core.documents import Documents
 from lda_cluster.core.texts import Texts, gather_spans
 from lda_cluster.progress import progress
-from lda_cluster.store.corpus import OPEN_SHARDS, Corpus
+from lda_cluster.store.corpus import Corpus
 from lda_cluster.store.passages import document_id, is_chunked
+from lda_cluster.store.tuning import OPEN_SHARDS
 
 # The number of entries is known last, so the header has a fixed length and is written again.
 HEADER_BYTES = 160
@@ -50,8 +50,7 @@ def _entries(corpus: Corpus, batch: Batch, order: np.ndarray) -> tuple[np.ndarra
     parts = []
     for index, rows in batch:
         shard = corpus.shard(index)
-        bags = shard.offsets[rows], shard.offsets[rows + 1], shard.words, shard.counts
-        offsets, words, counts = Documents(shard.keys[rows], *bags, corpus.vocabulary.word_rows).entries()
+        offsets, words, counts = shard.documents(rows, corpus.vocabulary.word_rows).entries()
         parts.append((np.diff(offsets), words, counts))
     lengths, words, counts = map(np.concatenate, zip(*parts, strict=True))
     stops = np.cumsum(lengths)[order]

@@ -9,8 +9,6 @@ from numpy.typing import ArrayLike
 from lda_cluster.core.tuning import ENTRIES_PER_THREAD
 from lda_cluster.kernels import packing, sparse
 
-MAX_TOPICS = 65_000  # a topic's index is 16 bits
-
 
 @dataclass(frozen=True, eq=False)
 class Rows:

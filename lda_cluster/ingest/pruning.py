@@ -1,12 +1,12 @@
 """Which words get a row in the model."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
 
 import numpy as np
 
 from lda_cluster.errors import InputError
 from lda_cluster.ingest.batch import Bags
+from lda_cluster.ingest.options import PruningOptions
 from lda_cluster.ingest.tuning import DEFAULT_MAX_WORDS, DEFAULT_MIN_DF
 from lda_cluster.kernels.tokens import add_frequencies
 
@@ -19,13 +19,8 @@ def word_frequencies(parts: Iterable[Bags], n_words: int) -> tuple[np.ndarray, n
     return documents, tokens
 
 
-@dataclass(frozen=True)
-class Pruning:
+class Pruning(PruningOptions):
     """A limit that is None gets its default. Counts are then not pruned, and text is pruned by its size."""
-
-    min_df: int | None = None
-    max_df: float | None = None  # a share up to 1, and above that a number of documents
-    max_words: int | None = None
 
     def limits(self, documents: int, *, counts: bool) -> tuple[int, float, int | None]:
         """The fewest and the most documents that a word may be in, and the most words."""

@@ -1,19 +1,15 @@
 """Which records become documents."""
 
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping
 from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
 from lda_cluster.core.texts import Texts
-from lda_cluster.errors import InputError
 from lda_cluster.ingest.column_names import meaning_of
 from lda_cluster.ingest.conditions import Condition
-
-SAME_PAPER_RULES = ("keep", "drop")
-LONGEST_PASSAGE = 10**9  # words; a regular expression cannot count much further
+from lda_cluster.ingest.options import SelectionOptions
 
 type Columns = Mapping[str, Texts | list[str]]
 
@@ -41,20 +37,9 @@ class Dropped(NamedTuple):
     same_paper: int
 
 
-@dataclass(frozen=True)
-class Selection:
-    where: Sequence[str] = ()
-    min_tokens: int | None = None
-    same_paper: str = "keep"
-    chunk: int | None = None  # the words of a passage
-
+class Selection(SelectionOptions):
     def __post_init__(self) -> None:
-        if self.same_paper not in SAME_PAPER_RULES:
-            raise InputError(f"--same-paper must be keep or drop, not {self.same_paper!r}.")
-        if self.chunk is not None and not (isinstance(self.chunk, int) and 1 <= self.chunk <= LONGEST_PASSAGE):
-            raise InputError(f"--chunk must be a whole number of words, such as 200, not {self.chunk!r}.")
-        if not isinstance(self.min_tokens or 0, int) or (self.min_tokens or 0) < 0:
-            raise InputError(f"--min-tokens must be a whole number, such as 20, not {self.min_tokens!r}.")
+        super().__post_init__()
         _ = self.conditions  # a bad one is refused before anything is read
 
     @cached_property

@@ -1,7 +1,7 @@
 """The `split` command: read the input, choose the documents, prune the words and write a corpus."""
 
 import os
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from itertools import batched
 from pathlib import Path
 from typing import Any
@@ -12,9 +12,9 @@ from lda_cluster.core.texts import Texts
 from lda_cluster.errors import InputError
 from lda_cluster.ingest import languages
 from lda_cluster.ingest.choosing import check_selection, choose
-from lda_cluster.ingest.duplicates import RULES, Records, find_survivors
+from lda_cluster.ingest.duplicates import Records, find_survivors
 from lda_cluster.ingest.encoder import Encoder
-from lda_cluster.ingest.options import ReadOptions, TextOptions
+from lda_cluster.ingest.options import ReadOptions, StorageOptions, TextOptions
 from lda_cluster.ingest.overwriting import corpus_folder, own_files, require_usable
 from lda_cluster.ingest.papers import can_tell_papers, paper_hashes
 from lda_cluster.ingest.provenance import corpus_notes
@@ -26,6 +26,7 @@ from lda_cluster.ingest.spool import Spool, spool_in
 from lda_cluster.ingest.spreading import Readers
 from lda_cluster.ingest.tuning import COMMONEST_WORDS_CHECKED, COMMONEST_WORDS_SHOWN
 from lda_cluster.ingest.writing import Layout, write_corpus
+from lda_cluster.options import grouped, take
 from lda_cluster.progress import log
 from lda_cluster.store.corpus import MANIFEST
 from lda_cluster.store.vocabulary import Vocabulary
@@ -53,36 +54,15 @@ class Account:
 
 
 def group_options(options: dict[str, Any]) -> tuple[ReadOptions, TextOptions, Selection, Pruning]:
-    options = dict(options)
-    for name in ("text_column", "where", "drop_pattern"):
-        if isinstance(options.get(name), str):
-            options[name] = [options[name]]
-
-    def group(kind: Any) -> Any:
-        return kind(**{field.name: options.pop(field.name) for field in fields(kind) if field.name in options})
-
-    groups = group(ReadOptions), group(TextOptions), group(Selection), group(Pruning)
-    if options:
-        raise InputError(f"split has no option {next(iter(options))!r}.")
-    return groups
+    reading, text, selection, pruning = grouped(options, ReadOptions, TextOptions, Selection, Pruning)
+    return reading, text, selection, pruning
 
 
-def split(
-    inputs: Inputs,
-    out: str | os.PathLike[str],
-    *,
-    shards: int | None = None,
-    partition: str = "balanced",
-    duplicates: str | None = None,
-    overwrite: bool = False,
-    readers: Readers | None = None,
-    **options: Any,
-) -> Account:
-    """Write the corpus `out`, whole or not at all. `options` are the fields of those that `group_options` gives."""
+def split(inputs: Inputs, out: str | os.PathLike[str], *, readers: Readers | None = None, **options: Any) -> Account:
+    """Write the corpus `out`, whole or not at all. `options` are the fields of the classes in `SPLIT_OPTIONS`."""
+    storage = take(StorageOptions, options)
     reading, text, selection, pruning = group_options(options)
-    layout = Layout(shards, partition)
-    if duplicates not in (None, *RULES):
-        raise InputError(f"--duplicates must be last, first or keep, not {duplicates!r}.")
+    layout, duplicates, overwrite = Layout(storage.shards, storage.partition), storage.duplicates, storage.overwrite
     out = Path(out)
     require_usable(out, overwrite=overwrite)
     replaced = [out / MANIFEST, *own_files(out)] if overwrite else []

@@ -69,15 +69,17 @@ def read_queries(queries: list[str], model: TrainedModel) -> Iterator[UnseenBatc
         known = {*model.terms.tolist(), *model.spellings.tolist()}
         names = (word for word in model.spellings.tolist() if not word.islower())
         pairs = {word.lower(): word.split("_") for word in names if word.count("_") == 1}
-        queries = [_with_known_capitals(query, known, pairs) for query in queries]
+        function_words = set(model.preprocessing["context"]["function_words"])
+        queries = [_with_known_capitals(query, known, pairs, function_words) for query in queries]
     return read_unseen(queries, model.preprocessing, model.terms)
 
 
-def _with_known_capitals(query: str, known: set[str], pairs: dict[str, list[str]]) -> str:
+def _with_known_capitals(query: str, known: set[str], pairs: dict[str, list[str]], function_words: set[str]) -> str:
     """A name or acronym is found in lower case too, unless the model has the common word."""
     words = query.replace("_", " ").split()
     for index, word in enumerate(words):
-        if word.islower() and known.isdisjoint([word, word.removesuffix("s")]):
+        is_grammar = len(words) > 1 and word in function_words  # the `in` of `in vitro` is not the acronym IN
+        if word.islower() and not is_grammar and known.isdisjoint([word, word.removesuffix("s")]):
             words[index] = next(filter(known.__contains__, (word.capitalize(), word.upper())), word)
     starts_known = not known.isdisjoint(words[:1])
     for index in range(len(words) - 1):

@@ -30,14 +30,17 @@ def completed(themes: Themes, trained: TrainedModel) -> Themes:
     return {name: ids for name, ids in present.items() if ids}
 
 
+def rows_by_theme(rows: Rows, places: np.ndarray) -> Rows:
+    """From counts by topic. `places` has the theme of each topic, and no theme is empty."""
+    return Rows.from_entries(rows.row_indices(), places[rows.topics], rows.counts, (len(rows), int(places.max()) + 1))
+
+
 def themed(trained: TrainedModel, themes: Themes) -> ThemedModel:
     """A theme's id is its place among the themes, and its label is its name."""
     model, themes = trained.model, completed(themes, trained)
     place_of = {id_: place for place, ids in enumerate(themes.values()) for id_ in ids}
     places = np.array([place_of[id_] for id_ in trained.topic_ids.tolist()])
-    shape, old = (len(model.rows), len(themes)), model.rows
-    rows = Rows.from_entries(old.row_indices(), places[old.topics], old.counts, shape)
-    grouped = Model.of(rows, model.unit, np.bincount(places, model.alpha), model.eta)
+    grouped = Model.of(rows_by_theme(model.rows, places), model.unit, np.bincount(places, model.alpha), model.eta)
     named = replace(trained, model=grouped, topic_ids=np.arange(len(themes)), labels=dict(enumerate(themes)))
     return ThemedModel(**vars(named), ungrouped=trained, places=places)
 

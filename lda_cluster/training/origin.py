@@ -20,6 +20,7 @@ from lda_cluster.store.corpus import Corpus
 from lda_cluster.store.ldac import is_ldac_model, read_ldac_model
 from lda_cluster.store.run import Run
 from lda_cluster.store.trained import TrainedModel
+from lda_cluster.store.vocabulary import rows_of_terms
 from lda_cluster.training import tuning
 
 
@@ -78,8 +79,7 @@ def load_for(corpus: Corpus, path: Path, settings: Settings) -> TrainedModel:
 
 def in_words_of(corpus: Corpus, old: TrainedModel, settings: Settings, name: str = "The last model") -> TrainedModel:
     new = _named(old.model, corpus, settings)
-    old_rows = {term: row for row, term in enumerate(old.terms.tolist())}
-    rows = old.model.rows.take(np.array([old_rows.get(term, -1) for term in new.terms.tolist()]))
+    rows = old.model.rows.take(rows_of_terms(old.terms, new.terms))
     if not len(rows.counts):
         raise InputError(f"{name} and {corpus.folder} have no words in common.")
     model = Model.of(rows, old.model.unit, old.model.alpha, old.model.eta)

@@ -23,6 +23,7 @@ def trained(tmp_path_factory):
         ("aids", ["aid"]),
         ("china", ["China"]),
         ("Down syndrome", ["Down", "syndrome"]),
+        ("down with hepatitis B", ["hepatitis_b"]),
         ("Hepatitis B", ["hepatitis_b"]),
         ("T-cell", ["t_cells"]),
     ],

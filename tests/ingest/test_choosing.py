@@ -59,7 +59,7 @@ def test_counts_are_filtered_by_their_tokens(corpus_of):
         ({"min_tokens": 9}, "No document is left of 4 records. Dropped: 4 (shorter than --min-tokens 9)"),
         ({"same_paper": "drop"}, "needs DOIs, or titles and years"),
         ({"same_paper": "first"}, "keep or drop"),
-        ({"chunk": 0}, "whole number of words"),
+        ({"chunk": 0}, "--chunk must be from 1"),
     ],
 )
 def test_a_bad_choice_is_explained(refusal, options, message):

@@ -6,7 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from lda_cluster.core.rows import MAX_TOPICS, Rows
+from lda_cluster.core.limits import MAX_TOPICS
+from lda_cluster.core.rows import Rows
 from lda_cluster.errors import InputError
 
 # Weights become integers whose sum has this many bits: all that a float64 holds.

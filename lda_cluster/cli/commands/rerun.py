@@ -123,11 +123,9 @@ def _entry(config: Path, home: Home, job: Job, *, slurm: bool) -> str:
     for name, words in repeated_nightly.items():
         if context.get_parameter_source(name) == click.core.ParameterSource.COMMANDLINE:
             arguments += words
-    script = home.folder.with_name(f"{home.folder.name}.cron.sh")
     if slurm:
-        log = home.folder.with_name(f"{home.folder.name}.scron.log")
-        return schedule.scrontab(arguments, job.placement, log, script)
-    return schedule.crontab(arguments, job.placement, script)
+        return schedule.scrontab(arguments, job.placement, home.scron_log, home.cron_script)
+    return schedule.crontab(arguments, job.placement, home.cron_script)
 
 
 def _submitted(home: Home, job: Job) -> bool:

@@ -23,8 +23,9 @@ import numpy as np
 
 from lda_cluster.core.blocks import Block
 from lda_cluster.core.chain import Chain
+from lda_cluster.core.limits import MAX_TOPICS
 from lda_cluster.core.model import Model
-from lda_cluster.core.rows import MAX_TOPICS, add_rows
+from lda_cluster.core.rows import add_rows
 from lda_cluster.methods import tuning
 from lda_cluster.methods.hashing import stream
 from lda_cluster.methods.regrouping.merging import can_compare, commonest, report_rows, ward_costs, ward_places
