@@ -57,9 +57,11 @@ lint: setup node_modules/installed
 	$(BIN)/mypy
 	npm run --silent lint
 
-bench: setup peers
-	$(BIN)/pip install --quiet tomotopy
-	$(BIN)/python -m scripts.bench.quality $(CASES)
+bench: setup
+	@# A peer that cannot be installed is left out, and the benchmark says so.
+	-@$(MAKE) --silent peers
+	-@$(BIN)/pip install --quiet tomotopy
+	@$(BIN)/python -m scripts.bench $(BENCH)
 
 clean:
 	rm -rf $(VENV) $(PEERS) node_modules build *.egg-info lda_cluster/kernels/*.so

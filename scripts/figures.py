@@ -1,8 +1,9 @@
 """Redraw Figures 3 to 6 of Nallapati, Cohen and Lafferty (2007), with the settings of configs/nallapati-2007.yaml.
 
-    python -m scripts.figures CORPUS --work DIR --out docs/images/scaling.png
+    python -m scripts.figures CORPUS --work DIR --out scaling.png
 
-Every run of a size starts from one model, saved after one iteration. Bars are two standard deviations.
+All runs on a corpus start from the same model, which is saved after one iteration. Solid lines are measured, and dashed
+lines are projected as `scripts/timeline.py` describes, for a disk of 10 GB/s. Error bars are two standard deviations.
 """
 
 import shutil
@@ -37,7 +38,7 @@ PARTS = {
 
 
 def on_threads(corpus: Path, out: Path, settings: Settings, threads: int) -> list[dict[str, Any]]:
-    """Without the first iteration, which also opens the documents."""
+    """The records of a run's iterations. The first is left out, because it also opens the documents."""
     shutil.rmtree(out, ignore_errors=True)
     return train(corpus, out, settings, Placement(threads), float("inf")).progress()["iterations"][1:]
 

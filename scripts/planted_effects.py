@@ -15,7 +15,7 @@ import numpy as np
 import lda_cluster
 
 TOPICS, WORDS, ETA, ALPHA = 10, 1000, 0.05, 0.2
-AUTHOR_CONCENTRATION = 30  # of an author's mean shares around those of the group
+AUTHOR_CONCENTRATION = 30  # The higher it is, the nearer an author's mean shares are to those of the group.
 
 
 class Study(NamedTuple):

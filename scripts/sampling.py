@@ -13,7 +13,7 @@ from lda_cluster.training.train import train
 from tests.corpora import write_shards
 
 DOCUMENTS_PER_SHARD = 12_500
-# The large case: long enough for abstracts, and with about as many topics in a document as real ones have.
+# With these, the documents of `large_corpus` are as long as abstracts, and have about as many topics each.
 LARGE_TOPICS, LARGE_LENGTHS, LARGE_CONCENTRATION = 1000, (40, 201), 6.0
 
 
@@ -22,7 +22,10 @@ def matrix_of(corpus: Corpus) -> sparse.csr_matrix:
 
 
 def sample(model: Model, alpha: np.ndarray, lengths: np.ndarray, seed: int) -> Iterator[sparse.csr_matrix]:
-    """Shards of documents of these lengths, by LDA's own generative process, with θ as a Pólya urn."""
+    """Shards of documents of these lengths, by LDA's own generative process.
+
+    No proportions are drawn. A token takes a topic from α or repeats an earlier token's, which comes to the same.
+    """
     random, running = np.random.default_rng(seed), np.cumsum(model.probabilities(), axis=1)
     for part in np.array_split(lengths, -(-len(lengths) // DOCUMENTS_PER_SHARD)):
         topics = random.choice(len(alpha), (len(part), part.max()), p=alpha / alpha.sum()).astype(np.uint16)

@@ -1,1 +1,1 @@
-"""Benchmarks of training beside its peers. See docs/performance.md."""
+"""The benchmark that `make bench` runs. docs/performance.md has its method and its results."""

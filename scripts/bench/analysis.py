@@ -1,70 +1,49 @@
-"""Time infer, NPMI and the report beside scikit-learn and gensim, which get the same model and documents.
+"""The peers' seconds for the single jobs of the table of features. Their input is in memory before the clock starts."""
 
-    python -m scripts.bench.analysis infer|npmi|report RUN [--threads 2] [--repeats 3]
-
-Our commands are timed whole, from the shell. The peers are timed in memory, with their input already loaded.
-"""
-
-import argparse
-import subprocess
-import sys
-import tempfile
-import time
+import json
 from collections.abc import Iterator
-from functools import partial
 from pathlib import Path
-from statistics import median
 
 import numpy as np
-from scipy import sparse, special
+from scipy import special
 
-import lda_cluster
-from lda_cluster.analysis.coherence import coherence
-from lda_cluster.analysis.words import TopicWords
-from scripts.bench.peers import in_peers_python
+from lda_cluster import TopicModel
+from scripts.bench import peers
+from scripts.bench.inputs import Counts
+from scripts.bench.timing import CORES, time_call
 
-
-def timed(function, repeats):
-    """The median time, and the last result."""
-    times = []
-    for _ in range(repeats):
-        started = time.perf_counter()
-        result = function()
-        times.append(time.perf_counter() - started)
-    return median(times), result
+INNER_ITERATIONS = 20  # the default of `train`, which scikit-learn is given too
 
 
-def command(options, name, out, *arguments):
-    with tempfile.TemporaryDirectory(dir=options.run.parent) as folder:
-        line = [Path(sys.executable).with_name("ldacluster"), name, options.run, *arguments, "--quiet"]
-        line += ["--threads", str(options.threads), "--out", Path(folder, out)]
-        seconds, _ = timed(partial(subprocess.run, line, check=True), options.repeats)
-        print(f"ldacluster {name} --out {out}: {seconds:.3f} s, {Path(folder, out).stat().st_size / 1e6:.1f} MB")
-    return seconds
+def count_words(path: Path) -> float:
+    from sklearn.feature_extraction.text import CountVectorizer
+
+    texts = [json.loads(line)["text"] for line in path.read_text().splitlines()]
+    return time_call(CountVectorizer().fit_transform, texts)
 
 
-def counts_of(model, part):
-    batches = model.run.corpus().read(part=part)
-    return sparse.vstack([batch.to_csr(len(model.vocabulary)) for batch in batches]).tocsr()
-
-
-def infer(model, options):
+def em_iteration(counts: Counts, n_topics: int) -> float:
+    """One batch of all the documents is one iteration. `fit` would add a pass for the final bound."""
     from sklearn.decomposition import LatentDirichletAllocation
 
-    counts, numbers = counts_of(model, "all"), model.trained.model
-    peer = LatentDirichletAllocation(numbers.n_topics, n_jobs=options.threads)
-    peer.components_ = (numbers.rows.to_dense().T * numbers.unit + numbers.eta).astype(np.float32, order="C")
-    expected_logs = special.digamma(peer.components_) - special.digamma(peer.components_.sum(axis=1, keepdims=True))
-    peer.exp_dirichlet_component_, peer.doc_topic_prior_ = np.exp(expected_logs), numbers.alpha.mean()
-    peer.transform(counts[:100])  # starts its processes
-    theirs, proportions = timed(partial(peer.transform, counts), options.repeats)
-    print(f"scikit-learn transform, float32: {theirs:.3f} s")
-    time.sleep(0.5)
-    for out in ("topics.parquet", "topics.csv", "topics.jsonl"):
-        print(f"  {theirs / command(options, 'infer', out, model.run.corpus().folder):.1f} times faster")
-    ours, own = timed(partial(model.transform, threads=options.threads), options.repeats)
-    distance = np.abs(own - proportions).sum(axis=1).mean() / 2
-    print(f"TopicModel.transform: {ours:.3f} s, {theirs / ours:.1f} times faster; mean total variation {distance:.3f}")
+    documents = counts.matrix.shape[0]
+    settings = {"batch_size": documents, "total_samples": documents, "max_doc_update_iter": INNER_ITERATIONS}
+    peer = LatentDirichletAllocation(n_topics, n_jobs=CORES, random_state=0, **settings)
+    peer.partial_fit(counts.matrix[:100])  # starts its processes
+    return time_call(peer.partial_fit, counts.matrix)
+
+
+def transform(counts: Counts, model: TopicModel) -> float:
+    """scikit-learn is given our model's topics."""
+    from sklearn.decomposition import LatentDirichletAllocation
+
+    sizes = {topic.id: topic.tokens for topic in model.topics()}
+    weights = model.topic_word() * np.array([sizes[topic] for topic in model.topic_ids])[:, None] + peers.ETA
+    peer = LatentDirichletAllocation(len(weights), n_jobs=CORES)
+    peer.components_, peer.doc_topic_prior_ = weights, 1 / len(weights)
+    peer.exp_dirichlet_component_ = np.exp(special.digamma(weights) - special.digamma(weights.sum(axis=1))[:, None])
+    peer.transform(counts.matrix[:100])  # starts its processes
+    return time_call(peer.transform, counts.matrix)
 
 
 def gensim_npmi(topics: list[list[str]], texts: list[list[str]], threads: int, repeats: int) -> Iterator[tuple]:
@@ -84,35 +63,8 @@ def gensim_npmi(topics: list[list[str]], texts: list[list[str]], threads: int, r
         yield time.perf_counter() - started, values
 
 
-def npmi(model, options):
-    def score():
-        corpus, ranked = model.run.corpus(), TopicWords(model.trained.model)
-        tops = [ranked.top(topic, 10)[0] for topic in range(len(model.topic_ids))]
-        return tops, coherence(tops, corpus, corpus.vocabulary.word_rows, "training", options.threads).npmi.mean()
-
-    ours, (tops, value) = timed(score, options.repeats)
-    print(f"ldacluster, opening the corpus and ranking words included: {ours:.4f} s, NPMI {value:.6f}")
-    counts = counts_of(model, "training")
-    texts = [list(map(str, row.tolist())) for row in np.split(counts.indices, counts.indptr[1:-1])]
-    topics = [list(map(str, words.tolist())) for words in tops]
-    times, values = zip(*in_peers_python(gensim_npmi, topics, texts, options.threads, options.repeats), strict=True)
-    theirs, value = median(times), np.mean(values[-1])
-    print(f"gensim: {theirs:.3f} s, NPMI {value:.6f}; ldacluster is {theirs / ours:.0f} times faster")
-    line = [Path(sys.executable).with_name("ldacluster"), "evaluate", options.run, "--threads", str(options.threads)]
-    whole, _ = timed(partial(subprocess.run, line, check=True, capture_output=True), options.repeats)
-    print(f"the whole evaluate command: {whole:.3f} s, {theirs / whole:.1f} times faster")
-
-
-def report(model, options):
-    command(options, "report", "report.html")
-
-
-if __name__ == "__main__":
-    jobs = {job.__name__: job for job in (infer, npmi, report)}
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("job", choices=jobs)
-    parser.add_argument("run", type=Path)
-    parser.add_argument("--threads", type=int, default=2)
-    parser.add_argument("--repeats", type=int, default=3)
-    arguments = parser.parse_args()
-    jobs[arguments.job](lda_cluster.load(arguments.run), arguments)
+def coherence(counts: Counts, model: TopicModel) -> float:
+    topics = np.argsort(-model.topic_word(), axis=1)[:, :10].astype(str).tolist()
+    texts = [list(dict.fromkeys(words)) for words in counts.token_lists()]
+    ((seconds, _),) = peers.in_peers_python(gensim_npmi, topics, texts, CORES, 1)
+    return seconds

@@ -1,26 +1,31 @@
-"""The peers. Each trains in steps, yielding (iterations, seconds of training so far, topics); loading is not counted.
+"""The other tools that train topic models: whether each is there, and how it is run.
 
-MALLET and tomotopy learn their priors, as their users have them do. The others cannot, and get α summing to 5 and
-η = 0.01. MALLET_HOME, WARPLDA and LDA_C name what is not a Python package.
+Each trains in steps, and yields its iterations, its seconds of training and its topics after each. Loading is not
+timed. MALLET and tomotopy learn their priors, as their users have them do. The others get fixed priors.
 """
 
 import inspect
 import os
 import pickle
 import re
+import shutil
 import subprocess
-import time
-from collections.abc import Callable, Iterator
-from itertools import islice
+import sys
+import warnings
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from scripts.bench.data import Task
+from scripts.bench.inputs import Counts
+from scripts.bench.timing import CORES, time_call
 
-THREADS, ALPHA_SUM, ETA = 2, 5.0, 0.01
+ALPHA_SUM, ETA = 5.0, 0.01
 USUAL_ITERATIONS = 1000  # MALLET's default, and what tomotopy's examples run
+SAMPLER_STEP = 20  # iterations between a sampler's first checks
+# WarpLDA cannot carry on from a model, so each check costs a whole run, and there are few.
+WARPLDA_CHECKS = 100, 250, 500, 700, USUAL_ITERATIONS
 Curve = Iterator[tuple[int, float, np.ndarray]]
 # gensim and pyLDAvis have no build for the project's Python. `make peers` installs them for this one.
 PEERS_PYTHON = Path(__file__).parents[2] / ".venv-peers/bin/python"
@@ -35,7 +40,6 @@ for result in {name}(*pickle.load(requests)):
     if not requests.read(1):
         break
 """
-MOST_STEPS = 100  # they add up to over 100,000 passes, which no time limit allows
 
 
 def in_peers_python(function: Callable[..., Iterator[Any]], *arguments: Any) -> Iterator[Any]:
@@ -59,106 +63,92 @@ def in_peers_python(function: Callable[..., Iterator[Any]], *arguments: Any) -> 
         raise subprocess.CalledProcessError(process.returncode, function.__name__)
 
 
-def steps(first: int) -> Iterator[tuple[int, int]]:
-    """Iterations to add, a multiple of the first, and the total then.
-
-    Each step adds about an eighth, which bounds the error in a peer's time. One ends at USUAL_ITERATIONS.
-    """
+def _steps(first: int) -> Iterator[tuple[int, int]]:
+    """The iterations to add and the total then. Each step adds about an eighth, which bounds the error in a time."""
     done = 0
-    while True:
-        more = max(first, done // (8 * first) * first)
-        more = min(more, USUAL_ITERATIONS - done) if done < USUAL_ITERATIONS else more
+    while done < USUAL_ITERATIONS:
+        more = min(max(first, done // (8 * first) * first), USUAL_ITERATIONS - done)
         done += more
         yield more, done
 
 
-def _timed_steps(first: int, train, topics) -> Curve:
+def _timed_steps(first: int, train: Callable[[int], object], topics: Callable[[], np.ndarray]) -> Curve:
     seconds = 0.0
-    for more, done in steps(first):
-        started = time.perf_counter()
-        train(more)
-        seconds += time.perf_counter() - started
+    for more, done in _steps(first):
+        seconds += time_call(train, more)
         yield done, seconds, topics()
 
 
-def tomotopy(task: Task, n_topics: int, seed: int = 0, hdp: bool = False) -> Curve:
-    import tomotopy as tp
+def tomotopy(counts: Counts, n_topics: int, first: int = SAMPLER_STEP) -> Curve:
+    from tomotopy import LDAModel
 
-    model = tp.HDPModel(initial_k=n_topics, seed=seed) if hdp else tp.LDAModel(k=n_topics, seed=seed)
-    for words in task.token_lists():
+    warnings.filterwarnings("ignore", "The training result may differ even with fixed seed")
+    model = LDAModel(k=n_topics, seed=0)
+    for words in counts.token_lists():
         model.add_doc(words)
-    model.train(0, workers=THREADS)
+    model.train(0, workers=CORES)
     columns = np.array(list(model.used_vocabs), int)
 
-    def topics():
-        live = [k for k in range(model.k) if not hdp or model.is_live_topic(k)]
-        weights = np.zeros((len(live), task.train.shape[1]))
-        weights[:, columns] = [model.get_topic_word_dist(k) for k in live]
+    def topics() -> np.ndarray:
+        weights = np.zeros((n_topics, counts.matrix.shape[1]))
+        weights[:, columns] = [model.get_topic_word_dist(topic) for topic in range(n_topics)]
         return weights
 
-    return _timed_steps(20, lambda more: model.train(more, workers=THREADS), topics)
+    return _timed_steps(first, lambda more: model.train(more, workers=CORES), topics)
 
 
-def _from_pairs(task: Task, n_topics: int, words_and_pairs, eta: float = ETA) -> np.ndarray:
-    weights = np.full((n_topics, task.train.shape[1]), eta)
-    for word, pairs in words_and_pairs:
+def _weights(counts: Counts, n_topics: int, rows: Iterable[tuple[str, list[str]]], eta: float) -> np.ndarray:
+    """Topics × words, from each word with its `topic:count` pairs."""
+    weights = np.full((n_topics, counts.matrix.shape[1]), eta)
+    for word, pairs in rows:
         for topic, count in (pair.split(":") for pair in pairs):
             weights[int(topic), int(word)] += int(count)
     return weights
 
 
-def mallet(task: Task, n_topics: int, seed: int = 0) -> Curve:
-    home, instances, counts = Path(os.environ["MALLET_HOME"]), task.work / "mallet.bin", task.work / "mallet.txt"
+def mallet(counts: Counts, n_topics: int) -> Curve:
+    home, instances, model = Path(os.environ["MALLET_HOME"]), counts.work / "mallet.bin", counts.work / "mallet.txt"
     java = ["java", "-Xmx8g", "-cp", f"{home}/class:{home}/lib/mallet-deps.jar"]
-    if not instances.exists():
-        options = ["--input", task.lines, "--output", instances, "--keep-sequence", "--token-regex", r"\d+"]
-        subprocess.run([*java, "cc.mallet.classify.tui.Csv2Vectors", *options], check=True)
-    program = Path(__file__).with_name("MalletSteps.java")
-    command = [*java, program, instances, str(n_topics), str(THREADS), counts, str(seed)]
+    options = ["--input", counts.lines, "--output", instances, "--keep-sequence", "--token-regex", r"\d+"]
+    subprocess.run([*java, "cc.mallet.classify.tui.Csv2Vectors", *options], check=True)
+    command = [*java, Path(__file__).with_name("MalletSteps.java"), instances, str(n_topics), str(CORES), model, "0"]
     pipe, seconds = subprocess.PIPE, 0.0
     with subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL, text=True) as process:
-        for more, done in steps(20):
+        for more, done in _steps(SAMPLER_STEP):
             print(more, file=process.stdin, flush=True)
-            taken, eta = map(float, process.stdout.readline().split())
+            if not (answer := process.stdout.readline()):
+                sys.exit("MALLET stopped without an answer. It must be version 2.0.8, and `java` must be a JDK's.")
+            taken, eta = map(float, answer.split())
             seconds += taken
-            rows = (line.split() for line in counts.read_text().splitlines())
-            yield done, seconds, _from_pairs(task, n_topics, ((row[1], row[2:]) for row in rows), eta)
+            rows = (line.split() for line in model.read_text().splitlines())
+            yield done, seconds, _weights(counts, n_topics, ((row[1], row[2:]) for row in rows), eta)
 
 
-def warplda_once(task: Task, n_topics: int, iterations: int) -> tuple[int, float, np.ndarray]:
-    """It cannot carry on from a model, so each point is a run of its own. Its `format` lies beside it."""
-    binary, prefix = Path(os.environ["WARPLDA"]), task.work / "warp"
-    if not prefix.with_suffix(".bin").exists():
-        subprocess.run(
-            [binary.with_name("format"), "-input", task.lines, "-prefix", prefix], check=True, capture_output=True
-        )
-    options = f"--k {n_topics} --alpha {ALPHA_SUM} --beta {ETA} --niter {iterations} --nodumpz --nowriteinfo".split()
-    environment = os.environ | {"OMP_NUM_THREADS": str(THREADS)}
-    log = subprocess.run(
-        [binary, "--prefix", prefix, *options], check=True, capture_output=True, text=True, env=environment
-    )
-    seconds = sum(map(float, re.findall(r"Iteration \d+, ([\d.]+) s", log.stdout)))
-    rows = (line.split()[1:] for line in prefix.with_suffix(".model").read_text().splitlines()[1:])
-    return (
-        iterations,
-        seconds,
-        _from_pairs(task, n_topics, zip(prefix.with_suffix(".vocab").read_text().split(), rows, strict=True)),
-    )
+def warplda(counts: Counts, n_topics: int, checks: Iterable[int] = WARPLDA_CHECKS) -> Curve:
+    binary, prefix = Path(os.environ["WARPLDA"]), counts.work / "warp"
+    environment = os.environ | {"OMP_NUM_THREADS": str(CORES)}
+
+    def run(*command: object) -> str:
+        return subprocess.run([*map(str, command)], check=True, capture_output=True, text=True, env=environment).stdout
+
+    run(binary.with_name("format"), "-input", counts.lines, "-prefix", prefix)
+    for iterations in checks:
+        options = f"--k {n_topics} --alpha {ALPHA_SUM} --beta {ETA} --niter {iterations} --nodumpz --nowriteinfo"
+        log = run(binary, "--prefix", prefix, *options.split())
+        seconds = sum(map(float, re.findall(r"Iteration \d+, ([\d.]+) s", log)))
+        words = prefix.with_suffix(".vocab").read_text().split()
+        pairs = (line.split()[1:] for line in prefix.with_suffix(".model").read_text().splitlines()[1:])
+        yield iterations, seconds, _weights(counts, n_topics, zip(words, pairs, strict=True), ETA)
 
 
-def warplda(task: Task, n_topics: int) -> Curve:
-    """It needs several hundred iterations, so fewer are not tried."""
-    return (warplda_once(task, n_topics, iterations) for iterations in (400, 500, 650, 800, USUAL_ITERATIONS))
-
-
-def scikit_learn(task: Task, n_topics: int) -> Curve:
+def scikit_learn(counts: Counts, n_topics: int) -> Curve:
     """Online, which gets to a good model sooner than its batch form does."""
     from sklearn.decomposition import LatentDirichletAllocation
 
-    priors = {"doc_topic_prior": ALPHA_SUM / n_topics, "topic_word_prior": ETA}
-    shape = {"batch_size": 4096, "learning_offset": 1.0, "learning_decay": 0.51, "total_samples": task.train.shape[0]}
-    model = LatentDirichletAllocation(n_topics, n_jobs=THREADS, random_state=0, **priors, **shape)
-    return _timed_steps(1, lambda more: [model.partial_fit(task.train) for _ in range(more)], lambda: model.components_)
+    matrix, priors = counts.matrix, {"doc_topic_prior": ALPHA_SUM / n_topics, "topic_word_prior": ETA}
+    pace = {"batch_size": 4096, "learning_offset": 1.0, "learning_decay": 0.51, "total_samples": matrix.shape[0]}
+    model = LatentDirichletAllocation(n_topics, n_jobs=CORES, random_state=0, **priors, **pace)
+    return _timed_steps(1, lambda more: [model.partial_fit(matrix) for _ in range(more)], lambda: model.components_)
 
 
 def _gensim_curve(arrays: tuple, shape: tuple, plan: list[tuple[int, int]], settings: dict) -> Curve:
@@ -179,36 +169,41 @@ def _gensim_curve(arrays: tuple, shape: tuple, plan: list[tuple[int, int]], sett
         yield done, seconds, model.get_topics()
 
 
-def gensim(task: Task, n_topics: int) -> Curve:
-    priors = {"alpha": [ALPHA_SUM / n_topics] * n_topics, "eta": ETA}
-    settings = {"num_topics": n_topics, "workers": THREADS, "eval_every": 0, "random_state": 0, **priors}
-    arrays = task.train.data, task.train.indices, task.train.indptr
-    return in_peers_python(_gensim_curve, arrays, task.train.shape, list(islice(steps(1), MOST_STEPS)), settings)
+def gensim(counts: Counts, n_topics: int) -> Curve:
+    matrix, priors = counts.matrix, {"alpha": [ALPHA_SUM / n_topics] * n_topics, "eta": ETA}
+    settings = {"num_topics": n_topics, "workers": CORES, "eval_every": 0, "random_state": 0, **priors}
+    arrays = matrix.data, matrix.indices, matrix.indptr
+    return in_peers_python(_gensim_curve, arrays, matrix.shape, list(_steps(1)), settings)
 
 
-def lda_c_iteration(task: Task, n_topics: int, sample: int) -> float:
-    """Seconds for an iteration over the whole corpus, scaled from its first `sample` documents, M-step left out."""
-    part, settings = task.train[:sample], task.work / "lda-c.txt"
-    lines = (f"{row.nnz} " + " ".join(f"{w}:{c}" for w, c in zip(row.indices, row.data, strict=True)) for row in part)
-    (task.work / "sample.ldac").write_text("\n".join(lines) + "\n")
-    settings.write_text("var max iter 20\nvar convergence 1e-6\nem max iter 2\nem convergence 0\nalpha estimate\n")
-    command = [
-        "stdbuf",
-        "-oL",
-        os.environ["LDA_C"],
-        "est",
-        "0.1",
-        str(n_topics),
-        settings.name,
-        "sample.ldac",
-        "seeded",
-        "lda-c",
-    ]
-    marks = []
-    with subprocess.Popen(command, cwd=task.work, stdout=subprocess.PIPE, text=True) as process:
-        for line in process.stdout:
-            if line.startswith("document "):  # printed at every thousandth
-                marks.append(time.perf_counter())
-    thousands = sample // 1000
-    first, last = marks[-thousands], marks[-1]
-    return (last - first) / part[: (thousands - 1) * 1000].nnz * task.train.nnz
+def _package(name: str, python: str | Path = sys.executable) -> str | None:
+    if not Path(python).exists():
+        return None
+    program = f"from importlib.metadata import version; print(version({name!r}))"
+    version = subprocess.run([python, "-c", program], capture_output=True, text=True).stdout.strip()
+    return f"{name} {version}" if version else None
+
+
+def _mallet_installed() -> str | None:
+    home = os.environ.get("MALLET_HOME")
+    return "MALLET" if home and Path(home, "lib/mallet-deps.jar").exists() and shutil.which("java") else None
+
+
+def _warplda_installed() -> str | None:
+    binary = os.environ.get("WARPLDA")
+    return "WarpLDA" if binary and shutil.which(binary) and Path(binary).with_name("format").exists() else None
+
+
+class Peer(NamedTuple):
+    train: Callable[[Counts, int], Curve]
+    find: Callable[[], str | None]  # its name and any version, if it is there
+    advice: str  # how to get it
+
+
+PEERS = {
+    "tomotopy": Peer(tomotopy, lambda: _package("tomotopy"), "run `pip install tomotopy`"),
+    "MALLET": Peer(mallet, _mallet_installed, "set MALLET_HOME to the folder of MALLET 2.0.8, and install a JDK"),
+    "WarpLDA": Peer(warplda, _warplda_installed, "set WARPLDA to its `warplda` program, with `format` beside it"),
+    "scikit-learn": Peer(scikit_learn, lambda: _package("scikit-learn"), "run `pip install scikit-learn`"),
+    "gensim": Peer(gensim, lambda: _package("gensim", PEERS_PYTHON), "run `make peers`"),
+}

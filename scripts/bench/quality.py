@@ -1,123 +1,129 @@
-"""How readable the default model is, and how soon it comes, beside the peers.
+"""How soon each tool has a good model, and how good its last model is."""
 
-python -m scripts.bench.quality [pubmed:50 nips:50 FILE:20 ...] [--peers tomotopy,mallet] [--work FOLDER] [--plot FILE]
-
-Our time is the whole command with only --topics and --seed given. A peer's is its training time when it first meets
-the marks or, without marks, first comes within 1% of its best perplexity. Its last model, after the usual 1,000
-iterations or at the time limit, is shown too. Each result is kept in the work folder, so an interrupted benchmark
-carries on.
-"""
-
-import argparse
-import json
-import os
-import statistics
-import sys
 from pathlib import Path
+from typing import NamedTuple
 
-from scripts.bench import peers
-from scripts.bench.data import Task, load_task
+import numpy as np
+from scipy import sparse
 
-MARKS = {"pubmed:50": (1010, 0.175), "pubmed:200": (770, 0.185), "pubmed:1000": (700, 0.135)}
-NEEDS = {"mallet": "MALLET_HOME", "warplda": "WARPLDA"}
-PEERS = ["mallet", "tomotopy", "warplda", "scikit_learn", "gensim"]
+import lda_cluster
+from scripts.bench.inputs import Counts, Input, read_counts
+from scripts.bench.peers import PEERS
+from scripts.bench.score import score
+from scripts.bench.timing import print_table, rounded, time_command
 
-
-def meets(point: dict, marks: tuple[float, float]) -> bool:
-    return point["perplexity"] <= marks[0] and point["npmi"] >= marks[1]
-
-
-def our_points(task: Task, n_topics: int) -> list[dict]:
-    runs = [task.run_ours("--topics", n_topics, "--seed", seed) for seed in range(3)]
-    return [
-        {"iterations": len(result["iterations"]), "seconds": seconds} | task.score(run.model().model.probabilities())
-        for seconds, result, run in runs
-    ]
+OURS, SEEDS = "ldacluster", 3
+HELD_OUT_ONE_IN = 10
+# Unless marks are given, a good model is this near to the best last model of any tool.
+PERPLEXITY_MARGIN, NPMI_MARGIN = 0.02, 0.03
 
 
-def peer_points(name: str, task: Task, n_topics: int, enough: tuple[float, float] | None, limit: float) -> list[dict]:
-    """Until it meets the marks that are `enough`, has done its usual iterations, or has passed the limit."""
+class Point(NamedTuple):
+    seconds: float
+    perplexity: float
+    npmi: float
+    diversity: float
+
+
+class Marks(NamedTuple):
+    perplexity: float  # at most
+    npmi: float  # at least
+
+    def met_by(self, point: Point) -> bool:
+        return point.perplexity <= self.perplexity and point.npmi >= self.npmi
+
+
+class Race(NamedTuple):
+    topics: int
+    marks: Marks
+    curves: dict[str, list[Point]]
+
+
+def _held_out(source: Input, test: Path | None) -> tuple[sparse.csr_matrix, sparse.csr_matrix]:
+    """The counts to train on and to score on. Both files are split together, so that they have the same words."""
+    counts = read_counts([source.path, test] if test else [source.path], source.work)
+    numbers = np.arange(counts.shape[0])
+    held = numbers[::-1] < read_counts([test], source.work).shape[0] if test else numbers % HELD_OUT_ONE_IN == 0
+    return counts[~held], counts[held]
+
+
+def _our_point(train: Counts, test: sparse.csr_matrix, topics: int) -> Point:
+    """The medians of several seeds."""
     points = []
-    for iterations, seconds, topics in getattr(peers, name)(task, n_topics):
-        points.append({"iterations": iterations, "seconds": seconds} | task.score(topics))
-        if seconds > limit or iterations >= peers.USUAL_ITERATIONS or (enough and meets(points[-1], enough)):
-            break
-    return points
+    for seed in range(SEEDS):
+        run = train.work / f"seed-{topics}-{seed}"
+        cost = time_command("train", "training", "--out", run, "--topics", topics, "--seed", seed, cwd=train.work)
+        points.append(Point(cost.seconds, *score(lda_cluster.load(run).topic_word(), train.matrix, test)))
+    return Point(*np.median(points, axis=0))
 
 
-def arrival(points: list[dict], marks: tuple[float, float] | None) -> dict | None:
-    marks = marks or (1.01 * min(point["perplexity"] for point in points), -1)
-    return next((point for point in points if meets(point, marks)), None)
+def _race(
+    train: Counts, test: sparse.csr_matrix, topics: int, marks: Marks | None, peers: list[str], limit: float
+) -> Race:
+    curves = {OURS: [_our_point(train, test, topics)]}
+    for name in peers:
+        curves[name] = []
+        for _, seconds, weights in PEERS[name].train(train, topics):
+            curves[name].append(point := Point(seconds, *score(weights, train.matrix, test)))
+            if seconds > limit or (marks and marks.met_by(point)):
+                break
+    last = [points[-1] for points in curves.values()]
+    lowest, highest = min(point.perplexity for point in last), max(point.npmi for point in last)
+    return Race(topics, marks or Marks(lowest * (1 + PERPLEXITY_MARGIN), highest - NPMI_MARGIN), curves)
 
 
-def recall(path: Path, measure, *arguments) -> list[dict]:
-    if not path.exists():
-        path.write_text(json.dumps(measure(*arguments)))
-    return json.loads(path.read_text())
+def arrival(points: list[Point], marks: Marks, unit: float = 1) -> str:
+    """When a peer met the marks, in this unit of seconds. That was between two of its checks."""
+    first = next((n for n, point in enumerate(points) if marks.met_by(point)), None)
+    times = [rounded(point.seconds / unit) for point in points]
+    if first is None:
+        return f"over {times[-1]}"
+    return f"{times[first - 1]} to {times[first]}" if first else f"at most {times[0]}"
 
 
-def line(name: str, point: dict, note: str) -> str:
-    quality = (
-        f"perplexity {point['perplexity']:7.1f}  NPMI {point['npmi']:.3f} (median {point['median_npmi']:.3f})  "
-        f"diversity {point['diversity']:.2f}"
+def _print(race: Race, source: Input, tokens: int) -> None:
+    (ours,), marks, rows = race.curves[OURS], race.marks, []
+    for name, points in race.curves.items():
+        if name == OURS:
+            times = [rounded(ours.seconds), 1] if marks.met_by(ours) else ["misses the marks", ""]
+        else:
+            times = [arrival(points, marks), arrival(points, marks, ours.seconds) if marks.met_by(ours) else ""]
+        last = points[-1]
+        scores = f"{last.perplexity:.0f}", f"{last.npmi:.3f}", f"{last.diversity:.2f}"
+        rows.append([name, *times, rounded(last.seconds), *scores])
+    caption = (
+        f"{race.topics:,} topics in {source.description}, with {tokens:,} training tokens.\n"
+        f"The marks are a perplexity of {marks.perplexity:.0f} and an NPMI of {marks.npmi:.3f}."
     )
-    return f"  {name:13}{point['seconds']:7.2f} s  {point['iterations']:5.0f} iterations  {quality}  {note}"
+    heading = "Tool", "Seconds to the marks", "Peer ÷ ours", "Seconds in all", "Last perplexity", "NPMI", "Diversity"
+    print_table(f"quality-{source.name}-{race.topics}", caption, heading, rows)
 
 
-def race(case: str, names: list[str], work: Path, limit: float, to_marks: bool) -> dict[str, list[dict]]:
-    corpus, _, n_topics = case.rpartition(":")
-    task, marks = load_task(corpus, work), MARKS.get(case)
-    seeds = recall(task.work / f"ldacluster-{n_topics}.json", our_points, task, int(n_topics))
-    ours = {key: statistics.median(point[key] for point in seeds) for key in seeds[0]}
-    lowest, highest = min(point["npmi"] for point in seeds), max(point["npmi"] for point in seeds)
-    note = f"NPMI {lowest:.3f} to {highest:.3f} by seed" + "; misses the marks" * bool(marks and not meets(ours, marks))
-    print(case, line("ldacluster", ours, note), sep="\n", flush=True)
-    curves = {"ldacluster": seeds}
-    for name in names:
-        arguments = name, task, int(n_topics), marks if to_marks else None, limit
-        points = curves[name] = recall(task.work / f"{name}-{n_topics}.json", peer_points, *arguments)
-        if point := arrival(points, marks):
-            print(line(name, point, f"{point['seconds'] / ours['seconds']:.1f} times our time"))
-        if point is not points[-1]:
-            print(line(name, points[-1], "its last model" if point else "stopped short of the marks"))
-        sys.stdout.flush()
-    return curves
+def measure(
+    source: Input, test_file: Path | None, cases: list[tuple[int, Marks | None]], peers: list[str], limit: float
+) -> list[Race]:
+    """A table for each case, which is a number of topics with any marks for it."""
+    matrix, test = _held_out(source, test_file)
+    lda_cluster.split(matrix, source.work / "training")
+    train, races = Counts(matrix, source.work), []
+    for topics, marks in cases:
+        races.append(_race(train, test, topics, marks, peers, limit))
+        _print(races[-1], source, matrix.sum())
+    return races
 
 
-def plot(results: dict[str, dict[str, list[dict]]], path: Path) -> None:
-    import matplotlib.pyplot as plt
+def plot(races: list[Race], path: Path) -> None:
+    from matplotlib.figure import Figure
 
-    figure, (panels,) = plt.subplots(
-        1, len(results), figsize=(4.2 * len(results), 3.6), layout="constrained", squeeze=False, sharex=True
-    )
-    for panel, (case, curves) in zip(panels, results.items(), strict=True):
-        for name, points in curves.items():
-            style = {"color": "black", "marker": "*", "markersize": 12, "linestyle": ""}
-            if name != "ldacluster":
-                style = {"color": f"C{PEERS.index(name)}", "marker": "."}
-            panel.plot(
-                [p["seconds"] for p in points], [p["perplexity"] for p in points], label=name.replace("_", "-"), **style
-            )
-        best = min(point["perplexity"] for points in curves.values() for point in points)
-        if case in MARKS:
-            panel.axhline(MARKS[case][0], color="grey", linestyle=":", label="the mark")
-        panel.set(title=case.replace(":", ", K = "), xscale="log", xlabel="seconds", ylim=(0.97 * best, 1.3 * best))
+    figure = Figure(figsize=(4.2 * len(races), 3.6), layout="constrained")
+    (panels,) = figure.subplots(1, len(races), squeeze=False, sharex=True)
+    for panel, race in zip(panels, races, strict=True):
+        for name, points in race.curves.items():
+            style = {"color": "black", "marker": "*", "markersize": 12, "ls": ""} if name == OURS else {"marker": "."}
+            panel.plot([point.seconds for point in points], [point.perplexity for point in points], label=name, **style)
+        mark = race.marks.perplexity
+        panel.axhline(mark, color="grey", linestyle=":", label="the mark")
+        panel.set(title=f"{race.topics:,} topics", xscale="log", xlabel="seconds", ylim=(0.85 * mark, 1.3 * mark))
     panels[0].set_ylabel("held-out perplexity (lower is better)")
     panels[0].legend(fontsize="small")
     figure.savefig(path, dpi=110)
-
-
-if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("cases", nargs="*", default=list(MARKS))
-    parser.add_argument(
-        "--peers", default=",".join(name for name in PEERS if name not in NEEDS or NEEDS[name] in os.environ)
-    )
-    parser.add_argument("--limit", type=float, default=600, help="seconds of training for each peer")
-    parser.add_argument("--to-marks", action="store_true", help="stop a peer once it meets the marks")
-    parser.add_argument("--work", type=Path, default=Path("build/bench"))
-    parser.add_argument("--plot", type=Path)
-    arguments = parser.parse_args()
-    names = [name for name in arguments.peers.split(",") if name]
-    results = {case: race(case, names, arguments.work, arguments.limit, arguments.to_marks) for case in arguments.cases}
-    plot(results, arguments.plot or arguments.work / "quality.png")
