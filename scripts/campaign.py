@@ -3,7 +3,7 @@
     sudo .venv/bin/python -m scripts.campaign --runs 100
 
 A seed decides the method, the launcher, the faults and the step at which each strikes. A run fails if its model
-differs by a bit, if it hangs, if a master gives up while it has a sound worker, or if a process is left over.
+differs by a bit, if it hangs, if a master gives up while it has a healthy worker, or if a process is left over.
 """
 
 import argparse
@@ -36,11 +36,11 @@ MOUNTS = 4
 CATCHING_TRIES = 50
 HANG_SECONDS = 60
 # What the master says when it has met a fault, and not merely missed it.
-SIGNS = {
+RECOVERY_MESSAGES = {
     "worker ended": "It was ended by",
-    "worker silent": "silent for",
-    "worker late": " lags.",
-    "worker back": "joins in",
+    "worker silent": "sent no heartbeat",
+    "worker late": " is slow.",
+    "worker back": "is available again",
     "worker restarted": "Restarting the worker",
     "task repeated": "Repeating its task",
     "rolled back": "Going back to the last checkpoint",
@@ -68,10 +68,10 @@ class Trial:
         self.folder = rig.disk / f"run-{seed}"
         out = rig.shared / self.folder.name if self.launcher == "sshfs" else self.folder
         where = ["--launcher", "local"] if self.launcher == "local" else rig.ssh_options(self.nodes, out != self.folder)
-        pace = ["--worker-timeout", TIMEOUT, "--checkpoint-seconds", self.random.choice([0, 0.02, 0.1, 1])]
-        self.command = [*train_command(rig.disk / "corpus", out, self.method), "--nodes", self.nodes, *where, *pace]
+        timing = ["--worker-timeout", TIMEOUT, "--checkpoint-seconds", self.random.choice([0, 0.02, 0.1, 1])]
+        self.command = [*train_command(rig.disk / "corpus", out, self.method), "--nodes", self.nodes, *where, *timing]
         self.log = rig.folder / f"run-{seed}.log"
-        self.struck: list[str] = []
+        self.injected: list[str] = []
 
     def run(self) -> bytes:
         faults = [self.kill_worker, self.freeze_worker, self.stop_master, self.freeze_master]
@@ -82,12 +82,12 @@ class Trial:
         if self.random.random() < 0.25:
             time.sleep(self.random.uniform(0, 0.6))  # while it locks the run and starts its workers
             self.stop_master()
-            self.struck.append("stop_master_early")
+            self.injected.append("stop_master_early")
         for fault in self.random.choices(faults, k=self.random.randint(1, 3)):
             if self.await_orders(self.random.randint(1, 20)):
                 time.sleep(self.random.uniform(0, 0.005))
                 fault()
-                self.struck.append(fault.__name__)
+                self.injected.append(fault.__name__)
         if status := self.master.wait(HANG_SECONDS):
             raise RuntimeError(f"the master ended with {status}")
         self.await_no_process()
@@ -99,7 +99,7 @@ class Trial:
             self.master = self.rig.popen(*self.command, stdout=log, stderr=log)
 
     def exchanges(self) -> list[Exchange]:
-        """That of the present master, once it has one."""
+        """The exchange of the present master, once it has one."""
         return [exchange for exchange in attempts(self.folder / "exchange") if exchange.folder not in self.earlier]
 
     def newest_order(self) -> int:
@@ -109,7 +109,7 @@ class Trial:
         return 0
 
     def await_orders(self, more: int, seconds: float = HANG_SECONDS) -> bool:
-        """False if the run has ended first."""
+        """Wait for so many more orders. Returns False if the run has ended first."""
         goal = self.newest_order() + more
         wait_until(lambda: self.master.poll() is not None or self.newest_order() >= goal, "a step", seconds, 0.001)
         return self.master.poll() is None
@@ -118,7 +118,7 @@ class Trial:
         wait_until(lambda: not self.rig.processes("lda_cluster"), "the workers to end", 30)
 
     def workers(self) -> list[psutil.Process]:
-        """One at random, if any is left."""
+        """One worker, chosen at random, if any is left."""
         found = sorted(self.rig.processes("lda_cluster", "worker"), key=lambda process: process.pid)
         return self.random.sample(found, min(1, len(found)))
 
@@ -131,14 +131,14 @@ class Trial:
             send(worker, signal.SIGKILL)
 
     def freeze_worker(self) -> None:
-        """It wakes with its old order in hand, as soon as that has been given to others."""
+        """Suspend a worker, and resume it with its old order once its tasks have been reassigned."""
         for worker in self.workers():
             send(worker, signal.SIGSTOP)
             self.await_orders(3)
             send(worker, signal.SIGCONT)
 
     def owner_at_work(self) -> list[psutil.Process]:
-        """One that is held still after its map of a step and before its update, if one can be caught there."""
+        """A worker that is suspended after its map of a step and before its update, if one can be caught there."""
         for worker in self.workers():
             with suppress(psutil.Error, OSError, IndexError):
                 name, exchange = worker.cmdline()[worker.cmdline().index("--name") + 1], self.exchanges()[0]
@@ -147,7 +147,7 @@ class Trial:
                     time.sleep(0.002)
                     own = [file.split(".") for file in exchange.listing() if file.endswith(f".{name}")]
                     if own and max((int(serial), kind) for serial, kind, *_ in own)[1] == "map":
-                        self.struck.append("caught_in_update")
+                        self.injected.append("caught_in_update")
                         return [worker]
                     worker.resume()
                     time.sleep(self.random.uniform(0, 0.005))
@@ -193,7 +193,7 @@ class Trial:
         self.stop_master("checkpoints/*")
 
     def truncate_order(self) -> None:
-        """With a worker held still, so that it has yet to read it."""
+        """Damage the order while a worker is suspended, so that the worker has yet to read it."""
         for worker in self.workers():
             send(worker, signal.SIGSTOP)
             time.sleep(0.1)
@@ -224,10 +224,12 @@ def campaign(rig: Rig, seeds: range, methods: list[str]) -> tuple[list[int], Cou
         except Exception as error:
             verdict = f"FAILED: {error}"
         log = trial.log.read_text()
-        signs = [sign for sign, words in SIGNS.items() if words in log]
-        counts.update(trial.struck + signs)
-        story = f"{trial.method}, {trial.nodes} by {trial.launcher}; {', '.join(trial.struck)}; {', '.join(signs)}"
-        print(f"{seed}: {verdict} in {time.monotonic() - started:.1f} s ({story})", flush=True)
+        recoveries = [recovery for recovery, words in RECOVERY_MESSAGES.items() if words in log]
+        counts.update(trial.injected + recoveries)
+        summary = (
+            f"{trial.method}, {trial.nodes} by {trial.launcher}; {', '.join(trial.injected)}; {', '.join(recoveries)}"
+        )
+        print(f"{seed}: {verdict} in {time.monotonic() - started:.1f} s ({summary})", flush=True)
         if verdict != "same model":
             failed.append(seed)
             print(log)

@@ -17,7 +17,7 @@ from typing import Any
 from unittest.mock import patch
 
 from lda_cluster.cluster.master import Master
-from lda_cluster.cluster.orders import Deal
+from lda_cluster.cluster.orders import TaskSet
 from lda_cluster.cluster.pace import ALL_WORKERS_VARIABLE, kind_of
 from lda_cluster.cluster.placement import Placement
 from lda_cluster.cluster.runner import open_runner
@@ -86,12 +86,17 @@ def record_run(
     tasks: defaultdict[str, Counter[str]] = defaultdict(Counter)
     marks = [time.process_time()]
 
-    def note(deal: Deal, own: Counter[str], reported: list[dict[str, Any]]) -> None:
+    def note(task_set: TaskSet, own: Counter[str], reported: list[dict[str, Any]]) -> None:
         for costs in reported:
             tasks[costs["task"]].update({name: cost for name, cost in costs.items() if not isinstance(cost, str)})
-        step, waiting = Step.from_plain(deal.step), own["map_read_cpu"] + own["update_read_cpu"]
+        step, waiting = Step.from_plain(task_set.step), own["map_read_cpu"] + own["update_read_cpu"]
         record = {"iteration": step.number, "kind": str(kind_of(step)), "movable": step.movable}
-        record |= {"batches": step.batches, "awaited": step.awaits_blocks, "maps": deal.maps, "updates": deal.updates}
+        record |= {
+            "batches": step.batches,
+            "awaited": step.awaits_blocks,
+            "maps": task_set.maps,
+            "updates": task_set.updates,
+        }
         marks.append(time.process_time())
         steps.append(record | {"master": {**own, "cpu": marks[-1] - marks[-2] - waiting}})
 
@@ -101,8 +106,8 @@ def record_run(
         with open_runner(*arguments) as master:
             assert isinstance(master, Master)
             marks[0] += time.process_time() - before  # waiting for the workers to start
-            workers = list(islice(cycle(master.crew.available()), nodes))
-            master.on_step, master.crew.available, run_step = note, lambda: workers, master.run
+            workers = list(islice(cycle(master.pool.available()), nodes))
+            master.on_step, master.pool.available, run_step = note, lambda: workers, master.run
 
             def run_or_stop(step: Step, model: Model) -> Statistics:
                 if step.number <= (iterations or step.number):

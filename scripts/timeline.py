@@ -9,14 +9,14 @@ from collections import Counter
 from dataclasses import dataclass
 from typing import Any
 
-from lda_cluster.cluster.gather import READERS
 from lda_cluster.cluster.pace import Pace, timing_of
+from lda_cluster.cluster.tuning import FILE_READER_THREADS
 
 ENTRY_BYTES = 8  # a word and its count, in a shard
 WRITE_OPERATIONS = 4  # create, write, close, rename
 READ_OPERATIONS = 4  # open, the index, the slices, close
-# The master's time to send one nudge and to take one in, over paramiko.
-SENDING_SECONDS, HEARING_SECONDS = 0.00005, 0.0001
+# The master's time to send one notification and to take one in, over paramiko.
+SENDING_SECONDS, RECEIVING_SECONDS = 0.00005, 0.0001
 LOGIN_SECONDS = 1.5 / 90  # for each SSH host, eight at a time
 
 Record = dict[str, Any]  # of a step or a run, from `measuring.record_run`
@@ -33,18 +33,18 @@ class Disk:
 
     def reading(self, files: float, own_bytes: float, all_bytes: float) -> float:
         """Files are read side by side."""
-        turns = math.ceil(files / READERS)
+        turns = math.ceil(files / FILE_READER_THREADS)
         return turns * READ_OPERATIONS * self.operation_seconds + self.moving(own_bytes, all_bytes)
 
     def writing(self, own_bytes: float, all_bytes: float) -> float:
         return WRITE_OPERATIONS * self.operation_seconds + self.moving(own_bytes, all_bytes)
 
     def to_master(self, workers: int) -> float:
-        """Their nudges, if all come at once."""
-        return self.operation_seconds / 2 + workers * HEARING_SECONDS
+        """The seconds to receive the workers' notifications, if all come at once."""
+        return self.operation_seconds / 2 + workers * RECEIVING_SECONDS
 
     def to_workers(self, workers: int) -> float:
-        """Until the last of them is nudged."""
+        """The seconds until the last worker is notified."""
         return self.operation_seconds / 2 + workers * SENDING_SECONDS
 
 
@@ -89,7 +89,7 @@ def step_phases(step: Record, disk: Disk, workers: int, unfinished: Counter[str]
         mapped = sums("map", step["maps"])
     if step["updates"]:
         slowest = max(phases.total() for phases in _task_phases(step["updates"], disk, ("read", "work", "write")))
-        # The master hears of the maps and tells the owners. It hears of these before it nudges the next order.
+        # The master is notified of the maps and notifies the owners. It sends the next order once they have finished.
         relaying = disk.to_master(len(step["maps"])) + disk.to_workers(workers) if step["maps"] else 0
         updated["update"] = relaying + slowest + disk.to_master(len(step["updates"])) * (not step["awaited"])
     if not step["awaited"]:

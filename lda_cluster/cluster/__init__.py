@@ -1,1 +1,1 @@
-"""The map over files: a master, its workers, and the launchers that start them."""
+"""Training steps on many machines: a master, its workers, and the launchers that start them."""

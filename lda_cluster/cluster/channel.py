@@ -8,34 +8,33 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import NoReturn
 
-from lda_cluster.cluster.nudges import read_nudge
+from lda_cluster.cluster import tuning
+from lda_cluster.cluster.notifications import parse_notification
 
-# sshd's ChannelTimeout closes a channel that carries no bytes, and its keepalives do not count.
-QUIET_SECONDS = 1.0
 READ_BYTES = 65_536  # all that a pipe holds
 
 
-def leave(status: int, message: str = "") -> NoReturn:
-    """From any thread, and even while the main one is stuck in the filesystem."""
+def exit_now(status: int, message: str = "") -> NoReturn:
+    """End the process. This works from any thread, even while the main one is stuck in the filesystem."""
     with suppress(OSError):
         os.write(2, message.encode())
     os._exit(status)
 
 
-def leave_with_stdin() -> None:
+def exit_with_stdin() -> None:
     def watch() -> None:
         with suppress(OSError):
             while os.read(sys.stdin.fileno(), READ_BYTES):
                 pass
-        leave(0)
+        exit_now(0)
 
     threading.Thread(target=watch, daemon=True).start()
 
 
 class Channel:
-    """That of a worker which has none: it hears nothing, and what it sends is lost."""
+    """The base class serves a worker that has no channel: it receives nothing, and what it sends is discarded."""
 
-    tells_of_life = False  # whether it ends the worker of a silent master by itself
+    has_heartbeat = False  # whether the channel itself detects a lost master and ends the worker
 
     def __init__(self) -> None:
         self.listener: Callable[[str], None] = lambda line: None
@@ -45,7 +44,7 @@ class Channel:
 
 
 class StandardStreams(Channel):
-    """A launcher holds stdin open, so the process ends the moment that the master does, or dismisses it."""
+    """A launcher holds stdin open, so the worker exits as soon as the master does, or tells it to stop."""
 
     def __init__(self, worker: str) -> None:
         super().__init__()
@@ -63,12 +62,12 @@ class StandardStreams(Channel):
                 if unfinished:
                     self.send("")  # Slurm sends a long line in pieces, and delays each until the last is answered
                 for line in filter(None, lines):
-                    if read_nudge(line) == ("leave", [worker]):
-                        leave(0)
+                    if parse_notification(line) == ("stop", [worker]):
+                        exit_now(0)
                     self.listener(line)
-        leave(0)
+        exit_now(0)
 
     def _read(self) -> bytes:
-        while not select.select([sys.stdin], [], [], QUIET_SECONDS)[0]:
+        while not select.select([sys.stdin], [], [], tuning.CHANNEL_KEEPALIVE_SECONDS)[0]:
             self.send("")
         return os.read(sys.stdin.fileno(), READ_BYTES)

@@ -8,7 +8,7 @@ from lda_cluster.cluster.placement import Placement
 
 
 def python_variables() -> dict[str, str]:
-    """Those that `module load` sets, and without which its Python finds neither its libraries nor its packages."""
+    """The variables that `module load` sets, without which its Python finds neither its libraries nor its packages."""
     variables = {name: value for name in ("LD_LIBRARY_PATH", "PYTHONHOME") if (value := os.environ.get(name))}
     if folders := os.environ.get("PYTHONPATH"):
         variables["PYTHONPATH"] = os.pathsep.join(map(os.path.abspath, filter(None, folders.split(os.pathsep))))
@@ -16,7 +16,7 @@ def python_variables() -> dict[str, str]:
 
 
 def environment_prefix(placement: Placement) -> list[str]:
-    """The words to put before the workers' Python. This Python's variables would mislead another."""
+    """The words to put before the workers' Python. A different Python is not given this one's variables."""
     carried = {} if placement.remote_python else python_variables()
     words = ["env", *(f"{name}={value}" for name, value in carried.items())] if carried else []
     if placement.worker_setup:

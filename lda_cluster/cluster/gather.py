@@ -3,15 +3,10 @@
 import time
 from collections.abc import Callable, Collection, Sequence
 
-from lda_cluster.cluster.mailbox import Mailbox
+from lda_cluster.cluster import tuning
+from lda_cluster.cluster.tracker import FileTracker
 from lda_cluster.errors import DamagedFileError
 from lda_cluster.parallel import parallel_map
-
-# A file's name may show before its content does. It has this share of the timeout to become whole.
-PATIENCE_SHARE = 1 / 4
-# Where a file takes this long, most of it is waiting for a server, and files are read side by side.
-SLOW_FILE_SECONDS = 0.0005
-READERS = 128
 
 type Watch = Callable[[dict[str, str], float], None]
 
@@ -23,16 +18,16 @@ class UnreadableError(DamagedFileError):
 
 
 def gather[Content](
-    mailbox: Mailbox,
+    tracker: FileTracker,
     subjects: Sequence[str],
     read: Callable[[int, str], Content],
     timeout: float,
     watch: Watch,
     rejected: Collection[str] = (),
 ) -> list[Content]:
-    """`read(index, name)` of each subject's file, as they appear.
+    """Wait for a file of each subject, and return `read(index, name)` of each.
 
-    While any is missing, `watch` sees the files that are ready and the seconds waited. It ends the wait by raising.
+    While any is missing, `watch` is given the ready files and the seconds waited. It can end the wait by raising.
     """
     contents: dict[int, Content] = {}
     first_tried: dict[str, float] = {}
@@ -43,14 +38,18 @@ def gather[Content](
         try:
             contents[index] = read(index, name)
         except (DamagedFileError, OSError) as error:
-            if time.monotonic() - first > timeout * PATIENCE_SHARE:
+            if time.monotonic() - first > timeout * tuning.INCOMPLETE_FILE_TIMEOUTS:
                 raise UnreadableError(name, error) from error
 
-    for waited in mailbox.waiting():
-        ready = mailbox.ready(rejected)
+    for waited in tracker.wait_loop():
+        ready = tracker.ready(rejected)
         files = [(i, ready[subject]) for i, subject in enumerate(subjects) if i not in contents and subject in ready]
-        mailbox.idle = not files
-        parallel_map(try_reading, files, READERS if mailbox.transport.latency > SLOW_FILE_SECONDS else 1)
+        tracker.idle = not files
+        parallel_map(
+            try_reading,
+            files,
+            tuning.FILE_READER_THREADS if tracker.transport.latency > tuning.SLOW_FILE_SECONDS else 1,
+        )
         if len(contents) == len(subjects):
             break
         watch(ready, waited)

@@ -3,14 +3,14 @@
 import re
 from pathlib import Path
 
-from lda_cluster.cluster.placement import MAX_NODES
+from lda_cluster.cluster import tuning
 from lda_cluster.errors import InputError
 from lda_cluster.paths import is_file
 
 ITEM = re.compile(r"(?:\[[^\]\n]*\]|[^\s,])+")
 RANGE = re.compile(r"\[(\d{1,9}(?:-\d{1,9})?(?:, ?\d{1,9}(?:-\d{1,9})?)*)\]")
 HOST = re.compile(r"(\w[\w.@\\-]*@)?(\w[\w.-]*|[\da-fA-F]*:[\da-fA-F]*:[\w:.%]*)", re.ASCII)
-LONGEST_NAME = 1000
+FILE_NAME_BYTES = 255  # the longest name that filesystems allow
 
 
 def _expand(item: str, where: str) -> list[str]:
@@ -22,8 +22,8 @@ def _expand(item: str, where: str) -> list[str]:
             span = range(int(first), int(last or first) + 1)
             if not span:
                 raise InputError(f"{where}: the range in {item!r} runs backwards.")
-            if (len(numbers) + len(span)) * len(names) > MAX_NODES:
-                raise InputError(f"{where}: {item!r} names more than {MAX_NODES:,} hosts.")
+            if (len(numbers) + len(span)) * len(names) > tuning.MAX_NODES:
+                raise InputError(f"{where}: {item!r} names more than {tuning.MAX_NODES:,} hosts.")
             numbers += [str(number).zfill(len(first)) for number in span]
         names = [name + text + number for name in names for number in numbers]
     return [name + pieces[-1] for name in names]
@@ -32,14 +32,15 @@ def _expand(item: str, where: str) -> list[str]:
 def _parse_line(line: str, where: str) -> list[str]:
     hosts: list[str] = []
     for item in ITEM.findall(line.partition("#")[0]):
-        names = _expand(item, where) if len(item) <= LONGEST_NAME else []
+        names = _expand(item, where) if len(item) <= tuning.MAX_HOST_CHARACTERS else []
         if not names or not HOST.fullmatch(names[0]) or names[0].isdecimal():
+            shown = item[: tuning.HOST_CHARACTERS_SHOWN]
             raise InputError(
-                f"{where}: {item[:80]!r} is not a host. Write names such as node7, user@node7 or node[01-90]; "
+                f"{where}: {shown!r} is not a host. Write names such as node7, user@node7 or node[01-90]; "
                 "in YAML, put quotes around a range. A port goes in --ssh-port or ~/.ssh/config."
             )
         hosts += names
-        if len(hosts) > MAX_NODES:
+        if len(hosts) > tuning.MAX_NODES:
             break
     return hosts
 
@@ -49,7 +50,7 @@ def parse_hosts(hosts: str | None) -> list[str]:
     if not hosts:
         raise InputError("The ssh launcher needs --hosts: a list such as node[01-90], or a file of names.")
     lines = {"--hosts": hosts}
-    if "/" in hosts or (len(hosts) < 256 and is_file(hosts)):
+    if "/" in hosts or (len(hosts) <= FILE_NAME_BYTES and is_file(hosts)):
         try:
             text = Path(hosts).expanduser().read_text("utf-8-sig", "replace")
         except OSError as error:
@@ -58,8 +59,8 @@ def parse_hosts(hosts: str | None) -> list[str]:
     found: list[str] = []
     for where, line in lines.items():
         found += _parse_line(line, where)
-        if len(found) > MAX_NODES:
-            raise InputError(f"{where}: more than {MAX_NODES:,} hosts.")
+        if len(found) > tuning.MAX_NODES:
+            raise InputError(f"{where}: the list names more than {tuning.MAX_NODES:,} hosts.")
     if not found:
         raise InputError(f"--hosts {hosts} names no host.")
     return found

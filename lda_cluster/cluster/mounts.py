@@ -6,7 +6,7 @@ import psutil
 
 
 def mount_problem(folder: Path) -> str:
-    """What to change on this machine, or nothing."""
+    """A message that says what is wrong with the folder's mount on this machine. It is empty if nothing is."""
     mounts = [mount for mount in psutil.disk_partitions(all=True) if folder.resolve().is_relative_to(mount.mountpoint)]
     # Of two mounts on one folder, the later hides the earlier.
     mount = max(reversed(mounts), key=lambda mount: len(mount.mountpoint), default=None)

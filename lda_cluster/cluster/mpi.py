@@ -19,22 +19,16 @@ from typing import Any
 import numpy as np
 from xxhash import xxh3_64_intdigest as checksum
 
-from lda_cluster.cluster.channel import leave
+from lda_cluster.cluster import tuning
+from lda_cluster.cluster.channel import exit_now
 from lda_cluster.errors import InputError
 
 MASTER_RANK = 0
 STANDARD_ERROR = 2  # `sys.stderr` may have been replaced by something that is no file
-# MPI's own waiting keeps a core busy, so a thread sleeps between its looks: for this share of the quiet so far.
-PAUSE_SHARE, SHORTEST_PAUSE, LONGEST_PAUSE = 1 / 16, 0.00005, 0.002
-ALIVE_SECONDS = 0.2
-# Starting waits for every rank, and the slowest may be loading Python from a cold shared disk.
-STARTING_SECONDS = 240
-# Finalizing waits for every rank, and one may have died in the meantime.
-CLOSING_SECONDS = 30
 
 
 class Tag(IntEnum):
-    ALIVE = 1  # between the master and each worker, now and then
+    HEARTBEAT = 1  # between the master and each worker
     START = 2  # of a job
     END = 3  # of the command
     LINE = 4
@@ -53,16 +47,16 @@ class World:
         self.workers_on_these_cores = self._count_neighbours()
         self._outbox: queue.SimpleQueue[tuple[int, Tag, Buffer]] = queue.SimpleQueue()
         self._closing = False
-        self._missed: Counter[int] = Counter()  # by rank: the periods of ALIVE_SECONDS since it sent anything
+        self._missed: Counter[int] = Counter()  # by rank: the heartbeats that it has missed
         self._thread = threading.Thread(target=self._run, daemon=True)
 
     def start(self) -> None:
-        """Once the handlers are in place."""
+        """Call this once the handlers are in place."""
         self._thread.start()
-        threading.Thread(target=self._keep_in_touch, daemon=True).start()
+        threading.Thread(target=self._send_heartbeats, daemon=True).start()
 
     def silent_seconds(self, rank: int) -> float:
-        return self._missed[rank] * ALIVE_SECONDS
+        return self._missed[rank] * tuning.MPI_HEARTBEAT_SECONDS
 
     def send(self, rank: int, tag: Tag, data: Buffer = b"") -> None:
         self._outbox.put((rank, tag, data))
@@ -71,53 +65,56 @@ class World:
         for rank in range(1, self.size):
             self.send(rank, tag, data)
 
-    def _keep_in_touch(self) -> None:
-        """In a thread of its own, so that silence is still counted while a call to MPI hangs."""
+    def _send_heartbeats(self) -> None:
+        """This has its own thread, so that missed heartbeats are still counted while a call to MPI hangs."""
         others = range(1, self.size) if self.rank == MASTER_RANK else [MASTER_RANK]
         while not self._closing:
             self._missed.update(others)
             for rank in others:
-                self.send(rank, Tag.ALIVE)
-            time.sleep(ALIVE_SECONDS)
+                self.send(rank, Tag.HEARTBEAT)
+            time.sleep(tuning.MPI_HEARTBEAT_SECONDS)
 
     def _count_neighbours(self) -> int:
-        """mpirun may or may not have bound each rank to cores of its own."""
+        """How many workers share this rank's cores. mpirun may or may not have bound each rank to its own."""
         cores = sorted(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else []
-        places = np.empty(self.size, np.uint64)
+        locations = np.empty(self.size, np.uint64)
         own = np.array([checksum(f"{socket.gethostname()} {cores}".encode())], np.uint64)
-        self._communicator.Allgather(own, places)
-        return max(1, int(np.count_nonzero(places[1:] == own)))
+        self._communicator.Allgather(own, locations)
+        return max(1, int(np.count_nonzero(locations[1:] == own)))
 
     def _run(self) -> None:
         try:
             self._exchange()
         except Exception:
-            leave(1, f"MPI failed on {socket.gethostname()}:\n{traceback.format_exc()}")
+            exit_now(1, f"MPI failed on {socket.gethostname()}:\n{traceback.format_exc()}")
 
     def _exchange(self) -> None:
         communicator, status, sending, barrier = self._communicator, self._mpi.Status(), list[Any](), None
         active = time.monotonic()
         while not (self._closing and self.broken) and not (barrier and barrier.Test()):
-            pause = min(LONGEST_PAUSE, max(SHORTEST_PAUSE, (time.monotonic() - active) * PAUSE_SHARE))
+            pause = min(
+                tuning.MPI_MAX_POLL_SECONDS,
+                max(tuning.MPI_MIN_POLL_SECONDS, (time.monotonic() - active) * tuning.MPI_POLL_BACKOFF),
+            )
             while message := communicator.Improbe(status=status):
                 data = np.empty(status.Get_count(), np.uint8)
                 message.Recv(data)
                 self._missed[status.Get_source()] = 0
                 if handler := self.handlers.get(status.Get_tag()):
                     handler(status.Get_source(), data.data)
-                active = active if status.Get_tag() == Tag.ALIVE else time.monotonic()
+                active = active if status.Get_tag() == Tag.HEARTBEAT else time.monotonic()
             with suppress(queue.Empty):
                 while True:
                     rank, tag, outgoing = self._outbox.get(timeout=pause)
                     if not barrier:
                         sending.append(communicator.Isend(outgoing, rank, tag))
-                    active, pause = active if tag == Tag.ALIVE else time.monotonic(), 0
+                    active, pause = active if tag == Tag.HEARTBEAT else time.monotonic(), 0
             sending = [request for request in sending if not request.Test()]
             if self._closing and self._outbox.empty() and not barrier:
                 barrier = communicator.Ibarrier()
 
     def close(self) -> None:
-        signal.alarm(CLOSING_SECONDS)
+        signal.alarm(tuning.MPI_FINALIZE_SECONDS)
         if self.rank == MASTER_RANK and not self.broken:
             self.send_to_workers(Tag.END)
         self._closing = True
@@ -141,7 +138,7 @@ def _connect() -> World:
         ) from error
     if MPI.COMM_WORLD.Get_size() < 2:
         raise InputError(
-            "The mpi launcher needs a rank for the master and one for each worker, and this process is alone. "
+            "The mpi launcher needs a rank for the master and one for each worker, but there is only one. "
             "Start it with `mpirun -n RANKS`, or with `srun --mpi=pmix` or `--mpi=pmi2`, as suits your MPI library."
         )
     return World(MPI)
@@ -150,7 +147,7 @@ def _connect() -> World:
 @cache
 def world() -> World:
     # MPI holds the interpreter's lock while it starts, so no thread of Python's could end a start that hangs.
-    faulthandler.dump_traceback_later(STARTING_SECONDS, exit=True, file=STANDARD_ERROR)
+    faulthandler.dump_traceback_later(tuning.MPI_START_SECONDS, exit=True, file=STANDARD_ERROR)
     try:
         started = _connect()
     finally:

@@ -10,12 +10,12 @@ from lda_cluster.cluster.mpi import MASTER_RANK, Tag, World
 from lda_cluster.store.exchange import writer_of
 from lda_cluster.store.messages import from_message, payload_of, to_message
 
-# A rank's readers of all jobs draw from one series, so that a late reply is never taken for another.
+# Requests are numbered across all jobs, so that a late reply is never taken for the reply to another request.
 _request_numbers = count()
 
 
 class MpiTransport:
-    """For one job. The job's name goes with each request and line, because ranks change jobs at different moments."""
+    """It serves one job. Each request carries the job's name, because ranks change jobs at different moments."""
 
     def __init__(self, world: World, job: str, timeout: float) -> None:
         self.world, self.job, self.timeout = world, job, timeout
@@ -45,7 +45,7 @@ class MpiTransport:
         self._held.pop(name, None)
 
     def listing(self) -> list[str]:
-        """MPI loses no nudge, so there is nothing to find without one."""
+        """MPI loses no notification, so there is nothing to find without one."""
         return []
 
     def _reply(self, rank: int, request: memoryview) -> None:

@@ -1,4 +1,4 @@
-"""What a master and its workers tell each other. docs/clusters.md describes the files."""
+"""The master's orders, which assign tasks to workers, and the workers' answers. docs/clusters.md lists the files."""
 
 from collections.abc import Buffer, Iterable, Sequence
 from dataclasses import dataclass, field, fields
@@ -6,7 +6,7 @@ from functools import cached_property
 from itertools import pairwise
 from typing import Any, ClassVar, Literal
 
-from lda_cluster.cluster.mailbox import Mailbox
+from lda_cluster.cluster.tracker import FileTracker
 from lda_cluster.core.blocks import TABLES, Block
 from lda_cluster.core.model import Model
 from lda_cluster.methods.step import Step
@@ -26,7 +26,7 @@ def answer_subject(number: int, worker: str) -> str:
 
 
 def newest_order(names: Iterable[str]) -> int:
-    """Among files, or their subjects."""
+    """The highest order number among these files or subjects, or 0."""
     orders = (subject_of(name) for name in names if name.startswith(ORDER_PREFIX))
     return max((int(subject.removeprefix(ORDER_PREFIX)) for subject in orders), default=0)
 
@@ -57,7 +57,7 @@ class Layout:
 
 
 def block_slices(packed: Sequence[list[Buffer]]) -> list[Buffer]:
-    """From each block's `packed_tables`: what follows the sums in an owner's file."""
+    """Arrange each block's `packed_tables` as an owner's file holds them: table by table, then block by block."""
     return [data for of_one_table in zip(*packed, strict=True) for data in of_one_table]
 
 
@@ -66,8 +66,8 @@ def packed_tables(block: Block) -> list[Buffer]:
 
 
 @dataclass(frozen=True, eq=False)
-class Deal:
-    """One step, dealt out as tasks. A task's output follows from its inputs alone, so any worker can do it again."""
+class TaskSet:
+    """The tasks of one step. A task's output depends on its inputs alone, so any worker can do it again."""
 
     serial: int
     step: dict[str, Any]
@@ -75,7 +75,7 @@ class Deal:
     source: Layout  # of the blocks that it starts from
     spans: list[Span]  # a map task for each
     target: Layout | None  # an update task for each of its owners
-    workers: dict[str, str] = field(default_factory=dict)  # by task, which is named as its output's subject is
+    workers: dict[str, str] = field(default_factory=dict)  # by task; a task's name is its output's subject
 
     @property
     def maps(self) -> list[str]:
@@ -94,15 +94,15 @@ class Deal:
         return Step.from_plain(self.step).movable
 
     @classmethod
-    def from_plain(cls, plain: dict[str, Any]) -> Deal:
+    def from_plain(cls, plain: dict[str, Any]) -> TaskSet:
         parts: dict[str, Any] = {name: plain[name] and Layout(**plain[name]) for name in ("source", "target")}
         parts |= {"model": Model(**plain["model"]), "spans": list(map(tuple, plain["spans"]))}
         return cls(**plain | parts)
 
 
 @dataclass(frozen=True, eq=False)
-class Reading:
-    """A deal of one task: to read a piece of the input, which the master describes in a file."""
+class ReadTask:
+    """A task that reads one piece of the input. It has a TaskSet's attributes, so that it is dispatched like one."""
 
     serial: int
     workers: dict[str, str] = field(default_factory=dict)
@@ -120,24 +120,24 @@ class Reading:
 
 @dataclass(frozen=True, eq=False)
 class Order:
-    """All that is wanted of the workers now. Each order replaces the last."""
+    """All the tasks that the workers should do now. Each order replaces the last."""
 
     number: int
     instruction_set: str = ""
-    deals: Sequence[Deal | Reading] = ()  # the step in hand, after the last, which may be unfinished; or pieces
+    task_sets: Sequence[TaskSet | ReadTask] = ()  # the previous and the current step, or pieces of input
     rejected: list[str] = field(default_factory=list)  # files that were found damaged
 
-    def write(self, mailbox: Mailbox, *, announce: bool = True) -> int:
+    def write(self, tracker: FileTracker, *, announce: bool = True) -> int:
         """Returns the file's size."""
         plain = {field.name: getattr(self, field.name) for field in fields(self)}
-        size = mailbox.put(file_name(order_subject(self.number)), [to_message(plain)], announce=announce)
-        mailbox.transport.delete(file_name(order_subject(self.number - 1)))
+        size = tracker.put(file_name(order_subject(self.number)), [to_message(plain)], announce=announce)
+        tracker.transport.delete(file_name(order_subject(self.number - 1)))
         return size
 
     @cached_property
     def subjects(self) -> set[str]:
-        """Of the inputs and outputs of its tasks."""
-        return {subject for deal in self.deals for subject in (*deal.inputs, *deal.workers)}
+        """The subjects of its tasks' inputs and outputs."""
+        return {subject for task_set in self.task_sets for subject in (*task_set.inputs, *task_set.workers)}
 
     def outdates(self, subject: str) -> bool:
         """Whether neither this order nor a later one needs the subject's files."""
@@ -146,29 +146,29 @@ class Order:
         if subject.startswith(ORDER_PREFIX):
             return newest_order([subject]) < self.number
         serial = subject.partition(".")[0]
-        return serial.isdecimal() and bool(self.deals) and int(serial) <= self.deals[-1].serial
+        return serial.isdecimal() and bool(self.task_sets) and int(serial) <= self.task_sets[-1].serial
 
     @classmethod
     def from_message(cls, message: Buffer) -> Order:
         plain = from_message(message)
-        deals = [Deal.from_plain(each) if "step" in each else Reading(**each) for each in plain["deals"]]
-        return cls(**plain | {"deals": deals})
+        task_sets = [TaskSet.from_plain(each) if "step" in each else ReadTask(**each) for each in plain["task_sets"]]
+        return cls(**plain | {"task_sets": task_sets})
 
 
 @dataclass(frozen=True)
 class Answer:
-    """In place of outputs: a worker cannot read a file, lacks its assignments, or has stopped.
+    """What a worker sends in place of outputs if it cannot read a file, lacks its token assignments, or has failed.
 
-    For `doctor` it answers "listed" or "nudged", by how it learns of orders, and names any fault of its mount.
+    For `doctor` it answers "listed" or "notified", by how it learns of orders, and names any fault of its mount.
     """
 
-    kind: Literal["damaged", "stateless", "failed", "listed", "nudged"]
+    kind: Literal["damaged", "stateless", "failed", "listed", "notified"]
     message: str = ""
     file: str = ""  # the damaged one
 
-    def write(self, mailbox: Mailbox, number: int, worker: str) -> None:
-        mailbox.put(file_name(answer_subject(number, worker), worker), [to_message(self)])
+    def write(self, tracker: FileTracker, number: int, worker: str) -> None:
+        tracker.put(file_name(answer_subject(number, worker), worker), [to_message(self)])
 
     @classmethod
-    def read(cls, mailbox: Mailbox, name: str) -> Answer:
-        return cls(**from_message(mailbox.transport.get(name, range(1))[0]))
+    def read(cls, tracker: FileTracker, name: str) -> Answer:
+        return cls(**from_message(tracker.transport.get(name, range(1))[0]))

@@ -1,4 +1,4 @@
-"""The master of workers that read the input. It takes their results in order, and keeps each a little work ahead."""
+"""The master's side of reading input on workers. It keeps a few tasks queued for each, and takes results in order."""
 
 from collections import deque
 from collections.abc import Buffer, Generator, Iterable
@@ -13,63 +13,63 @@ from lda_cluster.progress import log
 from lda_cluster.store.files import private_scratch_folder
 
 if TYPE_CHECKING:
-    from lda_cluster.cluster.crew import Crew
+    from lda_cluster.cluster.pool import WorkerPool
 
 
 def readers_for(placement: Placement, scratch: Path) -> Readers:
     """Workers must be able to reach `scratch`. They start only if the input has several pieces."""
     resolved = placement.resolved()
-    # Workers that are started by hand look for a run.
+    # Workers that are started by hand look for a run folder, which does not exist yet.
     if resolved.launcher in (None, "manual"):
         return Readers(placement.threads)
     return Readers(workers=partial(_results_of_workers, resolved, scratch))
 
 
 def readers_beside(placement: Placement, out: Path) -> Readers:
-    """For a new corpus, whose disk the workers share."""
+    """The readers for a new corpus. Their scratch folder lies beside it, on the disk that the workers share."""
     return readers_for(placement, Path(f"{out.resolve()}.reading"))
 
 
 def _results_of_workers(placement: Placement, scratch: Path, tasks: Iterable[bytes]) -> Generator[Buffer]:
-    from lda_cluster.cluster.crew import count_workers, start_crew
+    from lda_cluster.cluster.pool import count_workers, start_pool
     from lda_cluster.store.exchange import Job
 
     with (
         private_scratch_folder(scratch) as folder,
-        start_crew(placement, folder / "exchange", Job(placement.worker_timeout)) as crew,
+        start_pool(placement, folder / "exchange", Job(placement.worker_timeout)) as pool,
     ):
-        log.info("%s reading, by the %s launcher.", count_workers(len(crew.available())), placement.launcher)
-        yield from _results(crew, tasks)
+        log.info("%s reading, by the %s launcher.", count_workers(len(pool.available())), placement.launcher)
+        yield from _results(pool, tasks)
 
 
-def _results(crew: Crew, tasks: Iterable[bytes]) -> Generator[Buffer]:
-    from lda_cluster.cluster.dispatch import Dispatch
-    from lda_cluster.cluster.orders import Reading
+def _results(pool: WorkerPool, tasks: Iterable[bytes]) -> Generator[Buffer]:
+    from lda_cluster.cluster.dispatch import Dispatcher
+    from lda_cluster.cluster.orders import ReadTask
     from lda_cluster.mapping.runner import StateLostError
     from lda_cluster.store.exchange import file_name
 
-    dispatch, transport = Dispatch(crew, ""), crew.mailbox.transport
-    waiting, dealt = enumerate(tasks, 1), deque[Reading]()
+    dispatcher, transport = Dispatcher(pool, ""), pool.tracker.transport
+    waiting, pending = enumerate(tasks, 1), deque[ReadTask]()
     while True:
-        threads = {worker: crew.members[worker].hello.threads for worker in crew.available()}
-        busy, new_inputs = dispatch.unfinished(), []
-        while len(dealt) < TASKS_AHEAD * sum(threads.values()) and (numbered := next(waiting, None)):
-            deal, worker = Reading(numbered[0]), min(threads, key=lambda name: busy[name] / threads[name])
-            deal.workers[deal.maps[0]] = worker
+        threads = {worker: pool.members[worker].registration.threads for worker in pool.available()}
+        busy, new_inputs = dispatcher.unfinished(), []
+        while len(pending) < TASKS_AHEAD * sum(threads.values()) and (numbered := next(waiting, None)):
+            task_set, worker = ReadTask(numbered[0]), min(threads, key=lambda name: busy[name] / threads[name])
+            task_set.workers[task_set.maps[0]] = worker
             busy[worker] += 1
-            crew.mailbox.put(file_name(deal.inputs[0]), [numbered[1]], announce=False)
-            dealt.append(deal)
-            new_inputs += deal.inputs
-        if not dealt:
+            pool.tracker.put(file_name(task_set.inputs[0]), [numbered[1]], announce=False)
+            pending.append(task_set)
+            new_inputs += task_set.inputs
+        if not pending:
             return
         if new_inputs:
-            dispatch.order(list(dealt), new_inputs)
-        deal = dealt.popleft()
+            dispatcher.order(list(pending), new_inputs)
+        task_set = pending.popleft()
         try:
-            (result,) = dispatch.collect(deal.maps, lambda _, name: transport.get(name, range(1))[0])
+            (result,) = dispatcher.collect(task_set.maps, lambda _, name: transport.get(name, range(1))[0])
         except StateLostError as error:
-            raise LdaClusterError(f"Workers cannot read the files in {crew.exchange.folder}.") from error
-        dispatch.note_delays(deal)
-        crew.members[deal.workers[deal.maps[0]]].maps += 1
-        transport.delete(file_name(deal.inputs[0]))
+            raise LdaClusterError(f"Workers cannot read the files in {pool.exchange.folder}.") from error
+        dispatcher.note_delays(task_set)
+        pool.members[task_set.workers[task_set.maps[0]]].maps += 1
+        transport.delete(file_name(task_set.inputs[0]))
         yield result

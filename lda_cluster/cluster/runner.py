@@ -1,4 +1,4 @@
-"""From a placement to what runs its steps: threads, or a master with its workers."""
+"""Choosing what runs the steps of a placement: threads, or a master with its workers."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -20,7 +20,7 @@ FEWER_WORKERS = {
 def open_runner(
     corpus: Corpus, placement: Placement, scratch: Path, state_folder: Path, instruction_set: str | None = None
 ) -> Iterator[Runner]:
-    """Threads, or a master with its workers. Without `instruction_set`, the best that all of them have."""
+    """Start a runner, and end its workers afterwards. The default instruction set is the best that all of them have."""
     from lda_cluster.kernels import choose_instruction_set, usable_instruction_sets
 
     threads, resolved = placement.threads or available_cores(), placement.resolved()
@@ -32,8 +32,8 @@ def open_runner(
         yield Threads(Engine(corpus, own_set, threads, state_folder))
         return
 
-    from lda_cluster.cluster.crew import count_workers, start_crew
     from lda_cluster.cluster.master import Master
+    from lda_cluster.cluster.pool import count_workers, start_pool
     from lda_cluster.progress import log
     from lda_cluster.store.exchange import Job
 
@@ -44,7 +44,7 @@ def open_runner(
     if placement.hosts and resolved.launcher != "ssh":
         log.warning("The %s launcher does not use --hosts. To use them, give --launcher ssh.", resolved.launcher)
     where = str(corpus.folder), corpus.fingerprint, corpus.holdout, str(state_folder.resolve())
-    with start_crew(resolved, scratch, Job(placement.worker_timeout, *where)) as crew:
-        agreed = crew.agree_on_instruction_set(instruction_set, usable_instruction_sets())
-        log.info("%s at work, by the %s launcher.", count_workers(len(crew.available())), resolved.launcher)
-        yield Master(corpus, crew, agreed)
+    with start_pool(resolved, scratch, Job(placement.worker_timeout, *where)) as pool:
+        agreed = pool.agree_on_instruction_set(instruction_set, usable_instruction_sets())
+        log.info("%s at work, by the %s launcher.", count_workers(len(pool.available())), resolved.launcher)
+        yield Master(corpus, pool, agreed)

@@ -1,4 +1,4 @@
-"""Running this very command as a Slurm job, from a login node."""
+"""Running the current command as a Slurm job, from a login node."""
 
 import math
 import os
@@ -9,18 +9,17 @@ from contextlib import suppress
 from itertools import islice
 from pathlib import Path
 
+from lda_cluster.cluster import tuning
 from lda_cluster.cluster.environment import ldacluster_command
 from lda_cluster.cluster.placement import OWN_JOB_VARIABLE, Placement, allocated_nodes
-from lda_cluster.cluster.slurm import FINAL_STATES, SlurmJob, allocation_options, ask
+from lda_cluster.cluster.slurm import FINAL_STATES, SlurmJob, allocation_options, run_slurm
 from lda_cluster.errors import InputError, LdaClusterError
 from lda_cluster.paths import APPEARING_SECONDS, appears, delete_file, make_folder, retried
 from lda_cluster.progress import log
 
 # Sites print banners around it, and their wrappers may drop --parsable.
 JOB_LINE = re.compile(r"^(?:Submitted batch job )?(\d+)(?:(?:;| on cluster )(\S+))?\s*$", re.MULTILINE)
-# With --detach, a job is watched for this many answers: enough to learn that it can never start.
-DETACHED_ANSWERS = 3
-# The exit statuses of Ctrl-C and SIGTERM. A lost terminal is no wish to stop.
+# The exit statuses of Ctrl-C and SIGTERM. SIGHUP is not among them, so a job outlives a lost terminal.
 STOPPED_BY_USER = (130, 143)
 
 
@@ -37,27 +36,27 @@ def _submit(placement: Placement, stem: str, detach: bool) -> SlurmJob:
     pattern, mark = stem.replace("%", "%%"), f"ldacluster-{os.urandom(6).hex()}"
     files = [f"--output={pattern}-%j.out", f"--error={pattern}-%j.log", "--open-mode=append"]
     options = ["--parsable", "--requeue", f"--comment={mark}", *files, *allocation_options(placement)]
-    answer = ask("sbatch", *options, script=_script(placement, stem, detach))
+    answer = run_slurm("sbatch", *options, script=_script(placement, stem, detach))
     # A busy controller may take a job and then fail to say so in time.
     if answer.returncode and not re.search("timed out|did not answer", answer.stderr):
         raise LdaClusterError(f"Slurm refused the job: {' '.join(answer.stderr.split())}")
     printed = [SlurmJob(*found) for found in JOB_LINE.findall(answer.stdout)]
     if JOB_LINE.fullmatch(answer.stdout):
         return printed[0]
-    queue = ask("squeue", "--me", "--noheader", "--states=all", "--format=%i %k").stdout
+    queue = run_slurm("squeue", "--me", "--noheader", "--states=all", "--format=%i %k").stdout
     marked = [SlurmJob(found) for found in re.findall(rf"^(\d+) {mark}", queue, re.MULTILINE)]
     # The queue does not show a job of another cluster, or one whose comment has been replaced.
     if len(found := marked or [job for job in printed if job.cluster] or printed) == 1:
         return found[0]
-    said = " ".join((answer.stdout + answer.stderr).split())
+    output = " ".join((answer.stdout + answer.stderr).split())
     raise LdaClusterError(
-        f"Slurm may have taken the job, but gave no id. See squeue before you repeat this. It said: {said}"
+        f"Slurm may have taken the job, but gave no id. See squeue before you repeat this. It said: {output}"
     )
 
 
-def _relay(path: Path, offset: int, seconds: float = 0) -> int:
+def _copy_log(path: Path, offset: int, seconds: float = 0) -> int:
     """Copy what is new in the job's log to stderr."""
-    with suppress(OSError):  # the next look catches up
+    with suppress(OSError):  # the next call catches up
         if appears(path, seconds):
             with path.open("rb") as file:
                 file.seek(offset)
@@ -75,8 +74,8 @@ def _wait(job: SlurmJob, stem: str, queue_timeout: float) -> tuple[str, int]:
     """The job's final state and exit status."""
     log_path, offset, fields = Path(f"{stem}.log"), 0, {"JobState": ""}
     for fields in job.follow(queue_timeout):
-        offset = offset if fields["JobState"] == "PENDING" else _relay(log_path, offset)
-    _relay(log_path, offset, APPEARING_SECONDS)
+        offset = offset if fields["JobState"] == "PENDING" else _copy_log(log_path, offset)
+    _copy_log(log_path, offset, APPEARING_SECONDS)
     if fields["JobState"] in FINAL_STATES:
         outcome: tuple[str, int] | None = fields["JobState"], int(fields["ExitCode"].partition(":")[0])
     else:
@@ -90,7 +89,7 @@ def _wait(job: SlurmJob, stem: str, queue_timeout: float) -> tuple[str, int]:
 def submit_to_slurm(placement: Placement, out: Path, detach: bool = False) -> str | None:
     """Where the placement needs a Slurm job of its own, repeat this process's command line in one.
 
-    Returns the id of the job, which has finished and been heard from unless `detach` is set; otherwise None.
+    Returns the id of the job, or None if none was needed. Unless `detach` is set, the job has finished by then.
     """
     if not placement.needs_slurm_job():
         if detach and not allocated_nodes():
@@ -106,7 +105,7 @@ def submit_to_slurm(placement: Placement, out: Path, detach: bool = False) -> st
         if not placement.threads and not placement.slurm_options:
             log.info("Slurm may grant only one core on each node. --threads asks for more.")
         if detach:
-            for fields in islice(job.follow(math.inf), DETACHED_ANSWERS):
+            for fields in islice(job.follow(math.inf), tuning.SLURM_DETACHED_POLLS):
                 if fields["JobState"] != "PENDING":
                     break
             return job.id

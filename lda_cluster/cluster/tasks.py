@@ -6,8 +6,8 @@ from dataclasses import replace
 from typing import Any
 
 from lda_cluster.cluster.gather import Watch, gather
-from lda_cluster.cluster.mailbox import Mailbox
-from lda_cluster.cluster.orders import Deal, Layout, Order, block_slices, packed_tables
+from lda_cluster.cluster.orders import Layout, Order, TaskSet, block_slices, packed_tables
+from lda_cluster.cluster.tracker import FileTracker
 from lda_cluster.core.blocks import TABLES, Block
 from lda_cluster.core.rows import PackedRows, add_rows
 from lda_cluster.core.statistics import Statistics
@@ -19,9 +19,9 @@ from lda_cluster.store.messages import to_message
 
 
 class Tasks:
-    def __init__(self, engine: Engine, mailbox: Mailbox, worker: str, timeout: float) -> None:
-        self.engine, self.mailbox, self.worker, self.timeout = engine, mailbox, worker, timeout
-        self.transport = mailbox.transport
+    def __init__(self, engine: Engine, tracker: FileTracker, worker: str, timeout: float) -> None:
+        self.engine, self.tracker, self.worker, self.timeout = engine, tracker, worker, timeout
+        self.transport = tracker.transport
         self._costs = engine.costs
         self._written: dict[str, str] = {}  # a file's name, by task
         self._held: dict[str, list[Block]] = {}  # what the last update task wrote, so that the next need not read it
@@ -31,38 +31,41 @@ class Tasks:
         self._watch: Watch = lambda listing, waited: None
 
     def do(self, order: Order, watch: Watch) -> None:
-        """This worker's tasks that it has not done."""
+        """Do this worker's tasks of the order, except those that it has done already."""
         self._order, self._watch = order, watch
-        for deal in order.deals:
-            assert isinstance(deal, Deal)
-            newer = {task for each in order.deals if each.serial >= deal.serial for task in each.updates}
-            self._held = {task: self._held[task] for task in self._held.keys() & {*deal.source.subjects, *newer}}
-            for tasks, work in ((deal.maps, self._map), (deal.updates, self._update)):
+        for task_set in order.task_sets:
+            assert isinstance(task_set, TaskSet)
+            newer = {task for each in order.task_sets if each.serial >= task_set.serial for task in each.updates}
+            self._held = {task: self._held[task] for task in self._held.keys() & {*task_set.source.subjects, *newer}}
+            for tasks, work in ((task_set.maps, self._map), (task_set.updates, self._update)):
                 for index, task in enumerate(tasks):
-                    if deal.workers[task] == self.worker and self._written.get(task) in (None, *order.rejected):
+                    if task_set.workers[task] == self.worker and self._written.get(task) in (None, *order.rejected):
                         self._costs.clear()
-                        work(deal, Step.from_plain(deal.step), index)
+                        work(task_set, Step.from_plain(task_set.step), index)
         for task in self._written.keys() - order.subjects:
             self.transport.delete(self._written.pop(task))
 
-    def _map(self, deal: Deal, step: Step, index: int) -> None:
-        source = deal.source
+    def _map(self, task_set: TaskSet, step: Step, index: int) -> None:
+        source = task_set.source
         files = self._read(source.subjects, lambda owner: source.slices(owner, step.reads))
         blocks = [PackedRows(data) for slices in files for data in slices]
-        statistics, counts = self.engine.map(step, deal.model, blocks, deal.spans[index])
+        statistics, counts = self.engine.map(step, task_set.model, blocks, task_set.spans[index])
         slices: list[Buffer] = []
-        if counts and (target := deal.target):
+        if counts and (target := task_set.target):
             ranges = [words for owner in range(len(target.edges)) for words in target.ranges(owner)]
             with timed(self._costs, "collect"):
                 slices = parallel_map(lambda words: counts.between(*words).packed().data, ranges, self.engine.threads)
-        self._write(deal.maps[index], statistics, slices, awaited=True)
+        self._write(task_set.maps[index], statistics, slices, awaited=True)
 
-    def _update(self, deal: Deal, step: Step, index: int) -> None:
-        target = deal.target
+    def _update(self, task_set: TaskSet, step: Step, index: int) -> None:
+        target = task_set.target
         assert target
-        ranges, old = target.ranges(index), self._blocks(deal.source, target.edges[index][0], target.edges[index][-1])
+        ranges, old = (
+            target.ranges(index),
+            self._blocks(task_set.source, target.edges[index][0], target.edges[index][-1]),
+        )
         slices = target.mapped_slices(index)
-        mapped = dict(zip(ranges, zip(*self._read(deal.maps, lambda _: slices), strict=True), strict=False))
+        mapped = dict(zip(ranges, zip(*self._read(task_set.maps, lambda _: slices), strict=True), strict=False))
 
         def block_at(first: int, stop: int) -> Block:
             parts = [PackedRows(data).unpacked() for data in mapped.get((first, stop), ())]
@@ -71,11 +74,11 @@ class Tasks:
         blocks, statistics = self.engine.update(step, ranges, block_at)
         with timed(self._costs, "update"):
             packed = block_slices(parallel_map(packed_tables, blocks, self.engine.threads))
-        self._write(deal.updates[index], statistics, packed, awaited=step.awaits_blocks)
-        self._held[deal.updates[index]] = blocks
+        self._write(task_set.updates[index], statistics, packed, awaited=step.awaits_blocks)
+        self._held[task_set.updates[index]] = blocks
 
     def _blocks(self, source: Layout, first: int, stop: int) -> list[Block]:
-        """Those that hold any of these words."""
+        """The blocks that hold any of these words."""
         owners = [owner for owner, edges in enumerate(source.edges) if edges[0] < stop and first < edges[-1]]
         subjects = [source.subjects[owner] for owner in owners]
         if len(subjects) == 1 and subjects[0] in self._held:
@@ -84,13 +87,13 @@ class Tasks:
         files = self._read(subjects, lambda index: range(1, source.slices(owners[index], TABLES[-1]).stop))
         for owner, slices in zip(owners, files, strict=True):
             starts = source.edges[owner][:-1]
-            for place, start in enumerate(starts):
-                tables = zip(TABLES, slices[place :: len(starts)], strict=True)
+            for position, start in enumerate(starts):
+                tables = zip(TABLES, slices[position :: len(starts)], strict=True)
                 blocks.append(Block(start, **{name: PackedRows(data).unpacked() for name, data in tables if data}))
         return blocks
 
     def _read(self, subjects: Sequence[str], slices_of: Callable[[int], range]) -> list[list[memoryview]]:
-        """The time counted is that for which any file was being read, and not the wait for the files to appear."""
+        """Read slices of each subject's file. The recorded time leaves out the wait for the files to appear."""
         periods, processor = [], time.process_time()
 
         def read(index: int, name: str) -> list[memoryview]:
@@ -101,7 +104,7 @@ class Tasks:
 
         if not subjects:
             return []
-        files = gather(self.mailbox, subjects, read, self.timeout, self._watch, self._order.rejected)
+        files = gather(self.tracker, subjects, read, self.timeout, self._watch, self._order.rejected)
         size = sum(len(data) for slices in files for data in slices)
         costs = {
             "seconds": _covered(periods),
@@ -118,7 +121,7 @@ class Tasks:
         with timed(self._costs, "write"):
             sums = to_message({"statistics": statistics, "costs": costs})
             name = file_name(task, f"{self._order.number}.{self.worker}")
-            size = self.mailbox.put(name, [sums, *slices])
+            size = self.tracker.put(name, [sums, *slices])
         self._costs["write_bytes"] = size
         self._note_costs(task)
         if task in self._written:
@@ -131,7 +134,7 @@ class Tasks:
 
 
 def _covered(periods: list[tuple[float, float]]) -> float:
-    """The length of their union."""
+    """The length of the union of the periods."""
     total = reached = 0.0
     for start, stop in sorted(periods):
         total, reached = total + max(0, stop - max(start, reached)), max(reached, stop)

@@ -9,13 +9,15 @@ from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from lda_cluster.cluster.channel import Channel, leave
+from lda_cluster.cluster import tuning
+from lda_cluster.cluster.channel import Channel, exit_now
 from lda_cluster.cluster.gather import UnreadableError, gather
-from lda_cluster.cluster.mailbox import LONGEST_PAUSE, Mailbox, Transport
-from lda_cluster.cluster.nudges import nudge, read_nudge
+from lda_cluster.cluster.heartbeat import MASTER, HeartbeatMonitor
+from lda_cluster.cluster.notifications import format_notification, parse_notification
 from lda_cluster.cluster.orders import Answer, Order, newest_order, order_subject
-from lda_cluster.cluster.pulse import MASTER, Pulse
 from lda_cluster.cluster.tasks import Tasks
+from lda_cluster.cluster.tracker import FileTracker
+from lda_cluster.cluster.transport import Transport
 from lda_cluster.errors import LdaClusterError, cause_of
 from lda_cluster.kernels import usable_instruction_sets
 from lda_cluster.mapping.engine import Engine
@@ -23,49 +25,46 @@ from lda_cluster.mapping.runner import StateLostError
 from lda_cluster.parallel import POOL_NAME
 from lda_cluster.paths import appears, is_folder
 from lda_cluster.store.corpus import Corpus
-from lda_cluster.store.exchange import ATTEMPT_PREFIX, Beat, Exchange, Hello, Job, attempts
+from lda_cluster.store.exchange import ATTEMPT_PREFIX, Exchange, Heartbeat, Job, Registration, attempts
 from lda_cluster.version import VERSION
 
 if TYPE_CHECKING:
     from lda_cluster.cluster.reading_tasks import ReadingTasks
-
-# Longer than the master waits for a worker, so that a stall of the disk which it sits out does not end them all.
-LEASE_TIMEOUTS = 3
 
 
 class SupersededError(Exception):
     """There is a newer order, which repeats whatever is still wanted of this one, or the job is over."""
 
 
-def find_exchange(folder: Path, patience: float) -> Exchange:
-    """The attempt that `folder` is, or the one in that run whose master is beating."""
+def find_exchange(folder: Path, seconds: float) -> Exchange:
+    """Find the exchange of a running master. `folder` is either that exchange's own folder, or the run's."""
     if folder.name.startswith(ATTEMPT_PREFIX):
         return Exchange(folder)
-    scratch, deadline = folder.absolute() / "exchange", time.monotonic() + patience
-    first_heard: dict[Path, Beat] = {}
+    scratch, deadline = folder.absolute() / "exchange", time.monotonic() + seconds
+    first_seen: dict[Path, Heartbeat] = {}
     while appears(scratch, deadline - time.monotonic()) and time.monotonic() < deadline:
         for exchange in attempts(scratch):
             with suppress(OSError, KeyError):
-                beat = exchange.beats()[MASTER]
-                if beat > first_heard.setdefault(exchange.folder, beat):
+                heartbeat = exchange.latest_heartbeats()[MASTER]
+                if heartbeat > first_seen.setdefault(exchange.folder, heartbeat):
                     return exchange
-        time.sleep(LONGEST_PAUSE / 2)
+        time.sleep(tuning.MASTER_POLL_SECONDS)
     raise LdaClusterError(f"No master is at work on {folder}. Start one with: ldacluster train --launcher manual")
 
 
 def describe_failure(error: Exception) -> str:
-    """A fault of the input or the machine has a cause to name, and any other a traceback."""
+    """Name the cause of an error of the input or the machine. For any other error, give the whole traceback."""
     if isinstance(error, OSError | MemoryError):
         return cause_of(error)
     return str(error) if isinstance(error, LdaClusterError) else "".join(traceback.format_exception(error)).strip()
 
 
 def working_seconds(serving: threading.Thread) -> float:
-    """The processor time of the threads that do tasks, without those that only keep in touch."""
+    """The processor time of the threads that do tasks, without that of heartbeats and notifications."""
     if not hasattr(time, "pthread_getcpuclockid"):  # macOS
         return time.process_time()
-    pools = [thread for thread in threading.enumerate() if thread.name.startswith(POOL_NAME)]
-    threads = [thread.ident for thread in (serving, *pools) if thread.ident]
+    pooled = [thread for thread in threading.enumerate() if thread.name.startswith(POOL_NAME)]
+    threads = [thread.ident for thread in (serving, *pooled) if thread.ident]
     return sum(time.clock_gettime(time.pthread_getcpuclockid(thread)) for thread in threads)
 
 
@@ -73,7 +72,7 @@ class Worker:
     def __init__(
         self, exchange: Exchange, name: str, threads: int, channel: Channel | None, transport: Transport | None = None
     ) -> None:
-        """A launcher that holds a channel also sees to it that the name is new."""
+        """A worker with a channel was named by its launcher. Any other claims its name, which may be in use."""
         if (job := exchange.job()) is None:
             raise LdaClusterError(
                 f"It cannot see {exchange.folder}. The output folder must be on a disk that all hosts share."
@@ -84,10 +83,10 @@ class Worker:
         if not channel:  # launchers number their workers
             name = exchange.claim_name(name, taken=job.launcher != "manual" and name[0].isdecimal())
         self.name, self.channel = name, channel or Channel()
-        self.mailbox = Mailbox(
-            transport or exchange, job.timeout, lambda names: self.channel.send(nudge("ready", names))
+        self.tracker = FileTracker(
+            transport or exchange, job.timeout, lambda names: self.channel.send(format_notification("ready", names))
         )
-        self.pulse = Pulse(exchange, self.name, job.timeout, self._has_worked)
+        self.heartbeats = HeartbeatMonitor(exchange, self.name, job.timeout, self._has_worked)
         self.corpus = self._open_corpus(job)
         self.tasks: Tasks | None = None
         self.readings: ReadingTasks | None = None
@@ -106,99 +105,102 @@ class Worker:
         return corpus
 
     def serve(self) -> None:
-        self.channel.listener = self._hear
-        self.mailbox.look()
-        hello = Hello(socket.gethostname(), os.getpid(), VERSION, usable_instruction_sets(), self.threads)
-        self.exchange.say_hello(self.name, hello)
-        self.channel.send(nudge("hello", [self.name]))
-        self.pulse.start()
-        if not self.channel.tells_of_life:
-            threading.Thread(target=self._leave_without_master, daemon=True).start()
+        self.channel.listener = self._on_notification
+        self.tracker.poll()
+        registration = Registration(socket.gethostname(), os.getpid(), VERSION, usable_instruction_sets(), self.threads)
+        self.exchange.register(self.name, registration)
+        self.channel.send(format_notification("registered", [self.name]))
+        self.heartbeats.start()
+        if not self.channel.has_heartbeat:
+            threading.Thread(target=self._exit_without_master, daemon=True).start()
         try:
             number = 0
             while number := self._next_order(number):
-                self._answer_for(number)
+                self._execute_or_answer(number)
         finally:
-            self.pulse.stop()
+            self.heartbeats.stop()
             if self.readings:
                 self.readings.processes.interrupt()
 
-    def _hear(self, line: str) -> None:
-        kind, names = read_nudge(line)
+    def _on_notification(self, line: str) -> None:
+        kind, names = parse_notification(line)
         if kind == "ready":
-            self.mailbox.nudged = True
-            self.mailbox.learn(names)
-        elif kind == "leave" and self.name in names:
+            self.tracker.notified = True
+            self.tracker.mark_ready(names)
+        elif kind == "stop" and self.name in names:
             self._over = True
-            self.mailbox.wake()
+            self.tracker.wake()
             if self.readings:
                 self.readings.processes.interrupt()
 
     def _has_worked(self) -> bool:
         seconds = working_seconds(self._thread) + (self.readings.processes.seconds() if self.readings else 0)
         before, self._worked_seconds = self._worked_seconds, seconds
-        return self._worked_seconds != before and not self.mailbox.idle
+        return self._worked_seconds != before and not self.tracker.idle
 
-    def _leave_without_master(self) -> None:
-        """The channel stays open when the master is stopped or cut off. This thread never touches the disk."""
-        heard, silent, lease = None, 0.0, LEASE_TIMEOUTS * self.job.timeout
-        while not self.pulse.stopped.wait(self.pulse.interval):
-            latest = self.pulse.heard.get(MASTER)
-            heard, silent = latest, silent + self.pulse.interval if latest == heard else 0
+    def _exit_without_master(self) -> None:
+        """Exit when the master's heartbeats stop, since the channel stays open if it is frozen or cut off.
+
+        This thread never touches the disk, so that it works while the disk hangs.
+        """
+        previous, silent, lease = None, 0.0, tuning.LEASE_TIMEOUTS * self.job.timeout
+        while not self.heartbeats.stopped.wait(self.heartbeats.interval):
+            latest = self.heartbeats.latest.get(MASTER)
+            previous, silent = latest, silent + self.heartbeats.interval if latest == previous else 0
             if silent >= lease:
-                leave(1, f"Error: No sign of the master for {lease:g} seconds.\n")
+                exit_now(1, f"Error: No heartbeat from the master for {lease:g} seconds.\n")
 
     def _next_order(self, last: int) -> int:
-        """0 once the master has said that the job is over, or has cleared its folder."""
-        self.mailbox.idle = True
+        """Wait for a newer order's number. Returns 0 once the master has ended the job or removed its folder."""
+        self.tracker.idle = True
         with suppress(FileNotFoundError):
-            for _ in self.mailbox.waiting():
+            for _ in self.tracker.wait_loop():
                 if self._over:
                     break
-                if (number := newest_order(self.mailbox.ready())) > last:
+                if (number := newest_order(self.tracker.ready())) > last:
                     return number
         return 0
 
-    def _answer_for(self, number: int) -> None:
-        """Obey the order, or tell the master why not."""
+    def _execute_or_answer(self, number: int) -> None:
+        """Carry out the order, or tell the master why that is not possible."""
         try:
-            self._obey(number)
+            self._execute(number)
         except SupersededError:
             pass
         except UnreadableError as error:
-            Answer("damaged", str(error), error.name).write(self.mailbox, number, self.name)
+            Answer("damaged", str(error), error.name).write(self.tracker, number, self.name)
         except StateLostError:
-            Answer("stateless").write(self.mailbox, number, self.name)
+            Answer("stateless").write(self.tracker, number, self.name)
         except Exception as error:
             self._over = True
             if is_folder(self.exchange.steps):  # otherwise the master has finished
                 with suppress(LdaClusterError):
-                    Answer("failed", describe_failure(error)).write(self.mailbox, number, self.name)
+                    Answer("failed", describe_failure(error)).write(self.tracker, number, self.name)
                 raise
 
-    def _obey(self, number: int) -> None:
+    def _execute(self, number: int) -> None:
         def require_current(ready: dict[str, str], waited: float) -> None:
             if self._over or newest_order(ready) > number:
                 raise SupersededError
 
         def read(index: int, name: str) -> Order:
-            return Order.from_message(self.mailbox.transport.get(name, range(1))[0])
+            return Order.from_message(self.tracker.transport.get(name, range(1))[0])
 
-        (order,) = gather(self.mailbox, [order_subject(number)], read, self.job.timeout, require_current)
-        self.mailbox.forget(order.outdates)
-        if self.corpus is None and order.deals:
+        (order,) = gather(self.tracker, [order_subject(number)], read, self.job.timeout, require_current)
+        self.tracker.forget(order.outdates)
+        if self.corpus is None and order.task_sets:
             from lda_cluster.cluster.reading_tasks import ReadingTasks
 
-            self.readings = self.readings or ReadingTasks(self.mailbox, self.name, self.threads, self.job.timeout)
+            self.readings = self.readings or ReadingTasks(self.tracker, self.name, self.threads, self.job.timeout)
             self.readings.do(order, require_current)
             return
         if self.corpus is None:
             from lda_cluster.cluster.mounts import mount_problem
 
-            answer = Answer("nudged" if self.mailbox.nudged else "listed", mount_problem(self.exchange.folder))
-            answer.write(self.mailbox, number, self.name)
+            answer = Answer("notified" if self.tracker.notified else "listed", mount_problem(self.exchange.folder))
+            answer.write(self.tracker, number, self.name)
             return
         if self.tasks is None:
             engine = Engine(self.corpus, order.instruction_set, self.threads, Path(self.job.state_folder))
-            self.tasks = Tasks(engine, self.mailbox, self.name, self.job.timeout)
+            self.tasks = Tasks(engine, self.tracker, self.name, self.job.timeout)
         self.tasks.do(order, require_current)

@@ -26,7 +26,7 @@ ROSTER = "workers.json"
 
 @dataclass(frozen=True)
 class Job:
-    """What holds for a master's whole life."""
+    """The settings that workers need, which do not change while their master runs."""
 
     timeout: float
     corpus: str | None = None  # None when workers read input, or only answer for `doctor`
@@ -37,7 +37,9 @@ class Job:
 
 
 @dataclass(frozen=True)
-class Hello:
+class Registration:
+    """What a worker tells the master when it starts."""
+
     host: str
     process: int
     release: str
@@ -45,13 +47,16 @@ class Hello:
     threads: int
 
 
-class Beat(NamedTuple):
+class Heartbeat(NamedTuple):
     number: int
-    busy: bool  # whether the process has computed since its last beat
+    busy: bool  # whether the process has computed since its last heartbeat
 
 
 def file_name(subject: str, version: str = "") -> str:
-    """Files of one subject hold the same, and differ only in their version, which ends with the worker's name."""
+    """Name a file of the exchange. Its subject says what it holds, such as `7.map.0` for the first map of step 7.
+
+    A repeated task writes the same content under another version, which ends with the worker's name.
+    """
     return f"{subject}@{version}"
 
 
@@ -66,7 +71,7 @@ def writer_of(name: str) -> str:
 
 @retried
 def _names(folder: Path) -> list[str]:
-    """Without hidden ones: files in the making, and what NFS and FUSE leave of deleted ones."""
+    """List a folder without its hidden files, which are unfinished or are what NFS and FUSE leave of deleted ones."""
     return [name for name in os.listdir(folder) if not name.startswith(".")]  # noqa: PTH208
 
 
@@ -88,10 +93,10 @@ class Exchange:
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
-        self.hellos, self.pulses = folder / "hellos", folder / "pulses"
+        self.registrations, self.heartbeats = folder / "registrations", folder / "heartbeats"
         self.steps = folder / "steps"
         self.latency = 0.0  # the least time that reading a file has taken, in seconds
-        self._beat_files: list[Path] = []
+        self._heartbeat_files: list[Path] = []
 
     @classmethod
     def create(cls, scratch: Path, job: Job) -> Exchange:
@@ -99,7 +104,7 @@ class Exchange:
         for earlier in attempts(scratch):
             earlier.remove()
         exchange = cls(scratch.resolve() / f"{ATTEMPT_PREFIX}{os.urandom(6).hex()}")
-        for folder in (exchange.hellos, exchange.pulses, exchange.steps):
+        for folder in (exchange.registrations, exchange.heartbeats, exchange.steps):
             make_folder(folder)
         write_json(exchange.folder / "job.json", "job", VERSION, asdict(job), durable=False)
         return exchange
@@ -108,7 +113,7 @@ class Exchange:
         shutil.rmtree(self.folder, ignore_errors=True)
 
     def job(self) -> Job | None:
-        """None if this machine does not see it."""
+        """Read the job's settings. Returns None if this machine cannot see the folder."""
         path = self.folder.absolute() / "job.json"
         return Job(**read_json(path, "job", VERSION)) if appears(path) else None
 
@@ -117,36 +122,36 @@ class Exchange:
         for earlier in count(int(taken)):
             name = f"{wanted}_{earlier}" if earlier else wanted
             with suppress(FileExistsError):
-                retried((self.hellos / f".{name}").touch)(exist_ok=False)
+                retried((self.registrations / f".{name}").touch)(exist_ok=False)
                 break
         return name
 
-    def say_hello(self, worker: str, hello: Hello) -> None:
-        write_json(self.hellos / worker, "hello", VERSION, asdict(hello), durable=False)
+    def register(self, worker: str, registration: Registration) -> None:
+        write_json(self.registrations / worker, "registration", VERSION, asdict(registration), durable=False)
 
-    def greeters(self) -> list[str]:
-        return _names(self.hellos)
+    def registered_workers(self) -> list[str]:
+        return _names(self.registrations)
 
-    def hello(self, worker: str) -> Hello:
-        return Hello(**read_json(self.hellos / worker, "hello", VERSION))
+    def registration(self, worker: str) -> Registration:
+        return Registration(**read_json(self.registrations / worker, "registration", VERSION))
 
-    def beat(self, name: str, beat: Beat) -> None:
-        path = self.pulses / f"{name}.{beat.number}{'.busy' * beat.busy}"
+    def write_heartbeat(self, name: str, heartbeat: Heartbeat) -> None:
+        path = self.heartbeats / f"{name}.{heartbeat.number}{'.busy' * heartbeat.busy}"
         path.touch(exist_ok=False)
-        self._beat_files.append(path)
-        while len(self._beat_files) > 1:
-            delete_file(self._beat_files.pop(0))
+        self._heartbeat_files.append(path)
+        while len(self._heartbeat_files) > 1:
+            delete_file(self._heartbeat_files.pop(0))
 
-    def beats(self) -> dict[str, Beat]:
-        """Each process's latest."""
-        parts = (name.split(".") for name in _names(self.pulses) if "." in name)
+    def latest_heartbeats(self) -> dict[str, Heartbeat]:
+        """The latest heartbeat of each process, by its name."""
+        parts = (name.split(".") for name in _names(self.heartbeats) if "." in name)
         return dict(
-            sorted((name, Beat(int(number), bool(busy))) for name, number, *busy in parts if number.isdecimal())
+            sorted((name, Heartbeat(int(number), bool(busy))) for name, number, *busy in parts if number.isdecimal())
         )
 
     def refresh_listings(self) -> None:
         """An NFSv3 client keeps a listing until the folder's time changes, and two changes can share one time."""
-        for folder in (self.steps, self.hellos):
+        for folder in (self.steps, self.registrations):
             os.utime(folder)
 
     def put(self, name: str, slices: Sequence[Buffer]) -> int:

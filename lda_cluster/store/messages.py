@@ -1,4 +1,4 @@
-"""Values as bytes, for the way between processes: JSON, followed by the arrays and rows that it refers to."""
+"""Messages between processes. Each is JSON, followed by the arrays and rows that it refers to."""
 
 import json
 from collections.abc import Buffer
@@ -22,9 +22,9 @@ def to_message(value: object) -> bytes:
             return vars(item)
         start = len(payloads)
         payloads.extend(item.packed().data if isinstance(item, Rows) else item.tobytes())
-        place = {"bytes": [start, len(payloads)]}
+        location = {"bytes": [start, len(payloads)]}
         payloads.extend(bytes(-len(payloads) % ALIGNMENT))
-        return place if isinstance(item, Rows) else place | {"dtype": item.dtype.str, "shape": item.shape}
+        return location if isinstance(item, Rows) else location | {"dtype": item.dtype.str, "shape": item.shape}
 
     text = json.dumps(value, default=describe).encode()
     text += b" " * (-len(text) % ALIGNMENT)
@@ -32,7 +32,7 @@ def to_message(value: object) -> bytes:
 
 
 def payload_of(message: Buffer) -> memoryview:
-    """What follows its JSON."""
+    """The bytes that follow the message's JSON."""
     view = memoryview(message)
     return view[LENGTH_BYTES + int.from_bytes(view[:LENGTH_BYTES]) :]
 

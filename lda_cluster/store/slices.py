@@ -31,7 +31,7 @@ def write_slices(path: Path, label: str, slices: Sequence[Buffer]) -> int:
 
 
 def read_slices(path: Path, label: str, numbers: range) -> list[memoryview]:
-    """Consecutive slices, in two reads."""
+    """Read and check consecutive slices. It takes one read for their index entries, and one for their data."""
     damaged = DamagedFileError(f"{path} is damaged, or belongs to another run or step.")
     with path.open("rb", buffering=ENTRY.size) as file:
         index = os.pread(file.fileno(), ENTRY.size * len(numbers), ENTRY.size * numbers.start)

@@ -61,13 +61,13 @@ class Job:
             return None
 
         self.exchange = wait_until(reached, f"order {number}", pause=0.001)
-        names = sorted(self.exchange.greeters())
-        self.workers = self.workers or [psutil.Process(self.exchange.hello(name).process) for name in names]
+        names = sorted(self.exchange.registered_workers())
+        self.workers = self.workers or [psutil.Process(self.exchange.registration(name).process) for name in names]
         return self
 
     def await_worker(self, name):
-        wait_until(lambda: name in self.exchange.greeters(), f"worker {name}")
-        self.workers.append(psutil.Process(self.exchange.hello(name).process))
+        wait_until(lambda: name in self.exchange.registered_workers(), f"worker {name}")
+        self.workers.append(psutil.Process(self.exchange.registration(name).process))
         return self.workers[-1]
 
     def await_more(self, orders):

@@ -6,19 +6,19 @@ import numpy as np
 import pytest
 
 from lda_cluster.cluster.gather import gather
-from lda_cluster.cluster.mailbox import Mailbox
-from lda_cluster.cluster.nudges import nudge, read_nudge
+from lda_cluster.cluster.notifications import format_notification, parse_notification
+from lda_cluster.cluster.tracker import FileTracker
 from lda_cluster.core.rows import Rows
 from lda_cluster.errors import DamagedFileError
-from lda_cluster.store.exchange import Beat, Exchange, Job
+from lda_cluster.store.exchange import Exchange, Heartbeat, Job
 from lda_cluster.store.messages import from_message, to_message
 
 SLICES = [b"sums", b"", b"first block", b"second block"]
 
 
 def found(exchange, timeout=0.05):
-    mailbox = Mailbox(exchange, timeout, lambda names: None)
-    return gather(mailbox, ["7.map.0"], lambda _, name: exchange.get(name, range(4)), timeout, lambda *_: None)[0]
+    tracker = FileTracker(exchange, timeout, lambda names: None)
+    return gather(tracker, ["7.map.0"], lambda _, name: exchange.get(name, range(4)), timeout, lambda *_: None)[0]
 
 
 @pytest.fixture
@@ -106,27 +106,31 @@ def test_a_new_master_clears_away_the_last(exchange, tmp_path):
     assert list(tmp_path.iterdir()) == [successor.folder] != [exchange.folder]
 
 
-def test_the_latest_beat_counts_while_the_one_before_is_still_there(exchange):
+def test_the_latest_heartbeat_counts_while_the_one_before_is_still_there(exchange):
     for name in ("a.9", "a.10.busy", ".nfs0001"):
-        (exchange.pulses / name).touch()
-    assert exchange.beats() == {"a": Beat(10, busy=True)}
+        (exchange.heartbeats / name).touch()
+    assert exchange.latest_heartbeats() == {"a": Heartbeat(10, busy=True)}
 
 
-def test_a_nudge_that_is_cut_short_or_names_a_path_is_ignored():
-    line = nudge("ready", ["7.map.0@3.12", "order.4@"])
-    assert read_nudge(f"{line}\r\n") == ("ready", ["7.map.0@3.12", "order.4@"])
-    for other in [*(line[:length] for length in range(len(line))), nudge("ready", ["../model.bin"]), "Welcome!"]:
-        assert read_nudge(other) == ("", [])
+def test_a_notification_that_is_cut_short_or_names_a_path_is_ignored():
+    line = format_notification("ready", ["7.map.0@3.12", "order.4@"])
+    assert parse_notification(f"{line}\r\n") == ("ready", ["7.map.0@3.12", "order.4@"])
+    for other in [
+        *(line[:length] for length in range(len(line))),
+        format_notification("ready", ["../model.bin"]),
+        "Welcome!",
+    ]:
+        assert parse_notification(other) == ("", [])
 
 
 def test_files_are_passed_on_together_and_without_waiting_for_a_rejected_one(exchange):
     announced = []
-    mailbox = Mailbox(exchange, 1, announced.append)
-    mailbox.learn(["7.map.0@a"])
-    mailbox.relay(["7.map.0", "7.map.1"])
+    tracker = FileTracker(exchange, 1, announced.append)
+    tracker.mark_ready(["7.map.0@a"])
+    tracker.announce_together(["7.map.0", "7.map.1"])
     assert not announced
-    mailbox.learn(["7.map.1@b"])
-    mailbox.relay(["7.map.1"], rejected=["7.map.1@b"])
+    tracker.mark_ready(["7.map.1@b"])
+    tracker.announce_together(["7.map.1"], rejected=["7.map.1@b"])
     assert announced == [["7.map.0@a", "7.map.1@b"]]
-    mailbox.learn(["7.map.1@c"])
+    tracker.mark_ready(["7.map.1@c"])
     assert "7.map.1@c" in announced[1]

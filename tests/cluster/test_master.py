@@ -11,7 +11,7 @@ import numpy as np
 import psutil
 import pytest
 
-from lda_cluster.cluster import crew, dispatch
+from lda_cluster.cluster import pool, tuning
 from lda_cluster.cluster.pace import ALL_WORKERS_VARIABLE, Pace, Timing
 from lda_cluster.cluster.placement import Placement
 from lda_cluster.cluster.runner import open_runner
@@ -59,7 +59,7 @@ def mapping(corpus, model, tmp_path, caplog):
         with open_runner(corpus, placement, tmp_path / "scratch", tmp_path, instruction_set) as runner:
             runner.load(blocks_of(model.rows))
             runner.used = []
-            runner.on_step = lambda deal, *_: runner.used.append(set(deal.workers.values()))
+            runner.on_step = lambda task_set, *_: runner.used.append(set(task_set.workers.values()))
             yield runner
 
     return start
@@ -88,7 +88,7 @@ def truth(mapping, iterate):
 
 
 def process_of(master, name):
-    return psutil.Process(master.crew.members[name].hello.process)
+    return psutil.Process(master.pool.members[name].registration.process)
 
 
 def test_blocks_add_up_exactly_through_a_killed_and_a_frozen_worker(mapping, iterate, truth, caplog):
@@ -111,7 +111,7 @@ def test_blocks_add_up_exactly_through_a_killed_and_a_frozen_worker(mapping, ite
 def test_a_lost_owner_is_recovered_from_like_a_lost_mapper(mapping, iterate, truth, serial, task, fate):
     altering = (
         f"run = tasks.Tasks.{task}; "
-        f"tasks.Tasks.{task} = lambda self, deal, *a: {fate} if deal.serial == {serial} else run(self, deal, *a)"
+        f"tasks.Tasks.{task} = lambda t, d, *a: {fate} if d.serial == {serial} else run(t, d, *a)"
     )
     with mapping(3, altering, worker_timeout=0.6) as master:
         assert iterate(master) == truth
@@ -121,7 +121,7 @@ def test_the_master_reads_no_rows_between_the_first_model_and_the_last(mapping, 
     with mapping(3) as master:
         iterate(master, 10)
         assert master.costs["master_read_bytes"] < master.costs["result_bytes"]
-        assert all(not len(deal.model.rows) for deal in master._dispatch.deals)
+        assert all(not len(task_set.model.rows) for task_set in master._dispatcher.task_sets)
 
 
 def test_inference_over_spans_of_any_size(mapping, model):
@@ -145,16 +145,16 @@ def test_a_worker_that_always_lags_loses_its_work(mapping, iterate, caplog):
     with mapping(3, slowly, worker_timeout=0.8) as master, mapping(None) as threads:
         assert iterate(master, 30) == iterate(threads, 30)
         assert any("1" not in used for used in master.used)
-    assert "lags" in caplog.text
+    assert "is slow" in caplog.text
 
 
 def test_a_workers_own_error_is_shown_with_its_host(mapping, iterate, truth, caplog):
     with mapping(2, "tasks.Tasks._map = lambda *_: 1 / 0") as master:
         assert iterate(master) == truth
-        assert f"{master.crew.host('1')}: " in caplog.text
+        assert f"{master.pool.host('1')}: " in caplog.text
     for part in (
         "Traceback (most recent call last):",
-        "in _obey",
+        "in _execute",
         "in <lambda>",
         "ZeroDivisionError: division by zero",
     ):
@@ -166,7 +166,7 @@ def test_the_traceback_of_a_worker_that_cannot_start_or_that_crashes_is_shown_wh
         assert "in <lambda>" in caplog.text and "--worker-setup" in caplog.text
     with mapping(2, "tasks.Tasks._map = lambda *_: os.abort()") as master:
         assert iterate(master) == truth
-    assert "Fatal Python error: Aborted" in caplog.text and "in _obey" in caplog.text
+    assert "Fatal Python error: Aborted" in caplog.text and "in _execute" in caplog.text
 
 
 def counting(log):
@@ -186,7 +186,7 @@ def test_a_dead_worker_is_restarted_and_only_its_tasks_are_done_again(mapping, i
         assert iterate(master) == truth
         done = (tmp_path / "done").read_text().splitlines()
         assert len(done) == len(set(done))
-        assert wait_until(lambda: "1-1" in master.crew.available(), "the new worker")
+        assert wait_until(lambda: "1-1" in master.pool.available(), "the new worker")
 
 
 @pytest.mark.parametrize(
@@ -194,11 +194,11 @@ def test_a_dead_worker_is_restarted_and_only_its_tasks_are_done_again(mapping, i
     ["time.sleep(1000)", "all(iter(lambda: 1, 0))", "None"],
     ids=["blocked", "endless loop", "no output"],
 )
-def test_a_lone_worker_that_is_stuck_while_its_heart_beats_is_replaced(
+def test_a_lone_worker_that_is_stuck_despite_its_heartbeats_is_replaced(
     mapping, iterate, truth, caplog, monkeypatch, fate
 ):
-    monkeypatch.setattr(dispatch, "ENDLESS_FACTOR", 2)
-    monkeypatch.setattr(dispatch, "STUCK_TIMEOUTS", 2)
+    monkeypatch.setattr(tuning, "ENDLESS_TASK_FACTOR", 2)
+    monkeypatch.setattr(tuning, "STUCK_TIMEOUTS", 2)
     serial = 4 if "iter" in fate else 2  # an endless loop is known only by comparison with an earlier step
     altering = (
         f"run = tasks.Tasks._map; tasks.Tasks._map = lambda t, d, *a: {fate} if d.serial == {serial} else run(t, d, *a)"
@@ -211,7 +211,7 @@ def test_a_lone_worker_that_is_stuck_while_its_heart_beats_is_replaced(
 
 
 def test_a_lone_worker_that_computes_for_long_is_not_taken_for_stuck(mapping, iterate, truth, caplog, monkeypatch):
-    monkeypatch.setattr(dispatch, "STUCK_TIMEOUTS", 1)
+    monkeypatch.setattr(tuning, "STUCK_TIMEOUTS", 1)
     altering = (
         "run, end = tasks.Tasks._map, time.monotonic() + 3; "
         "tasks.Tasks._map = lambda *a: all(iter(lambda: time.monotonic() < end, False)) and run(*a)"
@@ -221,14 +221,14 @@ def test_a_lone_worker_that_computes_for_long_is_not_taken_for_stuck(mapping, it
     assert "stuck" not in caplog.text
 
 
-def test_a_run_ends_the_same_if_nudges_are_lost(mapping, iterate, monkeypatch):
+def test_a_run_ends_the_same_if_notifications_are_lost(mapping, iterate, monkeypatch):
     with mapping(2) as master, mapping(None) as threads:
 
-        def lose_nudges(number):
-            master.crew.launcher.send = lambda line: None
-            monkeypatch.setattr(crew, "read_nudge", lambda line: ("", []))
+        def lose_notifications(number):
+            master.pool.launcher.send = lambda line: None
+            monkeypatch.setattr(pool, "parse_notification", lambda line: ("", []))
 
-        assert iterate(master, 2, lose_nudges) == iterate(threads, 2)
+        assert iterate(master, 2, lose_notifications) == iterate(threads, 2)
 
 
 def test_a_shard_that_is_damaged_is_named(mapping, iterate, corpus, tmp_path):
@@ -283,7 +283,7 @@ def test_a_file_that_is_always_damaged_ends_the_job(mapping, iterate):
 
 def test_damage_to_blocks_that_no_task_made_asks_for_them_to_be_loaded_again(mapping, model, iterate, truth):
     with mapping(2, worker_timeout=1) as master:
-        os.truncate(master.crew.exchange.steps / "1.update.0@", 99)
+        os.truncate(master.pool.exchange.steps / "1.update.0@", 99)
         with pytest.raises(StateLostError):
             iterate(master)
         master.load(blocks_of(model.rows))
@@ -293,7 +293,7 @@ def test_damage_to_blocks_that_no_task_made_asks_for_them_to_be_loaded_again(map
 def test_a_step_uses_only_the_workers_that_pay(mapping, iterate, monkeypatch):
     """Here the model takes far longer to read than the documents to fit."""
     monkeypatch.delenv(ALL_WORKERS_VARIABLE)
-    monkeypatch.setattr("lda_cluster.cluster.pace.FIRST_ENTRIES", 1)
+    monkeypatch.setattr(tuning, "MIN_ENTRIES_PER_WORKER", 1)
     slow_disk = (
         "get = worker.Exchange.get; worker.Exchange.get = lambda e, n, s: time.sleep(0.2 * s.start) or get(e, n, s)"
     )
@@ -305,7 +305,7 @@ def test_a_step_uses_only_the_workers_that_pay(mapping, iterate, monkeypatch):
 @pytest.mark.parametrize(
     ("per_worker", "available", "best"), [(1e-4, 90, 90), (0.01, 90, 30), (0.01, 20, 20), (9, 90, 1)]
 )
-def test_the_pace_finds_the_fastest_number_of_workers(monkeypatch, per_worker, available, best):
+def test_scaling_finds_the_fastest_number_of_workers(monkeypatch, per_worker, available, best):
     monkeypatch.delenv(ALL_WORKERS_VARIABLE)
     pace, count = Pace(), available
     for _ in range(3):
@@ -320,7 +320,7 @@ def test_the_pace_finds_the_fastest_number_of_workers(monkeypatch, per_worker, a
 def test_the_instruction_set_is_the_best_that_all_have(mapping):
     with mapping(2, "os.environ['LDACLUSTER_ISA'] = 'baseline'") as master:
         assert master.instruction_set == "baseline"
-        assert master.crew.available() == ["0", "1"]
+        assert master.pool.available() == ["0", "1"]
 
 
 @pytest.mark.parametrize(
@@ -332,5 +332,5 @@ def test_the_instruction_set_is_the_best_that_all_have(mapping):
 )
 def test_an_unfit_worker_is_refused_by_name(mapping, caplog, altering, reason):
     with mapping(2, altering, "baseline") as master:
-        assert master.crew.available() == ["0"]
-        assert f"{master.crew.host('1')}: {reason}" in caplog.text
+        assert master.pool.available() == ["0"]
+        assert f"{master.pool.host('1')}: {reason}" in caplog.text

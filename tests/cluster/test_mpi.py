@@ -95,8 +95,8 @@ def test_a_rank_that_has_lost_the_disk_for_a_while_does_not_end_the_job(rig, mpi
     (tmp_path / "study.py").write_text(
         "import time, lda_cluster\nfrom lda_cluster.cluster.tasks import Tasks\n"
         "from lda_cluster.store.exchange import Exchange\n"
-        "Exchange.beat, run = lambda *_: None, Tasks._map\n"
-        "Tasks._map = lambda self, deal, *a: time.sleep(4 * (deal.serial == 3)) or run(self, deal, *a)\n"
+        "Exchange.write_heartbeat, run = lambda *_: None, Tasks._map\n"
+        "Tasks._map = lambda t, d, *a: time.sleep(4 * (d.serial == 3)) or run(t, d, *a)\n"
         f"lda_cluster.train({str(corpus.folder)!r}, 'run', topics=5, iterations=4, launcher='mpi', worker_timeout=1)\n"
     )
     rig.run(*mpi("mpich", sys.executable, "study.py"), cwd=tmp_path)
@@ -104,10 +104,11 @@ def test_a_rank_that_has_lost_the_disk_for_a_while_does_not_end_the_job(rig, mpi
 
 
 HANGS = {
-    "Timeout (": "mpi.STARTING_SECONDS = 2\nmpi.World._count_neighbours = lambda self: time.sleep(1000)",
-    "No sign of the master": (
-        "from lda_cluster.cluster.worker import Worker\nfrom lda_cluster.cluster.crew import Crew\n"
-        "mpi.CLOSING_SECONDS = 1\nWorker._hear = Crew._hear = lambda *_: time.sleep(1000)"
+    "Timeout (": "tuning.MPI_START_SECONDS = 2\nmpi.World._count_neighbours = lambda self: time.sleep(1000)",
+    "No heartbeat from the master": (
+        "from lda_cluster.cluster.worker import Worker\nfrom lda_cluster.cluster.pool import WorkerPool\n"
+        "tuning.MPI_FINALIZE_SECONDS = 1\n"
+        "Worker._on_notification = WorkerPool._on_notification = lambda *_: time.sleep(1000)"
     ),
 }
 
@@ -115,7 +116,7 @@ HANGS = {
 @pytest.mark.parametrize("cause", HANGS)
 def test_ranks_end_when_a_call_to_mpi_hangs(rig, mpi, corpus, tmp_path, cause):
     (tmp_path / "study.py").write_text(
-        f"import time, lda_cluster\nfrom lda_cluster.cluster import mpi\n{HANGS[cause]}\n"
+        f"import time, lda_cluster\nfrom lda_cluster.cluster import mpi, tuning\n{HANGS[cause]}\n"
         f"lda_cluster.train({str(corpus.folder)!r}, 'run', topics=5, launcher='mpi', worker_timeout=1)\n"
     )
     job = rig.run(*mpi("srun", sys.executable, "study.py"), cwd=tmp_path, status=None)

@@ -44,10 +44,10 @@ def test_stale_listings_hold_up_no_run_for_ever(disk, start, expected, tmp_path)
     assert with_manual_workers(start, tmp_path, *FEW_STEPS, "--worker-timeout", 3).model() == model
 
 
-@pytest.mark.parametrize("nudged", [True, False])
-def test_no_process_lists_more_than_ten_times_a_second(disk, start, tmp_path, nudged):
+@pytest.mark.parametrize("notified", [True, False])
+def test_no_process_lists_more_than_ten_times_a_second(disk, start, tmp_path, notified):
     notes = disk("count_listings")
-    if nudged:
+    if notified:
         start("--topics", 5, "--iterations", 600, "--tolerance", 0, *LOCAL).finish()
     else:
         with_manual_workers(start, tmp_path, *FEW_STEPS, "--iterations", 12, "--worker-timeout", 3)

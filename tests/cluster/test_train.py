@@ -39,7 +39,7 @@ def test_one_worker_is_killed_and_another_wakes_after_its_work_has_moved(start, 
 
 
 @pytest.mark.parametrize("method", METHODS)
-@pytest.mark.parametrize(("number", "reason"), [(signal.SIGKILL, "signal 9"), (signal.SIGSTOP, "silent for 1 s")])
+@pytest.mark.parametrize(("number", "reason"), [(signal.SIGKILL, "signal 9"), (signal.SIGSTOP, "no heartbeat for 1 s")])
 def test_a_run_finishes_with_its_only_worker_lost(start, expected, method, number, reason):
     settings = [*LONG, "--method", method]
     job = start(*settings, *LOCAL, 1, "--worker-timeout", 1, to_freeze=True)
@@ -74,7 +74,7 @@ def test_workers_leave_a_master_that_is_frozen_and_it_restarts_them_when_it_wake
     job.process.send_signal(signal.SIGSTOP)
     await_gone(job.workers)
     job.process.send_signal(signal.SIGCONT)
-    assert "No sign of the master" in job.finish()
+    assert "No heartbeat from the master" in job.finish()
     assert job.model() == expected(*LONG)
 
 
@@ -121,7 +121,7 @@ def test_a_lone_worker_may_come_back_under_its_old_name(start, expected, tmp_pat
     job = start(*FEW_STEPS, "--launcher", "manual", "--nodes", 1, "--worker-timeout", 1)
     with subprocess.Popen(command) as first:
         job.await_order(2)
-        (job.exchange.pulses / "same.100000").touch()  # as after a long life
+        (job.exchange.heartbeats / "same.100000").touch()  # as after a long life
         time.sleep(0.3)
         first.kill()
     assert subprocess.run(command, timeout=60).returncode == 0

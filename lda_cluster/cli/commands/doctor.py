@@ -9,7 +9,7 @@ from lda_cluster.cli.table import table
 from lda_cluster.cluster.placement import Placement
 from lda_cluster.errors import LdaClusterError
 
-HEADINGS = ("host", "login", "version", "instructions", "threads", "shared folder", "nudges")
+HEADINGS = ("host", "login", "version", "instructions", "threads", "shared folder", "notifications")
 
 
 def _row(finding: dict[str, Any]) -> list[Any]:
@@ -38,16 +38,17 @@ def _with_train_section(placement: Placement) -> Placement:
 @click.argument("folder", type=PATH, default=".")
 @placement_options
 def doctor(folder: Path, placement: Placement) -> None:
-    """Check each host's login, version, instruction set, and view of the shared FOLDER.
+    """Check that a cluster is ready for training.
 
-    It starts real workers as train would, with the hosts of the config's train section.
+    It starts real workers as train would, and checks each host's login, its version of ldacluster, and that it sees
+    FOLDER, which is the current folder by default. Options that are not given come from the config's train section.
 
     \b
     Example:
       ldacluster doctor /shared/project --hosts 'node[01-90]'
     """
-    from lda_cluster.cluster.crew import describe_faults
     from lda_cluster.cluster.doctor import examine
+    from lda_cluster.cluster.pool import describe_faults
 
     findings = examine(_with_train_section(placement), folder)
     problems = describe_faults([(finding["host"], finding["problem"]) for finding in findings if finding["problem"]])

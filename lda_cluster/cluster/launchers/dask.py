@@ -1,4 +1,4 @@
-"""Workers as long-running tasks of a Dask cluster. Their start and the nudges go through Dask, the data as files."""
+"""Workers as long-running tasks of a Dask cluster. Dask starts them and carries notifications, but no data."""
 
 import logging
 import queue
@@ -11,8 +11,9 @@ from itertools import count
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from lda_cluster.cluster.launchers import Launcher
-from lda_cluster.cluster.launchers.processes import await_end, end, in_background, spawn, tell
+from lda_cluster.cluster import tuning
+from lda_cluster.cluster.launchers.base import Launcher
+from lda_cluster.cluster.launchers.processes import end, in_background, send_line, spawn, wait_for_exit
 from lda_cluster.cluster.placement import Placement
 from lda_cluster.errors import InputError, LdaClusterError
 
@@ -24,16 +25,12 @@ try:
 except ImportError as error:
     raise InputError("The dask launcher needs Dask. Install it with: pip install distributed dask-jobqueue") from error
 
-LOOK_SECONDS = 0.5
-# Once all workers are placed, the scheduler is asked at every so many looks whether their hosts are still there.
-LOOKS_BETWEEN_CHECKS = 10
-
 # On a Dask worker: our workers there, each with the topic of its master's events.
 _running: dict[subprocess.Popen[str], str] = {}
 
 
 def run_worker(command: list[str], topic: str) -> str:
-    """On a Dask worker. A process of its own is out of reach of Dask's thread limits and memory watch."""
+    """Runs on a Dask worker. It starts a separate process, to which Dask's thread and memory limits do not apply."""
     host = distributed.get_worker()
     task = host.state.tasks[host.get_current_task()]
     distributed.secede()
@@ -42,21 +39,21 @@ def run_worker(command: list[str], topic: str) -> str:
 
     def end_when_cancelled() -> None:
         # The scheduler cancels a client's tasks when that client dies, but cannot interrupt them.
-        while not finished.wait(LOOK_SECONDS) and task.state != "cancelled":
+        while not finished.wait(tuning.DASK_POLL_SECONDS) and task.state != "cancelled":
             pass
         end([process])
 
     in_background(end_when_cancelled)
     try:
-        return await_end(process, partial(host.log_event, topic))
+        return wait_for_exit(process, partial(host.log_event, topic))
     finally:
         del _running[process]
         finished.set()
 
 
-def tell_workers(topic: str, lines: str) -> None:
-    """On a Dask worker."""
-    tell([process for process, own in _running.copy().items() if own == topic], lines)
+def send_to_workers(topic: str, lines: str) -> None:
+    """Runs on a Dask worker, and passes the lines to this master's workers there."""
+    send_line([process for process, own in _running.copy().items() if own == topic], lines)
 
 
 class DaskLauncher(Launcher):
@@ -89,25 +86,25 @@ class DaskLauncher(Launcher):
         self._stack.callback(client.close)
         client.subscribe_topic(self._topic, lambda event: self.listener(event[1]))
         super().start(command)
-        in_background(self._deal, client)
+        in_background(self._schedule, client)
         in_background(self._forward, client)
 
     def launch(self, names: list[str]) -> None:
         self._waiting += names
 
-    def _deal(self, client: Any) -> None:
-        """One worker to each job as it starts; on a running scheduler, all of them in turn to what is there."""
+    def _schedule(self, client: Any) -> None:
+        """Give each batch job one worker when it starts. On a running cluster, spread the workers over its hosts."""
         answered = time.monotonic()
-        for look in count(1):
+        for poll in count(1):
             try:
-                if self._waiting or not look % LOOKS_BETWEEN_CHECKS:
+                if self._waiting or not poll % tuning.DASK_POLLS_PER_HOST_CHECK:
                     self._follow_hosts(client, client.scheduler_info(n_workers=-1)["workers"])
                 answered = time.monotonic()
             except Exception as error:
                 if time.monotonic() - answered > self.placement.worker_timeout:  # Dask reopens a broken connection
                     self.ended |= dict.fromkeys(self._waiting, f"Dask failed: {error}")
                     self._waiting.clear()
-            if self._stopped.wait(LOOK_SECONDS):
+            if self._stopped.wait(tuning.DASK_POLL_SECONDS):
                 return
 
     def _follow_hosts(self, client: Any, hosts: dict[str, dict[str, Any]]) -> None:
@@ -117,29 +114,29 @@ class DaskLauncher(Launcher):
         if self._jobs:
             self._jobs.connected.update(host["name"] for host in hosts.values())
         for name in self._waiting.copy():
-            self._place(client, name, hosts)
+            self._submit(client, name, hosts)
 
-    def _place(self, client: Any, name: str, hosts: dict[str, dict[str, Any]]) -> None:
-        place, share, address = int(name.partition("-")[0]), 1, None
+    def _submit(self, client: Any, name: str, hosts: dict[str, dict[str, Any]]) -> None:
+        slot, share, address = int(name.partition("-")[0]), 1, None
         if self._jobs:
-            address = next((key for key, host in hosts.items() if host["name"] == self._jobs.names[place]), None)
+            address = next((key for key, host in hosts.items() if host["name"] == self._jobs.names[slot]), None)
             # A job that has had a worker is in no queue, so there is nothing to wait for.
-            gone = "Its batch job has ended." if str(place) in self._addresses else None
-            if not address and (failure := self._jobs.failure(place) or gone):
+            gone = "Its batch job has ended." if str(slot) in self._addresses else None
+            if not address and (failure := self._jobs.failure(slot) or gone):
                 self.ended[name] = failure
                 self._waiting.remove(name)
         elif hosts:
-            address = sorted(hosts)[place % len(hosts)]
-            share = len(range(place % len(hosts), self.placement.nodes or 0, len(hosts)))
+            address = sorted(hosts)[slot % len(hosts)]
+            share = len(range(slot % len(hosts), self.placement.nodes or 0, len(hosts)))
         if address:
             self._waiting.remove(name)
             self._addresses[name], self.hosts[name] = address, address.partition("://")[2]
             threads = self.placement.threads or max(1, hosts[address]["nthreads"] // share)
             command = [*self.command, "--name", name, "--threads", str(threads)]
             self._futures.append(client.submit(run_worker, command, self._topic, workers=[address], pure=False))
-            self._futures[-1].add_done_callback(partial(self._hear, name))
+            self._futures[-1].add_done_callback(partial(self._on_task_done, name))
 
-    def _hear(self, name: str, future: Any) -> None:
+    def _on_task_done(self, name: str, future: Any) -> None:
         if not self._stopped.is_set():
             try:
                 self.ended[name] = future.result()
@@ -150,10 +147,10 @@ class DaskLauncher(Launcher):
         self._lines.put(line)
 
     def _forward(self, client: Any) -> None:
-        """Dask waits for every answer, so lines gather meanwhile, and workers that do not answer are left out."""
+        """Dask waits for every answer, so lines are sent in batches, and unresponsive workers are left out."""
 
         async def broadcast(lines: str, addresses: list[str]) -> None:
-            await client.run(tell_workers, self._topic, lines, workers=addresses, on_error="ignore")
+            await client.run(send_to_workers, self._topic, lines, workers=addresses, on_error="ignore")
 
         while line := self._lines.get():
             lines = "\n".join([line, *(self._lines.get() for _ in range(self._lines.qsize()))])
@@ -161,7 +158,7 @@ class DaskLauncher(Launcher):
                 return
             absent = self.unresponsive | self.ended.copy().keys()
             if addresses := {address for name, address in self._addresses.copy().items() if name not in absent}:
-                with suppress(Exception):  # they find their files without
+                with suppress(Exception):  # the workers then find their files by polling
                     client.sync(broadcast, lines, list(addresses), callback_timeout=self.placement.worker_timeout)
 
     def stop(self) -> None:

@@ -1,4 +1,4 @@
-"""Batch jobs that each run a Dask worker, by dask-jobqueue, which never learns by itself that a job has died."""
+"""Batch jobs that each run a Dask worker. dask-jobqueue submits them, but does not notice when one dies."""
 
 import shlex
 import sys
@@ -9,19 +9,19 @@ from typing import Any
 
 import dask
 
+from lda_cluster.cluster import tuning
 from lda_cluster.cluster.environment import environment_prefix
 from lda_cluster.cluster.launchers.dask_tls import SharedKeys, write_keys
-from lda_cluster.cluster.launchers.processes import in_background, last_words
-from lda_cluster.cluster.mailbox import LONGEST_PAUSE
+from lda_cluster.cluster.launchers.processes import exit_reason, in_background
 from lda_cluster.cluster.placement import Placement
-from lda_cluster.cluster.slurm import ANSWER_SECONDS, SlurmJob
+from lda_cluster.cluster.slurm import SlurmJob
 from lda_cluster.errors import InputError, LdaClusterError
 from lda_cluster.paths import appears, listed
 
 try:
     import dask_jobqueue
 except ImportError as error:
-    raise InputError("--dask-jobqueue needs: pip install distributed dask-jobqueue") from error
+    raise InputError("--dask-jobqueue needs Dask. Install it with: pip install distributed dask-jobqueue") from error
 
 CLUSTERS = {
     "pbs": "PBSCluster",
@@ -30,9 +30,7 @@ CLUSTERS = {
     "htcondor": "HTCondorCluster",
     "slurm": "SLURMCluster",
 }
-# HTCondor takes no job without a size for its scratch disk, of which ours use almost none.
-SCRATCH_DISK = "100MB"
-# The log gets its last name once the job has ended.
+# When the job ends, its exit status is appended to the log's name.
 LOGGED = 'log=$1; shift; "$@" >"$log" 2>&1; mv "$log" "$log.$?"'
 # The first number in sbatch's output, which dask-jobqueue takes for the id, may be a banner's.
 SLURM_JOB_ID = r"(?:Submitted batch job |\A(?=\d+(?:;\S+)?\s*\Z))(?P<job_id>\d+)"
@@ -40,7 +38,7 @@ SLURM_JOB_ID = r"(?:Submitted batch job |\A(?=\d+(?:;\S+)?\s*\Z))(?P<job_id>\d+)
 
 class Jobs:
     def __init__(self, placement: Placement, folder: Path, stack: ExitStack) -> None:
-        """Submit one for each node. Closing the stack cancels them."""
+        """Submit one job for each node. Closing the stack cancels them."""
         self._folder, self._failures = folder / "jobs", dict[str, str]()
         self._logs, self._listed_at = list[Path](), 0.0  # of the jobs that have ended
         self.connected: set[str] = set()  # the jobs whose Dask worker has reached the scheduler
@@ -58,7 +56,7 @@ class Jobs:
             processes=1,
             security=SharedKeys(str(keys)),
             scheduler_options=scheduler,
-            **{"disk": site["disk"] or SCRATCH_DISK} if system == "htcondor" else {},
+            **{"disk": site["disk"] or tuning.HTCONDOR_SCRATCH_DISK} if system == "htcondor" else {},
         )
         stack.callback(self.cluster.close, timeout=placement.worker_timeout)
 
@@ -67,7 +65,7 @@ class Jobs:
             self.cluster.scale(jobs=placement.nodes)
             await self.cluster
 
-        self.cluster.sync(submit, callback_timeout=ANSWER_SECONDS)
+        self.cluster.sync(submit, callback_timeout=tuning.SLURM_ANSWER_SECONDS)
         self.names: list[str] = list(self.cluster.workers)
         if system == "slurm":
             jobs = {name: SlurmJob(job.job_id) for name, job in self.cluster.workers.items()}
@@ -89,7 +87,7 @@ class Jobs:
         return Job
 
     def _watch_queue(self, jobs: dict[str, SlurmJob], queue_timeout: float) -> None:
-        """One at a time, so as to spare the controller. They are all alike, so what stops one stops all."""
+        """Follow one job at a time, to spare the controller. The jobs are alike, so what stops one stops all."""
         try:
             for name, job in jobs.items():
                 fields: dict[str, str] = {}
@@ -98,22 +96,22 @@ class Jobs:
                     if name in self.connected:
                         break
                 if name not in self.connected:
-                    said = _last_words(Path(fields["StdErr"]), 1) if fields.get("StdErr") else ""
-                    self._failures[name] = f"Its Slurm job ended before Dask started. {said}".strip()
+                    output = _logged_exit_reason(Path(fields["StdErr"]), 1) if fields.get("StdErr") else ""
+                    self._failures[name] = f"Its Slurm job ended before Dask started. {output}".strip()
         except LdaClusterError as error:
             self._failures |= dict.fromkeys(jobs, str(error))
 
-    def failure(self, place: int) -> str | None:
+    def failure(self, slot: int) -> str | None:
         """Why that job has ended, if it is known to have."""
-        if time.monotonic() - self._listed_at > LONGEST_PAUSE:
+        if time.monotonic() - self._listed_at > tuning.MAX_POLL_SECONDS:
             self._logs, self._listed_at = listed(self._folder, "*.log.*"), time.monotonic()
-        for path in (path for path in self._logs if path.stem == f"{self.names[place]}.log"):
-            return f"Its batch job ended: {_last_words(path, int(path.suffix[1:]))}"
-        return self._failures.get(self.names[place])
+        for path in (path for path in self._logs if path.stem == f"{self.names[slot]}.log"):
+            return f"Its batch job ended: {_logged_exit_reason(path, int(path.suffix[1:]))}"
+        return self._failures.get(self.names[slot])
 
 
-def _last_words(log: Path, status: int) -> str:
+def _logged_exit_reason(log: Path, status: int) -> str:
     with suppress(OSError):
         if appears(log, 0):
-            return last_words(log.read_text(errors="replace").splitlines(), status)
+            return exit_reason(log.read_text(errors="replace").splitlines(), status)
     return ""

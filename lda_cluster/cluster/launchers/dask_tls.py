@@ -26,7 +26,7 @@ def _forgetting_failures() -> Iterator[None]:
 
 
 class _IsolatedSocket(ssl.SSLSocket):
-    """Its failures do not end other connections."""
+    """A socket whose failures do not end other connections."""
 
     do_handshake = _forgetting_failures()(ssl.SSLSocket.do_handshake)
     read = _forgetting_failures()(ssl.SSLSocket.read)

@@ -4,8 +4,8 @@ import socket
 import subprocess
 from pathlib import Path
 
-from lda_cluster.cluster.launchers import Launcher
-from lda_cluster.cluster.launchers.processes import await_end, end, in_background, spawn, tell
+from lda_cluster.cluster.launchers.base import Launcher
+from lda_cluster.cluster.launchers.processes import end, in_background, send_line, spawn, wait_for_exit
 from lda_cluster.cluster.placement import Placement
 
 
@@ -21,10 +21,10 @@ class LocalLauncher(Launcher):
             in_background(self._watch, name, self._processes[-1])
 
     def _watch(self, name: str, process: subprocess.Popen[str]) -> None:
-        self.ended[name] = await_end(process, self.listener)
+        self.ended[name] = wait_for_exit(process, self.listener)
 
     def send(self, line: str) -> None:
-        tell(self._processes, line)
+        send_line(self._processes, line)
 
     def stop(self) -> None:
         end(self._processes)

@@ -3,7 +3,7 @@
 import shlex
 from pathlib import Path
 
-from lda_cluster.cluster.launchers import Launcher
+from lda_cluster.cluster.launchers.base import Launcher
 from lda_cluster.cluster.placement import Placement
 from lda_cluster.progress import log
 
@@ -16,11 +16,11 @@ class ManualLauncher(Launcher):
         self.names = []  # they name themselves
 
     def launch(self, names: list[str]) -> None:
-        alone = [word for word in self.command if word != "--nudged"]
+        alone = [word for word in self.command if word != "--notify"]
         log.warning("Waiting for workers. Start each with: %s", shlex.join(alone))
 
     def send(self, line: str) -> None:
-        """They have no channel, and find each file by listing the folder."""
+        """These workers have no channel, and find each file by listing the folder."""
 
     def stop(self) -> None:
-        """They leave when the master's folder is gone."""
+        """These workers exit when the master's folder is gone."""

@@ -2,10 +2,10 @@
 
 from pathlib import Path
 
-from lda_cluster.cluster.launchers import Launcher
+from lda_cluster.cluster.launchers.base import Launcher
 from lda_cluster.cluster.mpi import Tag, world
 from lda_cluster.cluster.mpi_transport import MpiTransport
-from lda_cluster.cluster.nudges import nudge, read_nudge
+from lda_cluster.cluster.notifications import format_notification, parse_notification
 from lda_cluster.cluster.placement import Placement
 from lda_cluster.store.messages import from_message, to_message
 
@@ -25,9 +25,9 @@ class MpiLauncher(Launcher):
         self.world.send_to_workers(Tag.START, to_message(str(self.folder)))
 
     def _receive(self, rank: int, message: memoryview) -> None:
-        """A line that is no nudge says why the worker has stopped."""
+        """A line that is no notification says why the worker has stopped."""
         job, line = from_message(message)
-        if job == str(self.folder) and read_nudge(line)[0]:
+        if job == str(self.folder) and parse_notification(line)[0]:
             self.listener(line)
         elif job == str(self.folder):
             self.ended[str(rank)] = line
@@ -42,4 +42,4 @@ class MpiLauncher(Launcher):
         self.world.broken = True
 
     def stop(self) -> None:
-        self.send(nudge("leave", self.names))
+        self.send(format_notification("stop", self.names))

@@ -8,48 +8,45 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 
-from lda_cluster.cluster.nudges import read_nudge
+from lda_cluster.cluster import tuning
+from lda_cluster.cluster.notifications import parse_notification
 from lda_cluster.errors import LdaClusterError
 
-LINES_SHOWN = 3
-# More than any traceback has, since Python abridges a recursion.
-LINES_KEPT = 500
 TRACEBACK_STARTS = ("Traceback (most recent call last)", "Fatal Python error")
-GRACE_SECONDS = 3.0
 
-# So that no thread writes to a descriptor that another has just closed, and that may be a file's by now.
+# This keeps a thread from writing to a descriptor that another has just closed, which may be a file's by now.
 _stdin_lock = threading.Lock()
 
 
-def last_words(lines: Iterable[str], status: int | None, unknown: str = "The connection was lost.") -> str:
+def exit_reason(lines: Iterable[str], status: int | None, unknown: str = "The connection was lost.") -> str:
     """Why a worker ended, from its output and its exit status, which may not be known."""
-    said = [line.rstrip() for line in lines if line.strip()]
-    if said and said[-1].startswith("Error: "):
-        return said[-1].removeprefix("Error: ")
-    if starts := [place for place, line in enumerate(said) if line.startswith(TRACEBACK_STARTS)]:
-        return "\n".join(said[starts[0] :])
+    output = [line.rstrip() for line in lines if line.strip()]
+    if output and output[-1].startswith("Error: "):
+        return output[-1].removeprefix("Error: ")
+    if starts := [position for position, line in enumerate(output) if line.startswith(TRACEBACK_STARTS)]:
+        return "\n".join(output[starts[0] :])
     if status is None:
         return unknown
     if status < 0 or 128 < status < 160:
         return f"It was ended by signal {abs(status) % 128}."
-    return " ".join(map(str.strip, said[-LINES_SHOWN:])) or f"It ended with status {status}."
+    return " ".join(map(str.strip, output[-tuning.OUTPUT_LINES_SHOWN :])) or f"It ended with status {status}."
 
 
 class Output:
-    """Of one worker. Its nudges go to the listener, and the latest of its other lines are kept."""
+    """The output of one worker. Its notifications go to the listener, and the latest of its other lines are kept."""
 
     def __init__(self, listener: Callable[[str], None]) -> None:
         self.listener = listener
-        self.lines: deque[str] = deque(maxlen=LINES_KEPT)
+        self.lines: deque[str] = deque(maxlen=tuning.OUTPUT_LINES_KEPT)
 
     def read(self, lines: Iterable[str]) -> deque[str]:
         for line in filter(str.strip, lines):
-            (self.listener if read_nudge(line)[0] else self.lines.append)(line)
+            (self.listener if parse_notification(line)[0] else self.lines.append)(line)
         return self.lines
 
 
 def spawn(command: list[str], environment: dict[str, str] | None = None) -> subprocess.Popen[str]:
-    """With stdin held open, and all output on stdout."""
+    """Start a process whose stdin is held open, and whose stderr goes to its stdout."""
     pipe, merged = subprocess.PIPE, subprocess.STDOUT
     try:
         process = subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=merged, errors="replace", env=environment)
@@ -61,11 +58,11 @@ def spawn(command: list[str], environment: dict[str, str] | None = None) -> subp
 
 
 def as_input(line: str) -> bytes:
-    """It starts on a new line, in case the last was cut short."""
+    """Encode a line for stdin. It starts with a line break, in case the previous line was cut short."""
     return f"\n{line}\n".encode()
 
 
-def tell(processes: Iterable[subprocess.Popen[str]], line: str) -> None:
+def send_line(processes: Iterable[subprocess.Popen[str]], line: str) -> None:
     data = as_input(line)
     with _stdin_lock:
         for process in list(processes):
@@ -75,13 +72,13 @@ def tell(processes: Iterable[subprocess.Popen[str]], line: str) -> None:
 
 
 def end(processes: list[subprocess.Popen[str]]) -> None:
-    """Workers leave when their stdin closes. Those that are frozen or cut off need more."""
+    """Close each process's stdin, on which a worker exits. Those that are frozen or cut off get signals as well."""
     with _stdin_lock:
         for process in processes:
             assert process.stdin
             process.stdin.close()
     for force in (subprocess.Popen.terminate, subprocess.Popen.kill):
-        latest = time.monotonic() + GRACE_SECONDS / 2
+        latest = time.monotonic() + tuning.EXIT_GRACE_SECONDS / 2
         for process in processes:
             with suppress(subprocess.TimeoutExpired):
                 process.wait(max(0, latest - time.monotonic()))
@@ -89,15 +86,16 @@ def end(processes: list[subprocess.Popen[str]]) -> None:
             force(process)
 
 
-def await_end(process: subprocess.Popen[str], listener: Callable[[str], None]) -> str:
+def wait_for_exit(process: subprocess.Popen[str], listener: Callable[[str], None]) -> str:
+    """Pass the worker's notifications to the listener until it exits, and return why it did."""
     assert process.stdout
     with process.stdout:
-        return last_words(Output(listener).read(process.stdout), process.wait())
+        return exit_reason(Output(listener).read(process.stdout), process.wait())
 
 
 @contextmanager
 def deadline(seconds: float, give_up: Callable[[], None]) -> Iterator[None]:
-    """For a call that has no timeout of its own, and that `give_up` makes return."""
+    """Limit the time of a call that has no timeout of its own. `give_up` must make that call return."""
     timer = threading.Timer(seconds, give_up)
     timer.daemon = True
     timer.start()

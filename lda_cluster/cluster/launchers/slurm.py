@@ -7,13 +7,14 @@ from collections import defaultdict
 from dataclasses import replace
 from pathlib import Path
 
-from lda_cluster.cluster.launchers import Launcher
-from lda_cluster.cluster.launchers.processes import GRACE_SECONDS, Output, end, in_background, last_words, spawn, tell
+from lda_cluster.cluster import tuning
+from lda_cluster.cluster.launchers.base import Launcher
+from lda_cluster.cluster.launchers.processes import Output, end, exit_reason, in_background, send_line, spawn
 from lda_cluster.cluster.placement import Placement, allocated_nodes
-from lda_cluster.cluster.slurm import SlurmJob, allocation_options, environment_for_new_job, living_nodes
+from lda_cluster.cluster.slurm import SlurmJob, allocation_options, environment_for_new_job, live_nodes
 from lda_cluster.errors import LdaClusterError
 
-# srun stays quiet about a single task for too long, so each has a shell that tells where it is and how it ended.
+# srun reports the end of a single task too late, so each runs in a shell that prints its node and its exit status.
 TASK = 'echo "node $SLURMD_NODENAME"; "$@" --name {name} 2>&1; echo "status $?"'
 LABELLED_LINE = re.compile(r" *(\d+): (?:node (\S+)|status (\d+)|(.*))")
 CLUSTER_OPTION = re.compile(r"(?:^| )(?:-M ?|--clusters?[= ])(\S+)")
@@ -29,16 +30,16 @@ class SlurmLauncher(Launcher):
         self._processes: list[subprocess.Popen[str]] = []
 
     def restart(self, name: str) -> str | None:
-        """Not where Slurm itself has ended the worker: somebody may have cancelled it."""
+        """A worker that Slurm itself has ended is not restarted, because somebody may have cancelled it."""
         return None if name in self._ended_by_slurm else super().restart(name)
 
     def launch(self, names: list[str]) -> None:
-        """All of the first workers, or one replacement."""
+        """Start one job step, either for all of the first workers or for one replacement."""
         first = not self._processes
         if self.queued:
             options = allocation_options(replace(self.placement, nodes=len(names)))
         elif first:
-            nodes = min(len(names), allocated_nodes(), living_nodes())
+            nodes = min(len(names), allocated_nodes(), live_nodes())
             self._share = -(-len(names) // nodes)
             options = [f"--nodes={nodes}", *self._step_options()]
         else:
@@ -59,11 +60,11 @@ class SlurmLauncher(Launcher):
 
     def _watch(self, process: subprocess.Popen[str], names: list[str]) -> None:
         assert process.stdout
-        said: defaultdict[str, Output] = defaultdict(lambda: Output(self.listener))
+        output: defaultdict[str, Output] = defaultdict(lambda: Output(self.listener))
         watchers, cluster = [], "".join(CLUSTER_OPTION.findall(" ".join(self.placement.slurm_options))[-1:])
         for line in process.stdout:
             if not (found := LABELLED_LINE.fullmatch(line.rstrip("\n"))):
-                said["srun"].read([line])
+                output["srun"].read([line])
                 if (queued := QUEUED_LINE.search(line)) and "," not in cluster:
                     watchers.append(in_background(self._watch_queue, SlurmJob(queued[1], cluster), names))
                 continue
@@ -73,16 +74,16 @@ class SlurmLauncher(Launcher):
                 self.hosts[name] = node
                 self.reached.add(name)
             elif status:
-                self.ended[name] = last_words(said[name].lines, int(status))
+                self.ended[name] = exit_reason(output[name].lines, int(status))
             else:
-                said[name].read([text])
+                output[name].read([text])
         status_of_srun = process.wait()
         for watcher in watchers:  # if it has cancelled the job, it knows the better reason
-            watcher.join(GRACE_SECONDS)
+            watcher.join(tuning.EXIT_GRACE_SECONDS)
         for name in names:
             if name not in self.ended:
                 self._ended_by_slurm.add(name)
-                self.ended[name] = last_words(said["srun"].lines, status_of_srun)
+                self.ended[name] = exit_reason(output["srun"].lines, status_of_srun)
 
     def _watch_queue(self, job: SlurmJob, names: list[str]) -> None:
         try:
@@ -94,7 +95,7 @@ class SlurmLauncher(Launcher):
 
     def send(self, line: str) -> None:
         """srun copies its input to each of its tasks."""
-        tell(self._processes, line)
+        send_line(self._processes, line)
 
     def stop(self) -> None:
         end(self._processes)

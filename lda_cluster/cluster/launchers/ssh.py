@@ -5,46 +5,17 @@ import shlex
 import threading
 import time
 from collections import Counter
-from collections.abc import Callable
 from itertools import cycle
 from pathlib import Path
-from typing import Protocol
 
+from lda_cluster.cluster import tuning
 from lda_cluster.cluster.hosts import parse_hosts
-from lda_cluster.cluster.launchers import Launcher
+from lda_cluster.cluster.launchers.base import Launcher
 from lda_cluster.cluster.launchers.processes import in_background
+from lda_cluster.cluster.launchers.ssh_client import Client, DroppedError, WaitForExit
 from lda_cluster.cluster.placement import Placement
 from lda_cluster.errors import InputError, LdaClusterError
 from lda_cluster.paths import exists
-
-# By default sshd starts to drop logins when ten are under way, and many hosts may stand behind one sshd.
-LOGINS_AT_ONCE = 8
-TRIES = 5
-FIRST_RETRY_SECONDS = 0.2
-LOGIN_SECONDS = 10
-# For the user's shell to start after that. It hangs on a host that has lost the home folders.
-SHELL_SECONDS = 60
-SECOND_FACTOR = (
-    "It asks for a second factor, which workers cannot give. Run this from inside the cluster, use --launcher slurm, "
-    "or open a ControlMaster connection and give --ssh-client system."
-)
-
-# Gives a worker's nudges to a listener until it ends, and then tells why it did.
-type AwaitEnd = Callable[[Callable[[str], None]], str]
-
-
-class DroppedError(LdaClusterError):
-    """The server hung up before the login, as a busy one does."""
-
-
-class Client(Protocol):
-    def run(self, host: str, command: str) -> AwaitEnd:
-        """Log in and start the command."""
-        ...
-
-    def send(self, line: str) -> None: ...
-
-    def close(self) -> None: ...
 
 
 class SshLauncher(Launcher):
@@ -63,7 +34,7 @@ class SshLauncher(Launcher):
             from lda_cluster.cluster.launchers.ssh_paramiko import ParamikoClient
 
             self._client = ParamikoClient(placement)
-        self._logins = threading.Semaphore(LOGINS_AT_ONCE)
+        self._logins = threading.Semaphore(tuning.SSH_LOGINS_AT_ONCE)
         self._sharing = Counter(self.hosts.values())
         self._stopped = False
 
@@ -77,23 +48,23 @@ class SshLauncher(Launcher):
 
     def _run(self, name: str, command: str) -> None:
         try:
-            await_end = self._log_in(self.hosts[name], f"exec {command}")
+            wait_for_exit = self._log_in(self.hosts[name], f"exec {command}")
             self.reached.add(name)
-            self.ended[name] = await_end(self.listener)
+            self.ended[name] = wait_for_exit(self.listener)
         except LdaClusterError as error:
             self.ended[name] = str(error)
 
-    def _log_in(self, host: str, command: str) -> AwaitEnd:
-        for tried in range(1, TRIES + 1):
+    def _log_in(self, host: str, command: str) -> WaitForExit:
+        for tried in range(1, tuning.SSH_LOGIN_TRIES + 1):
             with self._logins:
                 if self._stopped:
                     break
                 try:
                     return self._client.run(host, command)
                 except DroppedError:
-                    if tried == TRIES:
+                    if tried == tuning.SSH_LOGIN_TRIES:
                         raise
-            time.sleep(FIRST_RETRY_SECONDS * 2**tried * random.random())
+            time.sleep(tuning.SSH_RETRY_SECONDS * 2**tried * random.random())
         raise LdaClusterError("The job ended first.")
 
     def stop(self) -> None:

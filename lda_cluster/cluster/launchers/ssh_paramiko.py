@@ -16,8 +16,9 @@ from typing import Any
 import paramiko
 from paramiko.hostkeys import HostKeyEntry, InvalidHostKey
 
-from lda_cluster.cluster.launchers.processes import Output, as_input, deadline, last_words
-from lda_cluster.cluster.launchers.ssh import LOGIN_SECONDS, SECOND_FACTOR, SHELL_SECONDS, AwaitEnd, DroppedError
+from lda_cluster.cluster import tuning
+from lda_cluster.cluster.launchers.processes import Output, as_input, deadline, exit_reason
+from lda_cluster.cluster.launchers.ssh_client import SECOND_FACTOR, DroppedError, WaitForExit
 from lda_cluster.cluster.launchers.ssh_settings import ssh_settings
 from lda_cluster.cluster.placement import Placement
 from lda_cluster.errors import LdaClusterError
@@ -70,16 +71,16 @@ class ParamikoClient:
         self._clients: list[paramiko.SSHClient] = []
         self._channels: list[paramiko.Channel] = []
 
-    def run(self, host: str, command: str) -> AwaitEnd:
+    def run(self, host: str, command: str) -> WaitForExit:
         client = paramiko.SSHClient()
         try:
             self._connect(client, host)
             self._clients.append(client)
             transport = client.get_transport()
             assert transport
-            channel = transport.open_session(timeout=LOGIN_SECONDS)
+            channel = transport.open_session(timeout=tuning.SSH_LOGIN_SECONDS)
             channel.set_combine_stderr(True)
-            with deadline(SHELL_SECONDS, client.close):
+            with deadline(tuning.SSH_SHELL_SECONDS, client.close):
                 channel.exec_command(command)
         except LdaClusterError:
             client.close()
@@ -88,7 +89,7 @@ class ParamikoClient:
             client.close()
             raise LdaClusterError(f"The login failed: {error or 'the connection closed'}.") from error
         self._channels.append(channel)
-        return partial(_await_end, channel)
+        return partial(_wait_for_exit, channel)
 
     def send(self, line: str) -> None:
         data = as_input(line)
@@ -119,7 +120,7 @@ class ParamikoClient:
         for key in [shown] if shown else reversed(trusted):
             client.get_host_keys().add(known_as, key.get_name(), key)
         try:
-            connection = socket.create_connection((address, port), LOGIN_SECONDS)
+            connection = socket.create_connection((address, port), tuning.SSH_LOGIN_SECONDS)
         except OSError as error:
             raise LdaClusterError(
                 f"Cannot connect to port {port}: {error.strerror or error}. Check --hosts and --ssh-port."
@@ -138,7 +139,7 @@ class ParamikoClient:
                 config.get("user"),
                 key_filename=[str(key) for key in keys if is_file(key)],
                 sock=connection,
-                timeout=LOGIN_SECONDS,
+                timeout=tuning.SSH_LOGIN_SECONDS,
                 transport_factory=_Transport,  # type: ignore[arg-type]  # the stubs name options that are gone
             )
         except paramiko.BadHostKeyException as error:
@@ -163,10 +164,10 @@ class ParamikoClient:
             client.close()
 
 
-def _await_end(channel: paramiko.Channel, listener: Callable[[str], None]) -> str:
+def _wait_for_exit(channel: paramiko.Channel, listener: Callable[[str], None]) -> str:
     lines = Output(listener).read(line.decode(errors="replace") for line in channel.makefile("rb"))
     status = channel.recv_exit_status()
     # paramiko gives -1 both for a signal and for a broken connection.
     if status == -1 and channel.get_transport().is_active():
-        return last_words(lines, None, "It was ended by a signal.")
-    return last_words(lines, None if status == -1 else status)
+        return exit_reason(lines, None, "It was ended by a signal.")
+    return exit_reason(lines, None if status == -1 else status)

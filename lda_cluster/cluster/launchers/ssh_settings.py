@@ -7,11 +7,9 @@ import subprocess
 from collections import defaultdict
 from pathlib import Path
 
+from lda_cluster.cluster import tuning
 from lda_cluster.errors import LdaClusterError
 from lda_cluster.paths import is_file
-
-# `Match exec` may run any command.
-CONFIG_SECONDS = 30
 
 
 def _listed_home() -> str | None:
@@ -35,10 +33,14 @@ def ssh_settings(host: str, port: int | None) -> dict[str, list[str]]:
     command = ["ssh", "-G", "-T", *options, *(["-p", str(port)] if port else []), "--", host]
     try:
         answer = subprocess.run(
-            command, stdin=subprocess.DEVNULL, capture_output=True, errors="surrogateescape", timeout=CONFIG_SECONDS
+            command,
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            errors="surrogateescape",
+            timeout=tuning.SSH_CONFIG_SECONDS,
         )
     except subprocess.TimeoutExpired as error:
-        raise LdaClusterError(f"`ssh -G {host}` did not answer in {CONFIG_SECONDS} seconds.") from error
+        raise LdaClusterError(f"`ssh -G {host}` did not answer in {tuning.SSH_CONFIG_SECONDS} seconds.") from error
     if answer.returncode:
         raise LdaClusterError(f"ssh cannot read its settings: {' '.join(answer.stderr.split())}")
     settings = defaultdict(list)

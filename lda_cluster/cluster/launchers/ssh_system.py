@@ -4,8 +4,9 @@ import signal
 import subprocess
 from functools import partial
 
-from lda_cluster.cluster.launchers.processes import await_end, deadline, end, last_words, spawn, tell
-from lda_cluster.cluster.launchers.ssh import LOGIN_SECONDS, SECOND_FACTOR, SHELL_SECONDS, AwaitEnd, DroppedError
+from lda_cluster.cluster import tuning
+from lda_cluster.cluster.launchers.processes import deadline, end, exit_reason, send_line, spawn, wait_for_exit
+from lda_cluster.cluster.launchers.ssh_client import SECOND_FACTOR, DroppedError, WaitForExit
 from lda_cluster.cluster.placement import Placement
 from lda_cluster.errors import LdaClusterError
 
@@ -14,7 +15,7 @@ LOGGED_IN = "ldacluster: logged in"
 
 class SystemClient:
     def __init__(self, placement: Placement) -> None:
-        self._command = ["ssh", "-T", "-o", "BatchMode=yes", "-o", f"ConnectTimeout={LOGIN_SECONDS}"]
+        self._command = ["ssh", "-T", "-o", "BatchMode=yes", "-o", f"ConnectTimeout={tuning.SSH_LOGIN_SECONDS}"]
         self._command += ["-o", "RemoteCommand=none"]  # one in the user's config would forbid ours
         if placement.ssh_port:
             self._command += ["-p", str(placement.ssh_port)]
@@ -24,28 +25,28 @@ class SystemClient:
                 self._command += ["-o", f'{option}="{escaped}"']
         self._processes: list[subprocess.Popen[str]] = []
 
-    def run(self, host: str, command: str) -> AwaitEnd:
+    def run(self, host: str, command: str) -> WaitForExit:
         process = spawn([*self._command, "--", host, f"echo {LOGGED_IN}; {command}"])
         self._processes.append(process)
         assert process.stdout
-        said = []
-        with deadline(SHELL_SECONDS, process.kill):
+        output = []
+        with deadline(tuning.SSH_SHELL_SECONDS, process.kill):
             for line in process.stdout:
                 if line.rstrip().endswith(LOGGED_IN):
-                    return partial(await_end, process)
-                said.append(line)
+                    return partial(wait_for_exit, process)
+                output.append(line)
         if process.wait() == -signal.SIGKILL:
-            raise LdaClusterError(f"Its login did not finish in {SHELL_SECONDS} seconds.")
-        reason = last_words(said, process.returncode)
+            raise LdaClusterError(f"Its login did not finish in {tuning.SSH_SHELL_SECONDS} seconds.")
+        reason = exit_reason(output, process.returncode)
         if "Host key verification failed" in reason:
             raise LdaClusterError(f"Its host key is unknown or has changed. Check it with: ssh {host}")
         if "Permission denied (keyboard-interactive)" in reason:
             raise LdaClusterError(SECOND_FACTOR)
-        dropped = any(sign in "".join(said) for sign in ("exchange_identification", "Connection closed", "reset by"))
+        dropped = any(sign in "".join(output) for sign in ("exchange_identification", "Connection closed", "reset by"))
         raise (DroppedError if dropped else LdaClusterError)(reason)
 
     def send(self, line: str) -> None:
-        tell(self._processes, line)
+        send_line(self._processes, line)
 
     def close(self) -> None:
         end(self._processes.copy())
