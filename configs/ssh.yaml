@@ -9,8 +9,8 @@ corpus: corpus
 train:
   out: run
   topics: 50
-  hosts: "node[01-90]"   # a range needs quotes; a list, or the name of a file of hosts, also serves
-  # nodes: 180           # more workers than hosts wrap around; by default each host has one, on all its cores
+  hosts: "node[01-90]"   # a range needs quotes; a list, or the name of a file of hosts, also works
+  # nodes: 180           # two workers on each host; by default a host has one, which uses all its cores
   # threads: 8           # leave cores to other users
 
   # The user, port and key come from ~/.ssh/config and the agent, unless they are given here.

@@ -22,6 +22,8 @@ from types import SimpleNamespace
 import psutil
 
 NODES = 90
+# Each Slurm node is a daemon that has to start and register, and most tests need only a few.
+FEW_SLURM_NODES = 12
 HOSTS = [f"127.0.0.{number}" for number in range(2, NODES + 2)]
 SSH_PORT, DASK_PORT = 2222, 8786
 MOUNTED_PORT = 2223  # a login here sees the shared folder through its host's own mount
@@ -67,8 +69,8 @@ KillWait=3
 MessageTimeout=60
 NodeName=n[1-{nodes}] NodeHostname={host} NodeAddr=127.0.0.1 Port=[27001-{last_port}] CPUs=4 RealMemory=4000
 PartitionName=p Nodes=ALL Default=YES MaxTime=INFINITE State=UP
-PartitionName=small Nodes=n[81-90] MaxNodes=2 MaxTime=10 State=UP
-PartitionName=closed Nodes=n[81-90] State=DOWN
+PartitionName=small Nodes=n[1-4] MaxNodes=2 MaxTime=10 State=UP
+PartitionName=closed Nodes=n[1-4] State=DOWN
 """
 
 MOUNTED_LOGIN = """#!/bin/sh
@@ -172,7 +174,7 @@ class Rig:
         shutil.rmtree(self.folder, ignore_errors=True)
 
     def processes(self, *words: str) -> list[psutil.Process]:
-        """Those inside the rig whose arguments include all these."""
+        """The processes inside the rig whose arguments include all these."""
         found = []
         for process in psutil.process_iter():
             with suppress(OSError, psutil.Error):
@@ -244,7 +246,7 @@ class Rig:
                 )
 
     def throttle(self, bytes_per_second: float) -> None:
-        """For all traffic together."""
+        """Limit the rate of all traffic together."""
         self.run("tc", *f"qdisc replace dev lo root tbf rate {bytes_per_second:.0f}bps burst 128k latency 5s".split())
 
     def cut_off(self, host: str) -> None:
@@ -254,12 +256,13 @@ class Rig:
     def reconnect(self) -> None:
         self.run("nft", "flush set ip rig cut")
 
-    def start_slurm(self) -> None:
+    def start_slurm(self, nodes: int = FEW_SLURM_NODES) -> None:
+        """Does nothing if Slurm is running already."""
         folder = self.folder
         if (folder / "slurm.conf").exists():
             return
         host = socket.gethostname().partition(".")[0]
-        config = SLURM_CONFIG.format(folder=folder, host=host, nodes=NODES, last_port=27000 + NODES)
+        config = SLURM_CONFIG.format(folder=folder, host=host, nodes=nodes, last_port=27000 + nodes)
         (folder / "slurm.conf").write_text(config)
         (folder / "spool").mkdir()
         (folder / "munge.key").touch(0o600)
@@ -269,10 +272,10 @@ class Rig:
         wait_until((folder / "munge.socket").exists, "munged")
         self.daemon("slurmctld", "-D")
         self.await_port(26817)
-        for node in range(1, NODES + 1):
+        for node in range(1, nodes + 1):
             self.daemon("slurmd", "-D", "-N", f"n{node}")
         wait_until(
-            lambda: self.run("sinfo", "-h", "-p", "p", "-o", "%t %D").stdout.split() == ["idle", str(NODES)], "Slurm"
+            lambda: self.run("sinfo", "-h", "-p", "p", "-o", "%t %D").stdout.split() == ["idle", str(nodes)], "Slurm"
         )
 
 
@@ -280,7 +283,7 @@ def main() -> None:
     if reason := why_unavailable():
         sys.exit(reason)
     with Rig() as rig:
-        rig.start_slurm()
+        rig.start_slurm(NODES)
         rig.mount(4)
         print(f"SSH:    ldacluster doctor {shlex.join(rig.ssh_options())}")
         print(f"sshfs:  cd {rig.shared}; ldacluster doctor {shlex.join(rig.ssh_options(4, mounted=True))}")

@@ -116,11 +116,18 @@ def test_more_topics_and_nodes_than_documents(tmp_path, method):
     use(spread, tmp_path)
 
 
+@pytest.fixture(scope="module")
+def book(tmp_path_factory):
+    """A corpus of one document with a million tokens."""
+    folder = tmp_path_factory.mktemp("book")
+    (folder / "book.txt").write_text(" ".join(documents(10_000, length=100).values()))
+    assert lda_cluster.split(folder / "book.txt", folder / "corpus").documents == 1
+    return folder / "corpus"
+
+
 @pytest.mark.parametrize("method", METHODS)
-def test_one_enormous_document(tmp_path, method):
-    (tmp_path / "book.txt").write_text(" ".join(documents(10_000, length=100).values()))
-    assert lda_cluster.split(tmp_path / "book.txt", tmp_path / "corpus").documents == 1
-    model = lda_cluster.train(tmp_path / "corpus", tmp_path / "run", method=method, topics=3, iterations=8)
+def test_one_enormous_document(book, tmp_path, method):
+    model = lda_cluster.train(book, tmp_path / "run", method=method, topics=3, iterations=8)
     assert sum(topic.tokens for topic in model.topics()) == pytest.approx(1_000_000, rel=1e-3)
     # One document's best model is its word frequencies: four themes of 30 words each.
     shares = (weights := 1 / np.arange(3, 33)) / weights.sum()

@@ -50,9 +50,8 @@ def _finding(pool: WorkerPool, name: str, replies: list[Reply | None]) -> dict[s
     if member and (own := mount_problem(pool.exchange.folder)):
         problem = problem or f"On the master's machine, {own}"
     if member and name not in pool.evicted and name not in pool.launcher.ended:
-        problem = problem or (
-            SLOW if any(not each or each.seconds > tuning.DOCTOR_SLOW_SECONDS for each in replies) else None
-        )
+        slow = any(not each or each.seconds > tuning.DOCTOR_SLOW_SECONDS for each in replies)
+        problem = problem or (SLOW if slow else None)
     return {
         "host": pool.host(name),
         "login": bool(member) or name in pool.launcher.reached,

@@ -45,11 +45,8 @@ def gather[Content](
         ready = tracker.ready(rejected)
         files = [(i, ready[subject]) for i, subject in enumerate(subjects) if i not in contents and subject in ready]
         tracker.idle = not files
-        parallel_map(
-            try_reading,
-            files,
-            tuning.FILE_READER_THREADS if tracker.transport.latency > tuning.SLOW_FILE_SECONDS else 1,
-        )
+        slow = tracker.transport.latency > tuning.SLOW_FILE_SECONDS
+        parallel_map(try_reading, files, tuning.FILE_READER_THREADS if slow else 1)
         if len(contents) == len(subjects):
             break
         watch(ready, waited)

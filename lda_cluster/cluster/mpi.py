@@ -92,10 +92,8 @@ class World:
         communicator, status, sending, barrier = self._communicator, self._mpi.Status(), list[Any](), None
         active = time.monotonic()
         while not (self._closing and self.broken) and not (barrier and barrier.Test()):
-            pause = min(
-                tuning.MPI_MAX_POLL_SECONDS,
-                max(tuning.MPI_MIN_POLL_SECONDS, (time.monotonic() - active) * tuning.MPI_POLL_BACKOFF),
-            )
+            pause = (time.monotonic() - active) * tuning.MPI_POLL_BACKOFF
+            pause = min(tuning.MPI_MAX_POLL_SECONDS, max(tuning.MPI_MIN_POLL_SECONDS, pause))
             while message := communicator.Improbe(status=status):
                 data = np.empty(status.Get_count(), np.uint8)
                 message.Recv(data)

@@ -56,9 +56,5 @@ class Pace:
         ideal = math.sqrt(timing.shared * timing.workers / max(timing.exchange, 1e-9))
         best = min(available, max(1, round(ideal)))
         gain = timing.with_workers(current) - timing.with_workers(best)
-        return (
-            best
-            if gain
-            > max(tuning.MIN_RESCALING_GAIN * timing.whole, self.opening_seconds / tuning.RESCALING_PAYBACK_STEPS)
-            else current
-        )
+        needed = max(tuning.MIN_RESCALING_GAIN * timing.whole, self.opening_seconds / tuning.RESCALING_PAYBACK_STEPS)
+        return best if gain > needed else current

@@ -63,9 +63,8 @@ def run_slurm(*command: str, script: str = "") -> subprocess.CompletedProcess[st
 
 def live_nodes() -> int:
     """How many nodes this process's job still has. Its environment also counts those that have failed."""
-    answer = run_slurm(
-        "squeue", "--noheader", "--jobs", os.environ.get("SLURM_JOB_ID", "0"), "--format=%D"
-    ).stdout.split()
+    job = os.environ.get("SLURM_JOB_ID", "0")
+    answer = run_slurm("squeue", "--noheader", "--jobs", job, "--format=%D").stdout.split()
     return int(answer[-1]) if answer and answer[-1].isdecimal() else allocated_nodes()
 
 

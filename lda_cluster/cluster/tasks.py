@@ -60,10 +60,8 @@ class Tasks:
     def _update(self, task_set: TaskSet, step: Step, index: int) -> None:
         target = task_set.target
         assert target
-        ranges, old = (
-            target.ranges(index),
-            self._blocks(task_set.source, target.edges[index][0], target.edges[index][-1]),
-        )
+        ranges = target.ranges(index)
+        old = self._blocks(task_set.source, target.edges[index][0], target.edges[index][-1])
         slices = target.mapped_slices(index)
         mapped = dict(zip(ranges, zip(*self._read(task_set.maps, lambda _: slices), strict=True), strict=False))
 

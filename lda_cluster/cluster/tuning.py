@@ -20,6 +20,8 @@ MAX_RESTARTS = 3
 # A worker that is told to stop gets SIGTERM after half of this time, and SIGKILL after all of it. A frozen worker
 # holds up the end of the command for so long.
 EXIT_GRACE_SECONDS = 3.0
+# This is the default of `worker --wait`. It allows for a master that starts later, but frees a node if none does.
+MASTER_WAIT_SECONDS = 600
 # A worker that was started by hand checks this often for a master. Each check lists folders on the file server.
 MASTER_POLL_SECONDS = 0.5
 

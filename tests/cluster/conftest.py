@@ -2,6 +2,7 @@ import subprocess
 
 import pytest
 
+from scripts.rig import wait_until
 from tests.cluster.jobs import LDACLUSTER, SETTINGS, Job
 from tests.corpora import planted, write_corpus
 
@@ -40,3 +41,20 @@ def start(corpus, tmp_path):
     yield start_job
     for job in jobs:
         job.clean_up()
+
+
+@pytest.fixture
+def train(rig, corpus, tmp_path):
+    """Makes a `train` command for the test cluster. Afterwards it checks that no process is left."""
+
+    def command(*options, out=tmp_path / "run", source=corpus.folder):
+        return [*LDACLUSTER, "train", source, "--out", out, *options]
+
+    yield command
+    wait_until(lambda: not rig.processes("lda_cluster"), "every process to end", 30)
+
+
+@pytest.fixture(scope="module")
+def scheduler(rig):
+    pytest.importorskip("distributed")
+    return rig.start_dask(workers=2, threads=1)

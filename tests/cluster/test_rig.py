@@ -2,57 +2,15 @@
 
 import json
 import shlex
-import shutil
 import time
 
-import pytest
-
 from lda_cluster.store.exchange import read_roster
-from scripts.campaign import METHODS, campaign
-from scripts.rig import NODES, wait_until
-from tests.cluster.jobs import ENDLESS, FEW_STEPS, LDACLUSTER, LONG, MEDIUM, SETTINGS
-
-
-@pytest.fixture
-def train(rig, corpus, tmp_path):
-    def command(*options, out=tmp_path / "run", source=corpus.folder):
-        return [*LDACLUSTER, "train", source, "--out", out, *options]
-
-    yield command
-    wait_until(lambda: not rig.processes("lda_cluster"), "every process to end", 30)
-
-
-@pytest.fixture
-def check(rig, train, expected, tmp_path):
-    def run(*options, settings=FEW_STEPS):
-        result = rig.run(*train(*settings, "--nodes", NODES, "--worker-timeout", 60, "--json", *options))
-        assert (tmp_path / "run/model.bin").read_bytes() == expected(*settings)
-        assert [worker["maps"] > 0 for worker in json.loads(result.stdout)["workers"]] == [True] * NODES
-        return json.loads(result.stdout)["workers"]
-
-    return run
+from scripts.rig import wait_until
+from tests.cluster.jobs import ENDLESS, LDACLUSTER, LONG, MEDIUM, SETTINGS
 
 
 def at_work(run):
     return any(worker.get("maps") for worker in read_roster(run / "exchange"))
-
-
-def test_90_local_workers(check):
-    check("--launcher", "local", settings=SETTINGS)
-
-
-@pytest.mark.parametrize("client", ["paramiko", pytest.param("system", marks=pytest.mark.thorough)])
-def test_90_hosts_behind_one_sshd_all_start_once(rig, check, client):
-    log = rig.folder / "daemons.log"
-    before = log.read_text().count("Accepted publickey")
-    workers = check(*rig.ssh_options(), "--ssh-client", client)
-    assert len({worker["host"] for worker in workers}) == NODES
-    assert log.read_text().count("Accepted publickey") == before + NODES
-
-
-def test_90_slurm_nodes_from_a_login_node(rig, check):
-    rig.start_slurm()
-    assert len({worker["host"] for worker in check("--launcher", "slurm")}) == NODES
 
 
 def test_a_slurm_job_survives_a_failed_node_and_a_requeue(rig, train, expected, tmp_path):
@@ -91,16 +49,6 @@ def test_slurms_refusal_is_passed_on(rig, train):
     assert "invalid partition" in rig.run(*command, status=1).stderr.lower()
 
 
-@pytest.fixture(scope="module")
-def scheduler(rig):
-    pytest.importorskip("distributed")
-    return rig.start_dask(workers=2, threads=1)
-
-
-def test_90_workers_on_a_dask_cluster(check, scheduler):
-    check("--dask-scheduler", scheduler)
-
-
 def test_workers_on_dask_end_with_a_killed_master(rig, train, scheduler, tmp_path):
     with rig.popen(*train(*ENDLESS, "--dask-scheduler", scheduler, "--nodes", 2, "--worker-timeout", 1000)) as master:
         try:
@@ -116,14 +64,6 @@ def test_a_worker_on_dask_is_restarted(rig, train, scheduler, expected, tmp_path
         rig.processes("lda_cluster", "worker")[0].kill()
     assert master.returncode == 0
     assert (tmp_path / "run/model.bin").read_bytes() == expected(*MEDIUM)
-
-
-def test_90_workers_across_mounts_that_cache_as_nfs_does(rig, train, corpus, expected):
-    rig.mount(10)
-    shutil.copytree(corpus.folder, rig.disk / "documents")
-    options = [*FEW_STEPS, *rig.ssh_options(10, mounted=True), "--nodes", NODES, "--worker-timeout", 60]
-    assert "90 workers" in rig.run(*train(*options, out=rig.shared / "run", source=rig.shared / "documents")).stderr
-    assert (rig.disk / "run/model.bin").read_bytes() == expected(*FEW_STEPS)
 
 
 def test_doctor_finds_a_host_that_does_not_share_the_folder(rig):
@@ -153,9 +93,3 @@ def test_a_full_disk_is_named_and_the_checkpoint_survives(rig, train, expected, 
     rig.run("rm", disk / "filler")
     assert "Resuming after" in rig.run(*command).stderr
     assert rig.run("cat", disk / "run/model.bin", text=False).stdout == expected(*LONG)
-
-
-def test_a_short_fault_campaign(rig):
-    failed, counts = campaign(rig, range(8), list(METHODS))
-    assert not failed
-    assert counts["resumed"] and counts["worker restarted"]

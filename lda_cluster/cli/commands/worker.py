@@ -7,6 +7,7 @@ from pathlib import Path
 import click
 
 from lda_cluster.cli.common import PATH, command
+from lda_cluster.cluster.tuning import MASTER_WAIT_SECONDS
 from lda_cluster.errors import InputError
 
 
@@ -16,7 +17,11 @@ from lda_cluster.errors import InputError
 @click.option("--share", type=click.IntRange(1), default=1, metavar="N", help="How many workers share this machine.")
 @click.option("--name", help="The worker's name in the run.  [default: from the host and the process]")
 @click.option(
-    "--wait", type=click.FloatRange(0), default=600, metavar="SECONDS", help="How long to wait for a master to appear."
+    "--wait",
+    type=click.FloatRange(0),
+    default=MASTER_WAIT_SECONDS,
+    metavar="SECONDS",
+    help="How long to wait for a master.",
 )
 @click.option("--tied", is_flag=True, help="Exit when standard input is closed.")
 @click.option("--notify", is_flag=True, hidden=True, help="Like --tied, with notifications on the standard streams.")
