@@ -11,7 +11,8 @@ import lda_cluster
 
 ROOT = Path(lda_cluster.__file__).parent
 LAYERS = ["cli", "estimator", "api", "demo", "rerun", "analysis", "training", "cluster", "mapping", "methods", "ingest"]
-LAYERS += ["store", "core", "kernels", "parallel", "helper", "progress", "paths", "interrupts", "errors", "version"]
+LAYERS += ["store", "core", "kernels", "options", "parallel", "helper", "progress", "paths", "interrupts", "errors"]
+LAYERS += ["version", "tuning"]
 
 
 def imported_names(path: Path, module: str, modules: list[str]) -> Iterator[str]:

@@ -19,7 +19,7 @@ class FileTracker:
     def __init__(self, transport: Transport, timeout: float, announce: Callable[[list[str]], None]) -> None:
         self.transport, self._announce = transport, announce
         self.notified = False  # whether every file can be expected to come with a notification
-        self.idle = False  # whether this process is wait_loop, with nothing to read
+        self.idle = False  # whether this process is waiting, with nothing to read
         self.shortest_pause = 1 / (tuning.MAX_LISTINGS_PER_SECOND - 1 / heartbeat_interval(timeout))
         self._subjects: dict[str, str] = {}  # by the name of each known file
         self._groups: list[tuple[set[str], set[str]]] = []  # subjects, and those of them that are still missing

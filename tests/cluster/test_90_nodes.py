@@ -21,7 +21,7 @@ def check(rig, train, expected, tmp_path):
 
 
 def test_90_local_workers(check):
-    check("--launcher", "local", settings=SETTINGS)
+    check("--launcher", "local", settings=[*SETTINGS, "--warmup", 1])
 
 
 @pytest.mark.parametrize("client", ["paramiko", pytest.param("system", marks=pytest.mark.thorough)])
