@@ -6,13 +6,13 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
+from lda_cluster.cluster.tuning import MAX_NODES
 from lda_cluster.errors import InputError
 from lda_cluster.options import Choice, File, Number, Options, Several, Text, WholeNumber, WordsOrFile, option
 from lda_cluster.parallel import available_cores
 
 # Each is a module of `cluster.launchers`.
 LAUNCHERS = ("local", "ssh", "slurm", "dask", "mpi", "manual")
-MAX_NODES = 10_000
 # Set in a job that this command submitted, so that it never submits another.
 OWN_JOB_VARIABLE = "LDACLUSTER_OWN_SLURM_JOB"
 

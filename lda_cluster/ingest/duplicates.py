@@ -29,7 +29,6 @@ from lda_cluster.ingest.tuning import (
 from lda_cluster.progress import log
 from lda_cluster.store.shard import hash_ids
 
-RULES = ("last", "first", "keep")
 ADVICE = (
     "If they are separate documents, give --duplicates keep. If the later ones are revisions, give --duplicates last."
 )

@@ -79,7 +79,8 @@ def split(inputs: Inputs, out: str | os.PathLike[str], *, readers: Readers | Non
         choice = choose(selection, survivors, spool.refusals.view(), papers)
         starts, rows = spool.rows_of(choice.records)
         vocabulary = _pruned_vocabulary(spool, rows, encoder, pruning)
-        notes = corpus_notes(selection, pruning, duplicates, choice, documents.note(text)) | {"partition": partition}
+        notes = corpus_notes(selection, pruning, duplicates, choice, documents.note(text))
+        notes["partition"] = layout.partition
         manifest = write_corpus(folder, spool, rows, vocabulary, preprocessing, layout, notes)
         kept = vocabulary.kept
         filled = np.concatenate([_are_filled(bags.offsets, kept[bags.words]) for bags in read_bags(spool, rows)])

@@ -60,7 +60,7 @@ def _features(source: Input, topics: int) -> list[Feature]:
         _training("gibbs", topics, "tomotopy", lambda: next(peers.tomotopy(counts(), topics, ITERATIONS))[1]),
         _training("polya-urn", topics, "WarpLDA", lambda: next(peers.warplda(counts(), topics, [ITERATIONS]))[1]),
         _training("hdp", topics),
-        Feature("status"),
+        Feature("status", lambda: lda_cluster.status("run")),
         Feature("topics", lambda: _model().topics()),
         Feature("topics --documents 3", lambda: _model().best_documents(3)),
         Feature("topics --correlations out.csv", lambda: _model().correlations("out.csv")),
@@ -81,7 +81,10 @@ def _features(source: Input, topics: int) -> list[Feature]:
         Feature("export --format npy --out arrays", lambda: _model().export("npy", "out")),
         Feature("import arrays --out out", lambda: lda_cluster.import_model("arrays", "out")),
         Feature("themes --groups 2", lambda: _model().themes(2)),
-        Feature(f"sweep --topics {topics // 2},{topics} --seeds 1 --out out"),
+        Feature(
+            f"sweep --topics {topics // 2},{topics} --seeds 1 --out out",
+            lambda: lda_cluster.sweep("corpus", "out", topics=[topics // 2, topics], seeds=1),
+        ),
     ]
 
 
