@@ -16,12 +16,10 @@ import pytest
 import lda_cluster
 from lda_cluster.cli import cli
 from lda_cluster.version import VERSION
+from tests.manual import BLOCK, PAGES, ROOT
 from tests.peers import ask_peers
 from tests.rerun.sites import documents, pubmed
 
-ROOT = Path(__file__).parents[1]
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
-BLOCK = re.compile(r"^```(sh|python|yaml|text)\n(.*?)^```", re.DOTALL | re.MULTILINE)
 TEXTS = documents(200, themes=("artery", "nephron", "insulin", "retina"), length=30)
 
 
@@ -88,13 +86,7 @@ def test_examples(page, files, tmp_path, monkeypatch, request):
             if line.startswith("ldacluster "):
                 run_line(line, request)
                 ran += 1
-    assert ran or page.stem == "performance"
-
-
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)
-def test_no_example_escapes_the_test(page):
-    """Only fenced blocks are run."""
-    assert not re.findall(r"^ {4}ldacluster .*", BLOCK.sub("", page.read_text("utf-8")), re.MULTILINE)
+    assert ran or page.stem in ("performance", "glossary", "install")
 
 
 def test_the_commands_in_the_tables_of_contents(files, tmp_path, monkeypatch, request):

@@ -1,38 +1,15 @@
 """A new input format takes one file and one line, as docs/architecture.md says."""
 
 import os
-import shutil
 import subprocess
 import sys
-from pathlib import Path
 
-import lda_cluster
 from tests.ingest.conftest import contents
-
-MODULE = '''"""Lines of a speaker's name, a colon and what they said."""
-
-from lda_cluster.ingest.batch import batches_of
-
-
-def read(source, options):
-    return batches_of(_records(source))
-
-
-def _records(source):
-    for number, line in enumerate(source.lines(), 1):
-        speaker, colon, text = line.partition(":")
-        if not colon:
-            raise source.error(number, "this line names no speaker")
-        yield "", text, {"speaker": speaker}  # id, text, other columns
-'''
-LINE = '    "dialogue": Format("dialogue", suffixes=".dialogue"),\n'
+from tests.manual import extended_package
 
 
 def test_a_format_takes_one_file_and_one_line(tmp_path):
-    package = shutil.copytree(Path(lda_cluster.__file__).parent, tmp_path / "lda_cluster")
-    (package / "ingest/formats/dialogue.py").write_text(MODULE)
-    table = package / "ingest/formats/__init__.py"
-    table.write_text(table.read_text().replace("\nFORMATS = {\n", "\nFORMATS = {\n" + LINE))
+    extended_package(tmp_path, "A reader")
     (tmp_path / "talk.dialogue").write_text("Ann: kidney stone\nBen: retina and retina\n")
 
     command = [sys.executable, "-m", "lda_cluster", "split", "talk.dialogue", "--out", "corpus"]

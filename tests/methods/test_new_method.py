@@ -1,22 +1,17 @@
 """A new method takes one file in `methods/` and one line in its registry."""
 
-import shutil
 import subprocess
 import sys
-from pathlib import Path
 
-import lda_cluster
 from lda_cluster.store.run import Run
 from tests.corpora import planted, write_corpus
+from tests.manual import extended_package
 from tests.methods.test_quality import worst_distance
 
 
 def test_one_file_and_one_line_add_a_method(tmp_path):
     # Python finds this copy first, because the commands run in its folder.
-    package = shutil.copytree(Path(lda_cluster.__file__).parent, tmp_path / "lda_cluster")
-    shutil.copy(Path(__file__).with_name("plain_em.py"), package / "methods")
-    registry = package / "methods/registry.py"
-    registry.write_text(registry.read_text().replace("METHODS = {", 'METHODS = {"plain-em": "plain_em:PLAIN_EM",'))
+    extended_package(tmp_path, "A method")
     matrix, truth = planted(topics=3, documents=300)
     write_corpus(tmp_path / "corpus", matrix)
 
