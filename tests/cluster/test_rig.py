@@ -6,7 +6,7 @@ import time
 
 from lda_cluster.store.exchange import read_roster
 from scripts.rig import wait_until
-from tests.cluster.jobs import ENDLESS, LDACLUSTER, LONG, MEDIUM, SETTINGS
+from tests.cluster.jobs import ENDLESS, LDACLUSTER, MEDIUM, SETTINGS
 
 
 def at_work(run):
@@ -79,7 +79,8 @@ def test_a_full_disk_is_named_and_the_checkpoint_survives(rig, train, expected, 
     disk = tmp_path / "small"
     disk.mkdir()
     rig.run("mount", "-t", "tmpfs", "-o", "size=2m", "tmpfs", disk)
-    command = train(*LONG, "--launcher", "local", "--nodes", 2, "--checkpoint-seconds", 0, out=disk / "run")
+    settings = ["--topics", 5, "--iterations", 50, "--tolerance", 0]  # the disk fills after the first iteration
+    command = train(*settings, "--launcher", "local", "--nodes", 2, "--checkpoint-seconds", 0, out=disk / "run")
     fill = (
         "until [ -e run/progress.json ]; do sleep 0.001; done; until [ -e stop ]; do cat /dev/zero >> filler; done 2>&-"
     )
@@ -92,4 +93,4 @@ def test_a_full_disk_is_named_and_the_checkpoint_survives(rig, train, expected, 
     assert "No space left on device" in errors
     rig.run("rm", disk / "filler")
     assert "Resuming after" in rig.run(*command).stderr
-    assert rig.run("cat", disk / "run/model.bin", text=False).stdout == expected(*LONG)
+    assert rig.run("cat", disk / "run/model.bin", text=False).stdout == expected(*settings)

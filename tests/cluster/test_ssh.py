@@ -8,6 +8,7 @@ import signal
 import subprocess
 import sys
 import time
+from pathlib import Path
 
 import pytest
 
@@ -187,7 +188,9 @@ def test_what_a_module_sets_for_this_python_is_carried_to_the_hosts(sshd, ldaclu
 
 @pytest.mark.parametrize("client", CLIENTS)
 def test_worker_setup_has_the_functions_of_a_login_shell(sshd, ldacluster, tmp_path, client):
-    stand_in(tmp_path, "site-python", f'exec {sys.executable} "$@"')
+    stand_in(
+        tmp_path, "site-python", f'PYTHONPATH="{Path(lda_cluster.__file__).parents[1]}" exec {sys.executable} "$@"'
+    )
     load = f'echo Welcome; module() {{ read -r _; [ "$2" = python ] && export PATH={tmp_path}/bin:$PATH; }}'
     (sshd.folder / ".bash_profile").write_text(load)
     command = [

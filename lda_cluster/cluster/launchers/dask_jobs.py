@@ -58,6 +58,8 @@ class Jobs:
             scheduler_options=scheduler,
             **{"disk": site["disk"] or tuning.HTCONDOR_SCRATCH_DISK} if system == "htcondor" else {},
         )
+        # The stack closes it. Dask's own second try, at exit, waits for 10 s in vain if a job was refused.
+        self.cluster.shutdown_on_close = False
         stack.callback(self.cluster.close, timeout=placement.worker_timeout)
 
         async def submit() -> None:
