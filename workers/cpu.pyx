@@ -1,4 +1,4 @@
-"""What this processor, and the operating system, let the kernels use."""
+"""Which instruction sets this processor and its operating system support. `setup.py` has the flags of each."""
 
 cdef extern from *:
     """
@@ -7,11 +7,16 @@ cdef extern from *:
     #else
     #define HAS(feature) 0
     #endif
+    #if defined(__aarch64__)
+    #define HAS_NEON 1
+    #else
+    #define HAS_NEON 0
+    #endif
     #define HAS_AVX2 (HAS("avx2") && HAS("fma") && HAS("bmi") && HAS("bmi2") && HAS("popcnt"))
     #define HAS_AVX512 (HAS_AVX2 && HAS("avx512f") && HAS("avx512dq") && HAS("avx512bw") && HAS("avx512vl"))
     """
-    bint HAS_AVX2, HAS_AVX512
+    bint HAS_AVX2, HAS_AVX512, HAS_NEON
 
 
 def supports(instruction_set):
-    return {"baseline": True, "avx2": HAS_AVX2, "avx512": HAS_AVX512}[instruction_set]
+    return {"baseline": True, "avx2": HAS_AVX2, "avx512": HAS_AVX512, "neon": HAS_NEON}[instruction_set]

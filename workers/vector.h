@@ -1,4 +1,5 @@
-/* Compiler vector types at the width of the instruction set being built, and what C's operators lack for them. */
+/* Vector types as wide as the instruction set that is being built, and the operations on them that C lacks.
+   `vf` holds LANES floats and `vi` as many int32s. gcc and clang turn their operators into SSE, AVX or NEON. */
 #pragma once
 #include <stdint.h>
 #include <string.h>
@@ -12,6 +13,8 @@
 #endif
 #if defined(__x86_64__)
 #include <immintrin.h>
+#elif defined(__aarch64__)
+#include <arm_neon.h>
 #endif
 
 typedef float vf __attribute__((vector_size(4 * LANES), may_alias));
@@ -54,6 +57,8 @@ INLINE uint64_t at_least(vf a, vf b) {
     return _mm512_cmp_ps_mask(a, b, _CMP_GE_OQ);
 #elif LANES == 8
     return _mm256_movemask_ps((vf)(a >= b));
+#elif defined(__aarch64__)
+    return vaddvq_u32((uint32x4_t)((a >= b) & (vi){1, 2, 4, 8}));
 #else
     vi bits = (a >= b) & (vi){1, 2, 4, 8};
     return bits[0] | bits[1] | bits[2] | bits[3];
@@ -62,7 +67,7 @@ INLINE uint64_t at_least(vf a, vf b) {
 
 INLINE vf where_at_least(vf a, vf b, vf yes, vf no) { return choose(a >= b, yes, no); }
 INLINE void store_whole(int32_t *out, vf x) { vi whole = __builtin_convertvector(x, vi); memcpy(out, &whole, sizeof whole); }
-/* For x from 0 up. From 2^23, every float is whole. */
+/* x must not be negative. Every float from 2^23 up is whole already. */
 INLINE vf vfloor(vf x) { return choose(x < splat(0x1p23f), __builtin_convertvector(__builtin_convertvector(x, vi), vf), x); }
 INLINE vf load_counts(const int32_t *counts) { return __builtin_convertvector(*(const vi *)counts, vf); }
 
@@ -92,21 +97,31 @@ INLINE void transpose(vf *x) {
     EACH_STRIDE(EXCHANGE)
 }
 
-/* 2^n for whole n from -126 to 127, and the reverse split of x into mantissa * 2^exponent, mantissa near 1. */
+/* 2^n, for whole n from -126 to 127. */
 INLINE vf power_of_two(vf n) { return (vf)((__builtin_convertvector(n, vi) + 127) << 23); }
+/* Returns the exponent for which x = mantissa * 2^exponent, with the mantissa near 1. */
 INLINE vf split_exponent(vf x, vf *mantissa) {
     vi exponent = ((vi)x - 0x3f3504f3 /* the square root of a half */) >> 23;
     *mantissa = (vf)((vi)x - exponent * (1 << 23));
     return __builtin_convertvector(exponent, vf);
 }
 
-/* Into the second-level cache only. */
+/* Fetches into the second-level cache, and leaves the first level to the data that is in use. */
 INLINE void prefetch_far(const void *address) { __builtin_prefetch(address, 0, 2); }
 
-/* Denormal floats are a hundred times slower on some processors. Returns the mode to restore. */
+/* Makes this thread treat denormal floats as zero, because they are a hundred times slower on some processors.
+   Arm does the same, so that its results match. Returns the mode to restore. */
 #if defined(__x86_64__)
 INLINE uint64_t flush_denormals(void) { uint64_t mode = _mm_getcsr(); _mm_setcsr(mode | 0x8040); return mode; }
 INLINE void restore_denormals(uint64_t mode) { _mm_setcsr(mode); }
+#elif defined(__aarch64__)
+INLINE void restore_denormals(uint64_t mode) { __asm__ volatile("msr fpcr, %0" : : "r"(mode) : "memory"); }
+INLINE uint64_t flush_denormals(void) {
+    uint64_t mode;
+    __asm__ volatile("mrs %0, fpcr" : "=r"(mode));
+    restore_denormals(mode | 1 << 24);
+    return mode;
+}
 #else
 INLINE uint64_t flush_denormals(void) { return 0; }
 INLINE void restore_denormals(uint64_t mode) {}

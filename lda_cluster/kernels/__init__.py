@@ -7,11 +7,11 @@ from types import ModuleType
 from lda_cluster.errors import InputError
 from lda_cluster.kernels import cpu
 
-INSTRUCTION_SETS = ("avx512", "avx2", "baseline")  # best first
+INSTRUCTION_SETS = ("avx512", "avx2", "neon", "baseline")  # best first
 
 
 def usable_instruction_sets() -> list[str]:
-    """Those that this machine can run, best first, or only the one that LDACLUSTER_ISA names."""
+    """The sets that this machine can run, best first, or only the one that LDACLUSTER_ISA names."""
     supported = [name for name in INSTRUCTION_SETS if cpu.supports(name)]
     forced = os.environ.get("LDACLUSTER_ISA")
     if forced and forced not in supported:
@@ -20,11 +20,12 @@ def usable_instruction_sets() -> list[str]:
 
 
 def choose_instruction_set(required: str | None = None) -> str:
+    """The best usable set, unless a run that is being resumed requires another."""
     usable = usable_instruction_sets()
     if required and required not in usable:
         raise InputError(
-            f"This run computes with {required}, and only {', '.join(usable)} can be used here. "
-            "Resume it on a machine like the first, or train afresh with another --out."
+            f"This run uses the {required} instruction set, and only {', '.join(usable)} can be used here. "
+            "Resume it on a machine like the one that started it, or train afresh with another --out."
         )
     return required or usable[0]
 
