@@ -1,10 +1,12 @@
 """Stop lists and stemmers by language, and telling which language a text is in."""
 
+import math
 import re
+from collections import defaultdict
 from collections.abc import Callable
 from functools import cache
 
-import pycld2
+import gcld3
 import Stemmer  # type: ignore[import-not-found]
 import stop_words
 
@@ -12,12 +14,26 @@ from lda_cluster.errors import InputError
 from lda_cluster.ingest import function_words
 from lda_cluster.ingest.tokens import normalise
 
-CODES = {**stop_words.LANGUAGE_MAPPING, "no": "norwegian"}
+# ISO 639-1 codes. The detector still uses Hebrew's former code, iw.
+CODES = {**stop_words.LANGUAGE_MAPPING, "no": "norwegian", "iw": "hebrew"}
 LISTED = sorted(set(CODES.values()))
 STEMMED = Stemmer.algorithms()
-LEAST_PERCENT = 40  # of the text; in a mixture of two languages, the commoner one has more
-WORD = re.compile(r"[^\s\0-\x1f\x7f-\x9f\ud800-\udfff\ufdd0-\ufdef\ufffe-\U0010ffff]+")
-PLAIN_WORDS = 5
+# These languages have a stemmer and no stop list.
+CODES |= {"hy": "armenian", "eu": "basque", "eo": "esperanto", "et": "estonian", "ga": "irish", "lt": "lithuanian"}
+CODES |= {"ne": "nepali", "sr": "serbian", "st": "sesotho", "ta": "tamil", "yi": "yiddish"}
+# Runs of characters without digits or ASCII punctuation. Unlike \w, this keeps the vowel signs of Indian scripts.
+WORD = re.compile(r"[^\s\0-@\[-`{-\xbf\ud800-\udfff]+")
+
+# The detector reads only the first thousand bytes of a text, so it is given parts from all over the text. More parts
+# take longer and tell little more.
+PART_WORDS, MOST_PARTS = 100, 20
+# The share of the text that a language must have. In a mixture of two languages, the commoner one has more.
+LEAST_LANGUAGE_SHARE = 0.4
+# The detector is confident and wrong on a few words, however often they are repeated. So a text must have this many
+# different words, or else this many different stop words of the language that was detected.
+LEAST_DIFFERENT_WORDS, LEAST_DIFFERENT_STOP_WORDS = 200, 3
+# So many stop words among a corpus's commonest words show that a stop list is missing. Fewer can be chance.
+LEAST_LEADING_STOP_WORDS = 5
 
 
 def language_named(name: str) -> str | None:
@@ -43,17 +59,30 @@ def stop_list(language: str) -> frozenset[str]:
 
 
 def language_of(text: str) -> str | None:
-    """If it is clear, and has a stop list or a stemmer."""
-    # The library refuses control characters. It gives no share to a language that it is unsure of.
-    _, _, ((name, code, percent, _), *_) = pycld2.detect(" ".join(WORD.findall(text)), isPlainText=True)
-    return (language_named(name) or language_named(code)) if percent >= LEAST_PERCENT else None
+    """The text's language, if that is clear and has a stop list or a stemmer."""
+    words = WORD.findall(text)
+    detector = gcld3.NNetLanguageIdentifier(min_num_bytes=0, max_num_bytes=1000)
+    shares: defaultdict[str, float] = defaultdict(float)
+    starts = range(0, len(words), max(PART_WORDS, math.ceil(len(words) / MOST_PARTS)))
+    for start in starts:
+        (found,) = detector.FindTopNMostFreqLangs(" ".join(words[start : start + PART_WORDS]), num_langs=1)
+        if found.is_reliable:
+            shares[found.language] += found.proportion / len(starts)
+    code = max(shares, key=shares.__getitem__, default="")
+    language = language_named(code)
+    if language is None or shares[code] < LEAST_LANGUAGE_SHARE:
+        return None
+    different = set(map(str.lower, words))
+    if len(different) >= LEAST_DIFFERENT_WORDS:
+        return language
+    return language if len(stop_list(language) & set(map(normalise, different))) >= LEAST_DIFFERENT_STOP_WORDS else None
 
 
 def leading_stop_words(commonest: list[str]) -> tuple[str, list[str]] | None:
     """The language whose stop words fill a good part of these words, and those stop words."""
     found = {language: [word for word in commonest if word in stop_list(language)] for language in ("english", *LISTED)}
     best = max(found, key=lambda language: len(found[language]))
-    return (best, found[best]) if len(found[best]) >= PLAIN_WORDS else None
+    return (best, found[best]) if len(found[best]) >= LEAST_LEADING_STOP_WORDS else None
 
 
 def unspaced_language(text: str) -> str | None:
