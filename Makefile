@@ -63,3 +63,17 @@ bench: setup peers
 
 clean:
 	rm -rf $(VENV) $(PEERS) node_modules build *.egg-info lda_cluster/kernels/*.so
+
+.PHONY: wheel test-clang test-aarch64
+
+# auditwheel gives the wheel the manylinux tag of the oldest system that can run it. It needs patchelf on the path.
+wheel: $(VENV)/created
+	$(BIN)/pip install --quiet --group wheel
+	rm -rf build/wheel
+	$(BIN)/python -m build --outdir build/wheel
+	mkdir -p dist && cp build/wheel/*.tar.gz dist
+	if [ "$$(uname)" = Linux ]; then PATH="$(abspath $(BIN)):$$PATH" auditwheel repair --wheel-dir dist build/wheel/*.whl; \
+	else cp build/wheel/*.whl dist; fi
+
+test-clang test-aarch64: test-%: setup
+	scripts/check-kernels.sh $* $(BIN)/python
