@@ -8,7 +8,7 @@ class LdaClusterError(Exception):
 
 
 class InputError(LdaClusterError, ValueError):
-    """Bad usage or bad input."""
+    """An option or an input file cannot be used."""
 
     exit_status = 2
 
@@ -30,7 +30,7 @@ class RefusedError(LdaClusterError):
 
 
 def cause_of(error: OSError | MemoryError) -> str:
-    """What the user is told of a failure of the machine."""
+    """The message for an error of the operating system, or for a lack of memory."""
     if isinstance(error, MemoryError):
         return "Out of memory. Use fewer topics or words, or a larger machine."
     return f"{error.filename}: {error.strerror}." if error.filename else str(error)

@@ -17,23 +17,27 @@ from contextlib import suppress
 from tempfile import TemporaryFile
 from typing import IO, Any
 
+from lda_cluster.tuning import PARENT_CHECK_SECONDS, PIPE_BYTES
+
 STARTER = f"import sys; sys.path[:] = sys.argv[2:]; from {__name__} import serve; serve(int(sys.argv[1]))"
-PARENT_CHECK_SECONDS = 0.5
-PIPE_BYTES = 1 << 20  # each time that the pipe is full, its reader has to wait for the GIL
 # What Python, Rust and C++ say when an allocation fails.
 OUT_OF_MEMORY = ("MemoryError", "memory allocation", "bad_alloc")
 
 
 class HelperEndedError(Exception):
-    """It ended in the middle of a call."""
+    """The helper process ended in the middle of a call."""
 
-    def __init__(self, status: int, said: str) -> None:
-        super().__init__(said.rpartition("\n")[2] or (status < 0 and signal.strsignal(-status)) or f"status {status}")
-        self.out_of_memory = any(words in said for words in OUT_OF_MEMORY)
+    def __init__(self, status: int, stderr: str) -> None:
+        last_line = stderr.rpartition("\n")[2]
+        super().__init__(last_line or (status < 0 and signal.strsignal(-status)) or f"status {status}")
+        self.out_of_memory = any(words in stderr for words in OUT_OF_MEMORY)
 
 
 class Helper:
-    """It starts with the first call, and again after it has ended. One thread calls it; any may close it."""
+    """The process starts at the first call, and again if it has ended.
+
+    Only one thread may make calls, but any thread may interrupt them.
+    """
 
     def __init__(self) -> None:
         self.process: subprocess.Popen[bytes] | None = None
@@ -41,7 +45,7 @@ class Helper:
         self._stderr: IO[bytes]
 
     def call[Result](self, function: Callable[..., Result], *arguments: Any) -> Result:
-        """The function's exceptions are raised here."""
+        """Call the function in the helper process, and return its result or raise its exception."""
         process = self.process or self._start()
         assert process.stdin and process.stdout
         try:
@@ -55,8 +59,8 @@ class Helper:
             with self._stderr, suppress(BrokenPipeError), process:
                 process.kill()
                 self._stderr.seek(0)
-                said = self._stderr.read().decode(errors="replace").strip()
-            raise HelperEndedError(process.returncode, said) from error
+                stderr = self._stderr.read().decode(errors="replace").strip()
+            raise HelperEndedError(process.returncode, stderr) from error
         if not succeeded:
             raise outcome
         return outcome
@@ -81,7 +85,7 @@ class Helper:
             process.kill()
 
     def close(self) -> None:
-        """When no call is in progress."""
+        """End the process and close its pipes. No call may be in progress."""
         self.interrupt()
         if process := self.process:
             self.process = None
@@ -90,15 +94,15 @@ class Helper:
 
 
 def limited[Result](memory: int, seconds: int, function: Callable[..., Result], *arguments: Any) -> Result:
-    """To call in a helper. It ends if the function needs more bytes of memory or seconds of processor time."""
+    """Call this in a helper. The helper ends if the function needs more memory, in bytes, or processor time."""
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
     for kind, limit in (resource.RLIMIT_DATA, memory), (resource.RLIMIT_CPU, int(time.process_time()) + 1 + seconds):
-        with suppress(ValueError):  # a lower limit is in force already
+        with suppress(ValueError):  # a lower limit is in force already, or the system has no such limit
             resource.setrlimit(kind, (limit, resource.getrlimit(kind)[1]))
     return function(*arguments)
 
 
-def _leave_without(parent: int) -> None:
+def _exit_with_parent(parent: int) -> None:
     while os.getppid() == parent:
         time.sleep(PARENT_CHECK_SECONDS)
     os._exit(1)
@@ -106,7 +110,7 @@ def _leave_without(parent: int) -> None:
 
 def serve(parent: int) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the parent
-    threading.Thread(target=_leave_without, args=(parent,), daemon=True).start()
+    threading.Thread(target=_exit_with_parent, args=(parent,), daemon=True).start()
     requests, replies = os.fdopen(0, "rb"), os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # in case a library prints
     while requests.peek():

@@ -1,8 +1,8 @@
 """Ending a command on a signal, whenever it comes.
 
-The handler raises an exception, so that progress is saved and workers are ended. But that exception can strike inside
-a library's own bookkeeping, where it may be swallowed or leave a lock held. So a thread ends the process regardless
-after a few seconds, which is safe because every command recovers from being killed.
+The handler raises an exception, so that progress is saved and workers are ended. But that exception can be raised
+inside a library, which may swallow it or be left holding a lock. So a thread ends the process in any case after a
+few seconds, which is safe because every command recovers from being killed.
 """
 
 import os
@@ -14,9 +14,9 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from types import FrameType
 
+from lda_cluster.tuning import GRACE_SECONDS
+
 SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
-# Long enough to end workers that are frozen, and short enough for a person who has pressed Ctrl-C.
-GRACE_SECONDS = 4.0
 
 _finished: list[Callable[[], bool]] = []
 
@@ -35,7 +35,7 @@ def _end_after_grace(wakeups: int) -> None:
 
 @contextmanager
 def ending_on_signals() -> Iterator[None]:
-    """For the whole life of a command. After a signal, the process ends here with 128 plus its number."""
+    """Wrap a whole command. After a signal, the process ends here, and its status is 128 plus the signal's number."""
     received: list[int] = []
 
     def interrupt(number: int, frame: FrameType | None) -> None:

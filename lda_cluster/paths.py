@@ -1,9 +1,9 @@
-"""What is at a path. Only "no such file" means that nothing is.
+"""Finding out what is at a path, without taking an error of the disk for an absent file.
 
 `Path.exists`, `is_file`, `is_dir` and `glob` hide every error, so one failed `stat` on a shared disk would pass for
 an absent file, and work would be deleted or started again. A test keeps them out of the package.
 
-A shared disk also has errors that pass, and remembers absent names. `retried` and `appears` deal with those.
+A shared disk also has temporary errors, and remembers that a name was absent. `retried` and `appears` deal with those.
 """
 
 import errno
@@ -16,19 +16,16 @@ from fnmatch import fnmatchcase
 from functools import wraps
 from pathlib import Path
 
+from lda_cluster.tuning import APPEARING_SECONDS, BY_NAME_SECONDS, LISTING_SECONDS, RETRY_SECONDS
+
 # A name that is too long, or that passes through a file, names nothing either.
 ABSENT = (errno.ENOENT, errno.ENOTDIR, errno.ENAMETOOLONG)
 # What soft NFS mounts and evicted Lustre clients report until they have reconnected.
-PASSING = (errno.EIO, errno.ESTALE, errno.ETIMEDOUT, errno.ESHUTDOWN, errno.ENOTCONN)
-# The pauses before each further try. A fault that outlasts them is reported.
-RETRY_SECONDS = (0.02, 0.2, 1.0)
-# How long a new name may take to show on another machine, and the pause between looks for it.
-APPEARING_SECONDS, LOOK_SECONDS = 10.0, 0.5
-BY_NAME_SECONDS = 2.0  # longer than the coarsest clock of a file server
+TEMPORARY = (errno.EIO, errno.ESTALE, errno.ETIMEDOUT, errno.ESHUTDOWN, errno.ENOTCONN)
 
 
 def retried[**Arguments, Result](operation: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
-    """Repeat an operation that fails with a passing error of the disk, or with an error that one has caused."""
+    """Repeat an operation that fails with a temporary error of the disk, or with an error that one has caused."""
 
     @wraps(operation)
     def repeat(*arguments: Arguments.args, **options: Arguments.kwargs) -> Result:
@@ -36,7 +33,8 @@ def retried[**Arguments, Result](operation: Callable[Arguments, Result]) -> Call
             try:
                 return operation(*arguments, **options)
             except Exception as error:
-                if not any(isinstance(each, OSError) and each.errno in PASSING for each in (error, error.__cause__)):
+                causes = error, error.__cause__
+                if not any(isinstance(cause, OSError) and cause.errno in TEMPORARY for cause in causes):
                     raise
             time.sleep(pause)
         return operation(*arguments, **options)
@@ -92,7 +90,7 @@ def listed(folder: Path, pattern: str = "*") -> list[Path]:
 
 
 def appears(path: Path, seconds: float = APPEARING_SECONDS) -> bool:
-    """Whether what another machine makes at an absolute path shows here in time.
+    """Whether a file that another machine makes, at an absolute path, becomes visible here within `seconds`.
 
     NFS remembers for up to a minute that a name was absent, until its folder is listed. So the folder is listed first.
     But a listing can stay stale for as long as the folder does not change again, so now and then the name is tried too.
@@ -107,7 +105,7 @@ def appears(path: Path, seconds: float = APPEARING_SECONDS) -> bool:
             return False
         if now >= by_name:
             by_name = min(deadline, now + BY_NAME_SECONDS)
-        time.sleep(LOOK_SECONDS)
+        time.sleep(LISTING_SECONDS)
 
 
 def _is_listed(path: Path) -> bool:

@@ -6,8 +6,9 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
+from lda_cluster.tuning import SECONDS_BETWEEN_LINES
+
 log = logging.getLogger("lda_cluster")
-SECONDS_BETWEEN_LINES = 10.0
 
 
 @contextmanager

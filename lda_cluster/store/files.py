@@ -53,7 +53,8 @@ def _remove_abandoned(path: Path, *, replaced: bool) -> None:
 def stored_file(path: Path, *, durable: bool = True, private: bool = False) -> Iterator[BinaryIO]:
     """Write under a hidden name, then rename.
 
-    A file that a crash may lose is not `durable`. One in a folder that no later holder of the lock uses is `private`.
+    A `durable` file is flushed to the disk, and keeps the permissions of the file that it replaces. A `private` file
+    lies in a folder that no later holder of the lock will use, so the lock is not checked.
     """
     partial = partial_name(path)
     try:
@@ -76,7 +77,7 @@ def stored_file(path: Path, *, durable: bool = True, private: bool = False) -> I
 
 @contextmanager
 def atomic_file(path: Path) -> Iterator[BinaryIO]:
-    """The same for a file that the user names: a link is followed, and what a killed writer left is removed."""
+    """A `stored_file` that the user names. A link is followed, and what a killed writer left is removed."""
     path = path.resolve()
     _remove_abandoned(path, replaced=False)
     with stored_file(path) as file:
@@ -116,7 +117,7 @@ def scratch_folder(path: Path) -> Iterator[Path]:
 
 @contextmanager
 def private_scratch_folder(path: Path) -> Iterator[Path]:
-    """One that only its owner can open, because it will hold documents' words and ids."""
+    """A scratch folder that only its owner can open, because it will hold documents' words and ids."""
     with scratch_folder(path) as folder:
         with suppress(PermissionError):  # some filesystems have no modes
             folder.chmod(0o700)

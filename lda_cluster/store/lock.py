@@ -24,12 +24,17 @@ from lda_cluster.paths import delete_file, listed, make_folder, retried
 from lda_cluster.store import partial
 
 PREFIX = ".lock-"
+
+# How often the holder rewrites its lock. A process on another machine needs this long to see that the holder is alive.
 RENEW_SECONDS = 1.0
+# A lock that has not changed for this long is abandoned. With less, a slow disk could cost a live holder its lock.
 STALE_SECONDS = 20.0
+# How often a waiting process reads the lock in the time between two renewals, so that it sees a change soon.
+READS_PER_RENEWAL = 10
 
 
 def _locks(folder: Path, prefix: str) -> list[Path]:
-    """Oldest first."""
+    """The folder's lock files, oldest first."""
     numbers = (path.name.removeprefix(prefix) for path in listed(folder, f"{prefix}*"))
     return [folder / f"{prefix}{number}" for number in sorted(map(int, filter(str.isdecimal, numbers)))]
 
@@ -43,7 +48,7 @@ def _identity() -> dict[str, Any]:
 
 @retried
 def _read(path: Path) -> dict[str, Any] | None:
-    """None once it is released; empty if it is unreadable, as it is for a moment when it is new."""
+    """The lock's content, or None once it is released. A new lock cannot be parsed for a moment, and is then empty."""
     try:
         return json.loads(path.read_bytes())
     except FileNotFoundError:
@@ -52,8 +57,8 @@ def _read(path: Path) -> dict[str, Any] | None:
         return {}
 
 
-def _runs_here(holder: dict[str, Any]) -> bool | None:
-    """Whether the holder is alive, if this machine can tell."""
+def _is_alive(holder: dict[str, Any]) -> bool | None:
+    """Whether the holder is alive, or None if this machine cannot tell."""
     import psutil
 
     if holder.get("machine") != partial.machine():
@@ -63,8 +68,8 @@ def _runs_here(holder: dict[str, Any]) -> bool | None:
         if process.status() == psutil.STATUS_ZOMBIE:
             return False
         return process.create_time() == holder["started"] or None
-    except psutil.NoSuchProcess:
-        # /proc may hide other users' processes.
+    except psutil.NoSuchProcess, psutil.AccessDenied:
+        # The system may hide other users' processes, or their details.
         return None if psutil.pid_exists(holder["process"]) else False
 
 
@@ -74,18 +79,18 @@ def _inspect(folder: Path, prefix: str, patience: float) -> tuple[str | None, di
     for path in _locks(folder, prefix):
         deadline, first = time.monotonic() + patience, _read(path)
         while (holder := _read(path)) is not None:
-            alive = _runs_here(holder)
+            alive = _is_alive(holder)
             if alive or (alive is None and holder and holder != first):
                 return f"process {holder['process']} on {holder['host']}", {}
             if alive is False or time.monotonic() > deadline:
                 abandoned[path] = holder
                 break
-            time.sleep(RENEW_SECONDS / 10)
+            time.sleep(RENEW_SECONDS / READS_PER_RENEWAL)
     return None, abandoned
 
 
 def live_holder(folder: Path, patience: float = STALE_SECONDS) -> str | None:
-    """Who holds the folder's lock. A holder on another machine has `patience` seconds to show that it lives."""
+    """Who holds the folder's lock. A holder on another machine has `patience` seconds to renew it."""
     return _inspect(folder, PREFIX, patience)[0]
 
 
@@ -113,7 +118,7 @@ class _Lock:
         for renewal in count(1):
             if self.released.wait(RENEW_SECONDS):
                 return
-            with suppress(OSError):  # a passing fault of the filesystem is no reason to stop
+            with suppress(OSError):  # a temporary fault of the filesystem is no reason to stop
                 if not self.is_held():
                     return
                 self.write(renewal)
@@ -139,7 +144,7 @@ def _acquire(folder: Path, prefix: str, wait: float) -> _Lock:
         lock = _Lock(folder / f"{prefix}{number}", identity)
         if not holder and _take(lock, prefix, abandoned):
             return lock
-        time.sleep(RENEW_SECONDS / 10)
+        time.sleep(RENEW_SECONDS / READS_PER_RENEWAL)
 
 
 def _take(lock: _Lock, prefix: str, abandoned: dict[Path, dict[str, Any]]) -> bool:

@@ -1,4 +1,4 @@
-"""Hidden names for files and folders in the making, and the removal of those that a killed process left."""
+"""Hidden names for files and folders that are being written, and the removal of those that a killed process left."""
 
 import os
 import re
@@ -16,7 +16,10 @@ NAME_CHARACTERS = 50
 
 
 def machine() -> str:
-    """The same for processes that can see each other. Containers may share a host name and not their processes."""
+    """An id that is the same for processes that can see each other.
+
+    Linux containers may share a host name and not their processes. On other systems, the host name alone decides.
+    """
     namespace = status_of("/proc/self/ns/pid")
     return f"{zlib.crc32(f'{socket.gethostname()} {namespace and namespace.st_ino}'.encode()):08x}"
 
@@ -38,7 +41,7 @@ def partials_of(path: Path) -> list[Path]:
 
 
 def writer_lives(partial: Path) -> bool | None:
-    """None if this machine cannot tell."""
+    """Whether the process that writes it is alive, or None if this machine cannot tell."""
     writer = re.search(rf"\.{machine()}-(\d{{1,9}})-\w+{re.escape(SUFFIX)}$", partial.name)
     if writer is None:
         return None
