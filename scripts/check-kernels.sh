@@ -50,4 +50,5 @@ tar -c --exclude '*.so' --exclude __pycache__ setup.py pyproject.toml README.md 
   tar -x -C "$copy"
 cd "$copy"
 "$python" setup.py --quiet build_ext --inplace
-"$@" -m pytest tests/kernels
+# Emulated floating point is so slow that a sound test could pass the usual time limit.
+"$@" -m pytest --timeout 0 tests/kernels

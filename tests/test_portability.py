@@ -1,9 +1,13 @@
-"""The laptop commands run without what only Linux has."""
+"""The build suits other processors, and the laptop commands run without what only Linux has."""
 
 import os
 import subprocess
 import sys
 
+import pytest
+
+import setup
+from lda_cluster.kernels import INSTRUCTION_SETS
 from tests.ingest.documents import pdf
 
 # Every Python that the commands start imports this. psutil has other code on other systems, so it may read /proc.
@@ -84,3 +88,17 @@ def test_the_main_job_runs_without_linux(tmp_path):
     assert len((tmp_path / "topics.csv").read_text().splitlines()) == 25
     assert (tmp_path / "run/model.bin").read_bytes() == (tmp_path / "on-workers/model.bin").read_bytes()
     assert (tmp_path / "home/current/model.bin").exists()
+
+
+@pytest.mark.parametrize(
+    ("platform", "vector_sets"),
+    [
+        ("linux-x86_64", {"avx2", "avx512"}),
+        ("linux-aarch64", {"neon"}),
+        ("linux-ppc64le", set()),
+        ("macosx-14.0-arm64", {"neon"}),
+        ("macosx-10.15-universal2", set(INSTRUCTION_SETS)),
+    ],
+)
+def test_the_platform_decides_which_instruction_sets_are_built(platform, vector_sets):
+    assert set(setup.instruction_sets(platform)) == {"baseline", *vector_sets}
