@@ -16,8 +16,8 @@ need() {
 install_arm_python() {
   need micromamba "It installs a Python for Arm from conda-forge."
   micromamba create --quiet --yes --prefix "$1" --channel conda-forge --platform linux-aarch64 "python=$version"
-  "$python" -c 'import tomllib; print(*tomllib.load(open("pyproject.toml", "rb"))["project"]["dependencies"], sep="\n")' \
-    >"$1/requirements.txt"
+  "$python" -c 'import tomllib; print(*tomllib.load(open(0, "rb"))["project"]["dependencies"], sep="\n")' \
+    <pyproject.toml >"$1/requirements.txt"
   "$python" -m pip install --quiet --no-compile --only-binary :all: --target "$1/lib/python$version/site-packages" \
     $(seq -f --platform=manylinux_2_%g_aarch64 17 28) --requirement "$1/requirements.txt" pytest pytest-timeout
   touch "$1/installed"
@@ -34,7 +34,8 @@ case $target in
     need qemu-aarch64 "On Debian: apt install qemu-user"
     arm=$PWD/build/python-$version-aarch64
     [ -e "$arm/installed" ] || install_arm_python "$arm"
-    export CC=aarch64-linux-gnu-gcc LDSHARED="aarch64-linux-gnu-gcc -shared" CFLAGS="-DNDEBUG -I$arm/include/python$version"
+    export CC=aarch64-linux-gnu-gcc LDSHARED="aarch64-linux-gnu-gcc -shared"
+    export CFLAGS="-DNDEBUG -I$arm/include/python$version"
     export _PYTHON_HOST_PLATFORM=linux-aarch64 SETUPTOOLS_EXT_SUFFIX=.so
     set -- qemu-aarch64 -cpu neoverse-n1 -L /usr/aarch64-linux-gnu "$arm/bin/python$version"
     ;;
