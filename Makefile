@@ -3,6 +3,7 @@ BIN = $(VENV)/bin
 PEERS = .venv-peers
 # PYTHON=/path/to/python chooses an interpreter.
 FIND_PYTHON = $(if $(PYTHON),echo '$(PYTHON)',scripts/find-python.sh $(shell cat .python-version))
+LARGE_CLUSTER_TESTS = tests/cluster/test_90_nodes.py
 SOURCES = pyproject.toml setup.py $(shell find workers -type f)
 
 .PHONY: setup peers page-tools demo test test-all lint bench clean
@@ -46,7 +47,9 @@ test: setup
 	@# The tests start thousands of processes, which may not be allowed to save their bytecode.
 	$(BIN)/python -m compileall -q lda_cluster scripts
 	$(BIN)/pytest -m 'not rig' --numprocesses 3 --dist worksteal
-	$(BIN)/pytest -m 'rig and not thorough'
+	@# Each module has a test cluster of its own. Ninety workers need the machine to themselves.
+	$(BIN)/pytest -m 'rig and not thorough' --ignore $(LARGE_CLUSTER_TESTS) --numprocesses 3 --dist loadfile
+	$(BIN)/pytest -m 'not thorough' $(LARGE_CLUSTER_TESTS)
 
 test-all: test
 	$(BIN)/pytest -m thorough

@@ -18,7 +18,7 @@ from pathlib import Path
 import psutil
 
 from lda_cluster.cluster.orders import newest_order
-from lda_cluster.cluster.pace import ALL_WORKERS_VARIABLE
+from lda_cluster.cluster.scaling import ALL_WORKERS_VARIABLE
 from lda_cluster.store.exchange import Exchange, attempts
 from scripts.rig import HOSTS, Rig, wait_until, why_unavailable
 from tests.corpora import planted, write_corpus

@@ -23,7 +23,7 @@ from statistics import fmean, median
 import psutil
 
 from lda_cluster.cli.table import table
-from lda_cluster.cluster.pace import ALL_WORKERS_VARIABLE
+from lda_cluster.cluster.scaling import ALL_WORKERS_VARIABLE
 from scripts.measuring import LDACLUSTER, parser_for, recall, timed_command
 from scripts.sampling import large_corpus
 

@@ -18,9 +18,9 @@ from unittest.mock import patch
 
 from lda_cluster.cluster.master import Master
 from lda_cluster.cluster.orders import TaskSet
-from lda_cluster.cluster.pace import ALL_WORKERS_VARIABLE, kind_of
 from lda_cluster.cluster.placement import Placement
 from lda_cluster.cluster.runner import open_runner
+from lda_cluster.cluster.scaling import ALL_WORKERS_VARIABLE, kind_of
 from lda_cluster.core.model import Model
 from lda_cluster.core.statistics import Statistics
 from lda_cluster.methods.settings import Settings

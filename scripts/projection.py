@@ -14,7 +14,7 @@ from pathlib import Path
 from statistics import fmean
 
 from lda_cluster.cli.table import table
-from lda_cluster.cluster.pace import ALL_WORKERS_VARIABLE
+from lda_cluster.cluster.scaling import ALL_WORKERS_VARIABLE
 from lda_cluster.methods.settings import Settings
 from scripts.measuring import LDACLUSTER, numbers, parser_for, recall, record_run, timed_command
 from scripts.rig import Rig

@@ -9,7 +9,7 @@ from collections import Counter
 from dataclasses import dataclass
 from typing import Any
 
-from lda_cluster.cluster.pace import Pace, timing_of
+from lda_cluster.cluster.scaling import Scaler, timing_of
 from lda_cluster.cluster.tuning import FILE_READER_THREADS
 
 ENTRY_BYTES = 8  # a word and its count, in a shard
@@ -102,7 +102,7 @@ def run_phases(runs: dict[int, Record], nodes: int, disk: Disk, *, logins: bool 
 
     `runs` has one run by each of several numbers of workers. The master's own rule picks among them for each step.
     """
-    any_run, pace, used, unfinished = runs[nodes], Pace(), 0, Counter[str]()
+    any_run, scaler, used, unfinished = runs[nodes], Scaler(), 0, Counter[str]()
     # The master's Python starts, then the workers'.
     ends = Counter({"start": 2 * any_run["starting_seconds"] + nodes * LOGIN_SECONDS * logins})
     phases = [ends, *(Counter[str]() for _ in range(any_run["steps"][-1]["iteration"]))]
@@ -110,7 +110,7 @@ def run_phases(runs: dict[int, Record], nodes: int, disk: Disk, *, logins: bool 
     for index, usual in enumerate(any_run["steps"]):
         chosen, kind = used or nodes, usual["kind"]
         if usual["maps"] and (usual["movable"] or kind not in moved):
-            wanted = pace.workers(kind, nodes, chosen, any_run["entries"] / usual["batches"])
+            wanted = scaler.workers(kind, nodes, chosen, any_run["entries"] / usual["batches"])
             chosen = min((count for count in runs if count <= nodes), key=lambda count: abs(math.log(count / wanted)))
         step, iteration = runs[chosen]["steps"][index], phases[usual["iteration"]]
         if usual["maps"] and chosen != used:
@@ -121,7 +121,7 @@ def run_phases(runs: dict[int, Record], nodes: int, disk: Disk, *, logins: bool 
                 t["open_cpu"] for t in runs[chosen]["steps"][_first_map(any_run)]["maps"]
             )
             iteration["open documents"] += opening
-            pace.opening_seconds = max(pace.opening_seconds, opening)
+            scaler.opening_seconds = max(scaler.opening_seconds, opening)
             moved |= set() if usual["movable"] else {kind}
         used = chosen if usual["maps"] else used
         path, unfinished = step_phases(step, disk, nodes, unfinished)
@@ -130,7 +130,7 @@ def run_phases(runs: dict[int, Record], nodes: int, disk: Disk, *, logins: bool 
             names = "read_seconds", "compute_seconds", "collect_seconds"
             latency = {"latency": READ_OPERATIONS * disk.operation_seconds}
             maps = [dict.fromkeys(names, 0) | task | latency for task in _task_phases(step["maps"], disk, names)]
-            pace.timings[kind] = timing_of(path.total(), step["master"]["map_add_cpu"], maps)
+            scaler.timings[kind] = timing_of(path.total(), step["master"]["map_add_cpu"], maps)
     model_bytes = sum(task.get("write_bytes", 0) for task in any_run["steps"][-2]["updates"])
     ends["finish"] = unfinished.total() + any_run["finishing_cpu"] + 3 * disk.moving(model_bytes, model_bytes)
     return phases

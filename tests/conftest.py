@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
-from lda_cluster.cluster.pace import ALL_WORKERS_VARIABLE
+from lda_cluster.cluster.scaling import ALL_WORKERS_VARIABLE
 from scripts.rig import Rig, loopback_sshd, why_unavailable
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=50, database=None)

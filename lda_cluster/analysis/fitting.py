@@ -47,7 +47,7 @@ def chunks(length: int, n_topics: int) -> list[slice]:
 def infer_step(n_topics: int, inner_iterations: int | None = None, inner_tolerance: float | None = None) -> Step:
     tolerance = min(INFER_TOLERANCE, INFER_TOTAL_TOLERANCE / n_topics) if inner_tolerance is None else inner_tolerance
     sweeps = MOST_INFER_ITERATIONS if inner_iterations is None else inner_iterations
-    return Step("infer", options={"max_sweeps": sweeps, "tolerance": tolerance}, part="all")
+    return Step("infer", options={"inner_iterations": sweeps, "tolerance": tolerance}, part="all")
 
 
 class Fitter:

@@ -21,7 +21,7 @@ from lda_cluster.store.themes import ThemedModel, rows_by_theme, ungrouped
 from lda_cluster.store.trained import TrainedModel
 
 UNIT = 2.0**-4  # of a token
-ESTEP = {"max_sweeps": 20, "tolerance": 1e-3, "drop_below": 0.01, "unit": UNIT}
+ESTEP = {"inner_iterations": 20, "tolerance": 1e-3, "drop_below": 0.01, "unit": UNIT}
 
 
 @dataclass(frozen=True)

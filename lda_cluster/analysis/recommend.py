@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from lda_cluster.analysis.tuning import CLEARLY_LINKED, ENOUGH_HELD_OUT, FIT_MARGIN, LEAST_LINK_MARGIN, LINK_MARGIN
-from lda_cluster.training.small_corpus import TOLERANCE
+from lda_cluster.training.tuning import TOO_MANY_TOPICS_FACTOR
 
 
 @dataclass(frozen=True)
@@ -51,7 +51,7 @@ def _among(readable: list[Row], held_out: int, suitable: int) -> tuple[Row, list
     """Of rows that read equally well, the one that fits best or, if that cannot be told, has most detail."""
     fit_tells = held_out >= ENOUGH_HELD_OUT or max(row.linked for row in readable) >= CLEARLY_LINKED
     # Perplexity is evidence, which can outweigh a rule of thumb.
-    limit = suitable * (TOLERANCE if fit_tells else 1)
+    limit = suitable * (TOO_MANY_TOPICS_FACTOR if fit_tells else 1)
     size = f"The corpus's size allows about {limit:,} topics at most"
     carried = [row for row in readable if row.used <= limit]
     if not carried:

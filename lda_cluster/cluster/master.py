@@ -11,8 +11,8 @@ from typing import Any
 from lda_cluster.cluster import tuning
 from lda_cluster.cluster.dispatch import Dispatcher
 from lda_cluster.cluster.orders import Layout, TaskSet, block_slices, packed_tables
-from lda_cluster.cluster.pace import Pace, kind_of, timing_of
 from lda_cluster.cluster.pool import WorkerPool
+from lda_cluster.cluster.scaling import Scaler, kind_of, timing_of
 from lda_cluster.core.blocks import Block
 from lda_cluster.core.model import Model
 from lda_cluster.core.rows import PackedRows, Rows
@@ -38,7 +38,7 @@ class Master:
         self.wants_checkpoint = False
         # Measuring scripts set this. It is given each step's tasks, the master's costs and the costs of each task.
         self.on_step: Callable[[TaskSet, Counter[str], list[dict[str, Any]]], None] = lambda task_set, own, tasks: None
-        self._dispatcher, self._pace, self._cutter = Dispatcher(pool, instruction_set), Pace(), WordCutter(corpus)
+        self._dispatcher, self._scaler, self._cutter = Dispatcher(pool, instruction_set), Scaler(), WordCutter(corpus)
         self._entries = sum(shard.entries for shard in corpus.manifest.shards)
         self._serial = 0
         self._layout = Layout(0, [])
@@ -69,7 +69,7 @@ class Master:
         started, own, kind = time.perf_counter(), Counter[str](), kind_of(step)
         span = span or (0, self.corpus.positions)
         task_set = self._plan_tasks(step, model, span)
-        known = self._pace.timings.get(kind) if step.map else None
+        known = self._scaler.timings.get(kind) if step.map else None
         with timed(own, "write"):
             own["write_bytes"] = self._dispatcher.open(task_set, known.whole * known.workers if known else math.inf)
         if not set(self._dispatcher.task_sets[0].inputs) & set(map(subject_of, self._loaded)):
@@ -122,7 +122,7 @@ class Master:
     def _divide_documents(self, step: Step, span: Span) -> WorkerSpans:
         available = self.pool.available()
         entries = self._entries * (span[1] - span[0]) / max(1, self.corpus.positions) / step.batches
-        count = self._pace.workers(kind_of(step), len(available), len(self._spans) or len(available), entries)
+        count = self._scaler.workers(kind_of(step), len(available), len(self._spans) or len(available), entries)
         return self._cached_spans(tuple(available[:count]), span)
 
     def _cut_spans(self, workers: tuple[str, ...], span: Span) -> WorkerSpans:
@@ -167,8 +167,8 @@ class Master:
         self.on_step(task_set, own, tasks)
         adding, workers = own["map_add_seconds"] + own["update_add_seconds"], len(set(task_set.workers.values()))
         if maps := [task for task in tasks if task["task"] in task_set.workers and "compute_seconds" in task]:
-            self._pace.timings[kind] = timing_of(seconds, adding, maps)
-            self._pace.opening_seconds = max(self._pace.opening_seconds, *(task["open_seconds"] for task in maps))
+            self._scaler.timings[kind] = timing_of(seconds, adding, maps)
+            self._scaler.opening_seconds = max(self._scaler.opening_seconds, *(task["open_seconds"] for task in maps))
         for task in maps:
             member = self.pool.members[task["worker"]]
             member.maps += 1

@@ -19,8 +19,13 @@ from lda_cluster.methods.step import Report, Step
 from lda_cluster.methods.updates import REPORT_TOTALS
 from lda_cluster.store.corpus import Corpus
 
-# Fields of stages that run.json records under another name. A run resumes only if its recorded plan is unchanged.
-RECORDED_NAMES = {"first_split_pass": "split_age", "last_merge_pass": "merge_age", "last_pass": "last_age"}
+# Fields and options that run.json records under another name. A run resumes only if its recorded plan is unchanged.
+RECORDED_NAMES = {
+    "first_split_pass": "split_age",
+    "last_merge_pass": "merge_age",
+    "last_pass": "last_age",
+    "inner_iterations": "max_sweeps",
+}
 
 
 @dataclass(frozen=True)
@@ -79,5 +84,12 @@ def or_default[Value](value: Value | None, default: Value) -> Value:
 
 def describe(stage: Stage) -> dict[str, Any]:
     """The stage's plain fields, as run.json records them."""
-    plain = {name: value for name, value in vars(stage).items() if isinstance(value, str | int | float | dict)}
-    return {RECORDED_NAMES.get(name, name): value for name, value in plain.items()}
+    return _recorded(vars(stage))
+
+
+def _recorded(fields: dict[str, Any]) -> dict[str, Any]:
+    return {
+        RECORDED_NAMES.get(name, name): _recorded(value) if isinstance(value, dict) else value
+        for name, value in fields.items()
+        if isinstance(value, str | int | float | dict)
+    }

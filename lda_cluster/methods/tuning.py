@@ -121,7 +121,7 @@ TOPIC_SPLIT_UNIT = 2.0**-8
 # Topics are compared by this many of the commonest words, whose rows the master must hold as a dense table.
 COMPARED_WORDS = 4000
 # Comparing all pairs of topics takes memory in their square: about 150 MB at this many. Beyond it, none are merged.
-MOST_COMPARED = 2000
+MOST_COMPARED_TOPICS = 2000
 
 # The samplers
 

@@ -11,10 +11,11 @@ from lda_cluster.core.chain import Chain
 from lda_cluster.core.model import Model
 from lda_cluster.core.rows import Rows, add_rows
 from lda_cluster.methods.registry import method_of
-from lda_cluster.methods.regrouping.merging import MOST_COMPARED, commonest, ward_costs
-from lda_cluster.methods.regrouping.regroup import keep, merge
+from lda_cluster.methods.regrouping.merging import commonest, ward_costs
+from lda_cluster.methods.regrouping.regroup import keep_topics, merge_topics
 from lda_cluster.methods.samplers.hdp import max_topics
 from lda_cluster.methods.settings import Settings
+from lda_cluster.methods.tuning import MOST_COMPARED_TOPICS
 from lda_cluster.rerun.subjects import Subject
 from lda_cluster.rerun.tuning import (
     COVERING_NEW_WORD_SHARE,
@@ -74,13 +75,13 @@ def _covering_topic(model: Model, subject: Subject) -> int | None:
 
 def _with_room(chain: Chain, free: np.ndarray, merges: int) -> Chain:
     """Merge pairs of the `free` topics. Only the smallest are compared, because they are the cheapest to merge."""
-    smallest = np.sort(free[np.argsort(chain.model.totals[free], kind="stable")[:MOST_COMPARED]])
+    smallest = np.sort(free[np.argsort(chain.model.totals[free], kind="stable")[:MOST_COMPARED_TOPICS]])
     others = np.setdiff1d(np.arange(chain.model.n_topics), smallest)
-    part = keep(chain, smallest)
+    part = keep_topics(chain, smallest)
     rows = part.model.rows
     common = rows.take(commonest(np.bincount(rows.row_indices(), rows.counts, len(rows))))
-    merged = merge(part, ward_costs(common, part.model.topic_tokens + 1), np.empty(0, int), merges)
-    return _joined(keep(chain, others), merged) if len(others) else merged
+    merged = merge_topics(part, ward_costs(common, part.model.topic_tokens + 1), np.empty(0, int), merges)
+    return _joined(keep_topics(chain, others), merged) if len(others) else merged
 
 
 def _joined(first: Chain, second: Chain) -> Chain:

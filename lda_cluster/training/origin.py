@@ -11,7 +11,7 @@ from lda_cluster.core.model import Model
 from lda_cluster.core.rows import Rows
 from lda_cluster.errors import InputError
 from lda_cluster.methods.registry import method_of
-from lda_cluster.methods.regrouping.regroup import keep
+from lda_cluster.methods.regrouping.regroup import keep_topics
 from lda_cluster.methods.settings import Settings
 from lda_cluster.methods.stage import or_default
 from lda_cluster.methods.start import mean_weight, random_start, starting_alpha
@@ -55,7 +55,7 @@ def last_model(start: TrainedModel, chain: Chain) -> TrainedModel:
     labels = {id_: start.labels[id_] for id_ in ids.tolist() if id_ in start.labels}
     model = chain.model
     if (np.diff(ids) < 0).any():
-        model = keep(chain, np.argsort(ids)).model
+        model = keep_topics(chain, np.argsort(ids)).model
     next_id = start.next_topic_id + int(new.sum())
     return replace(start, model=model, topic_ids=np.sort(ids), next_topic_id=next_id, labels=labels)
 

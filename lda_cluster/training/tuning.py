@@ -29,7 +29,7 @@ FEWEST_DOCUMENTS_PER_TOPIC = 7
 # With fewer tokens, chance puts unrelated words among a topic's top ten.
 FEWEST_TOKENS_PER_TOPIC = 1000
 # Topics worsen gradually, so only this many times the suitable number is too many.
-TOLERANCE = 2
+TOO_MANY_TOPICS_FACTOR = 2
 
 # The check of memory
 

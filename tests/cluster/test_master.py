@@ -12,9 +12,9 @@ import psutil
 import pytest
 
 from lda_cluster.cluster import pool, tuning
-from lda_cluster.cluster.pace import ALL_WORKERS_VARIABLE, Pace, Timing
 from lda_cluster.cluster.placement import Placement
 from lda_cluster.cluster.runner import open_runner
+from lda_cluster.cluster.scaling import ALL_WORKERS_VARIABLE, Scaler, Timing
 from lda_cluster.core.blocks import blocks_of
 from lda_cluster.core.rows import Rows
 from lda_cluster.errors import LdaClusterError
@@ -125,7 +125,7 @@ def test_the_master_reads_no_rows_between_the_first_model_and_the_last(mapping, 
 
 
 def test_inference_over_spans_of_any_size(mapping, model):
-    infer = Step("infer", options={"max_sweeps": 20, "tolerance": 1e-3}, part="all")
+    infer = Step("infer", options={"inner_iterations": 20, "tolerance": 1e-3}, part="all")
     with mapping(None) as threads, mapping(3) as master:
         for span in (None, (390, 410), (5, 6)):
             near, far = (runner.run(infer, model, span).per_document for runner in (threads, master))
@@ -307,14 +307,14 @@ def test_a_step_uses_only_the_workers_that_pay(mapping, iterate, monkeypatch):
 )
 def test_scaling_finds_the_fastest_number_of_workers(monkeypatch, per_worker, available, best):
     monkeypatch.delenv(ALL_WORKERS_VARIABLE)
-    pace, count = Pace(), available
+    scaler, count = Scaler(), available
     for _ in range(3):
-        count = pace.workers("kind", available, count, 1e6)
-        pace.timings["kind"] = Timing(count, 9 / count + per_worker * count, 9, per_worker * count)
+        count = scaler.workers("kind", available, count, 1e6)
+        scaler.timings["kind"] = Timing(count, 9 / count + per_worker * count, 9, per_worker * count)
     assert count == best
-    pace.opening_seconds = 1e6  # moving the documents would now cost more than it gains
-    assert pace.workers("kind", available, 7, 1e6) == 7
-    assert [pace.workers("new", available, 7, entries) for entries in (0, 1e5, 1e9)] == [1, 2, available]
+    scaler.opening_seconds = 1e6  # moving the documents would now cost more than it gains
+    assert scaler.workers("kind", available, 7, 1e6) == 7
+    assert [scaler.workers("new", available, 7, entries) for entries in (0, 1e5, 1e9)] == [1, 2, available]
 
 
 def test_the_instruction_set_is_the_best_that_all_have(mapping):

@@ -63,7 +63,7 @@ def run_kernel(instruction_set, matrix, model, **options):
 
 
 def check_against_oracle(instruction_set, matrix, model, sweeps):
-    inferred, counts, sums = run_kernel(instruction_set, matrix, model, max_sweeps=sweeps, tolerance=0)
+    inferred, counts, sums = run_kernel(instruction_set, matrix, model, inner_iterations=sweeps, tolerance=0)
     gammas, expected_counts, bound = oracle(matrix, model.probabilities(), model.alpha, sweeps)
     tokens = np.asarray(matrix.sum(axis=1)).ravel()
     np.testing.assert_allclose(
@@ -101,7 +101,9 @@ def test_dropping_dead_topics_stays_near_the_fixed_point(instruction_set):
     random = np.random.default_rng(2)
     matrix, model = random_documents([80] * 40, 500, random), random_model(500, 50, 0.05, random)
     gammas, _, bound = oracle(matrix, model.probabilities(), model.alpha, 300)
-    inferred, counts, sums = run_kernel(instruction_set, matrix, model, max_sweeps=300, tolerance=1e-6, drop_below=1e-3)
+    inferred, counts, sums = run_kernel(
+        instruction_set, matrix, model, inner_iterations=300, tolerance=1e-6, drop_below=1e-3
+    )
     distances = np.abs(inferred["proportions"] - gammas / gammas.sum(axis=1, keepdims=True)).sum(axis=1) / 2
     assert distances.mean() < 0.005
     assert sums["bound"] * SUM_UNIT == pytest.approx(bound, rel=5e-4)
@@ -113,7 +115,7 @@ def test_stops_when_the_bound_levels_off(instruction_set):
     matrix, model = random_documents([80], 500, random), random_model(500, 50, 0.05, random)
     bounds = np.array([oracle(matrix, model.probabilities(), model.alpha, sweeps)[2] for sweeps in range(1, 40)])
     last = 1 + np.argmax(np.diff(bounds) <= 1e-3 * np.abs(bounds[:-1]))
-    _, _, sums = run_kernel(instruction_set, matrix, model, max_sweeps=300, tolerance=0, bound_tolerance=1e-3)
+    _, _, sums = run_kernel(instruction_set, matrix, model, inner_iterations=300, tolerance=0, bound_tolerance=1e-3)
     assert sums["bound"] * SUM_UNIT == pytest.approx(bounds[last], rel=1e-5)
 
 
@@ -122,7 +124,9 @@ def test_stops_when_the_bound_levels_off(instruction_set):
 def test_extreme_priors_and_weights_lose_no_tokens(instruction_set, alpha, weight):
     random = np.random.default_rng(3)
     matrix, model = random_documents([2, 2, 30], 40, random) * weight, random_model(40, 500, alpha, random)
-    inferred, counts, _ = run_kernel(instruction_set, matrix, model, max_sweeps=20, tolerance=1e-3, drop_below=1e-3)
+    inferred, counts, _ = run_kernel(
+        instruction_set, matrix, model, inner_iterations=20, tolerance=1e-3, drop_below=1e-3
+    )
     np.testing.assert_allclose(inferred["proportions"].sum(axis=1), 1, rtol=1e-5)
     assert counts.sum() == pytest.approx(matrix.sum(), rel=0.1 if weight < 1 else 1e-5)
 
@@ -131,7 +135,7 @@ def test_a_short_document_is_not_swallowed_by_the_topic_with_the_largest_alpha(i
     counts = np.zeros((2, 100), np.int64)
     counts[0, :99] = counts[1, 99] = 1000
     model = Model.of(Rows.from_dense(counts), 1.0, np.array([0.2] + [0.001] * 99), 0.01)
-    step = Step("infer", options={"max_sweeps": 100, "tolerance": 1e-3})
+    step = Step("infer", options={"inner_iterations": 100, "tolerance": 1e-3})
     task = Infer(step, model, Workspace(instruction_set, 1), ModelRows.of(model))
     result = task.run(Documents.from_csr(sparse.csr_matrix([[0, 1]])), {}, None)
     assert result.per_document["proportions"].argmax() == 99

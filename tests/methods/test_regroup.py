@@ -25,7 +25,7 @@ from lda_cluster.methods.regrouping.merging import (
     ward_costs,
     ward_places,
 )
-from lda_cluster.methods.regrouping.regroup import keep, merge, move_topics, scale_topics, split_topics
+from lda_cluster.methods.regrouping.regroup import keep_topics, merge_topics, move_topics, scale_topics, split_topics
 from lda_cluster.methods.step import Step
 from lda_cluster.methods.tuning import TOPIC_SPLIT_NOISE
 from lda_cluster.store.assignments import read_assignments
@@ -80,7 +80,7 @@ def test_splitting_keeps_every_token_and_gives_each_part_about_half(seed, pieces
 @given(SEEDS, PIECES)
 def test_scaling_and_reordering_follow_each_other(seed, pieces):
     (chain, counts), sizes, order = some_chain(seed), np.arange(1.0, 7), np.array([5, 0, 3])
-    _, result = changed(chain, lambda chain: keep(scale_topics(chain, sizes), order), pieces)
+    _, result = changed(chain, lambda chain: keep_topics(scale_topics(chain, sizes), order), pieces)
     expected = counts / counts.sum(axis=0) * counts.sum() * sizes / sizes.sum()
     np.testing.assert_allclose(result, expected[:, order], atol=0.501)
 
@@ -97,7 +97,7 @@ def test_scaling_and_reordering_follow_each_other(seed, pieces):
 def test_the_cheapest_pairs_merge_once_each_and_never_two_pinned(pinned, most, limit, groups):
     (chain, counts), costs = some_chain(0), np.full((6, 6), 9.0)
     costs[[0, 1, 2], [1, 2, 3]] = 1, 2, 3
-    merged = merge(chain, costs, np.array(pinned, int), most, limit)
+    merged = merge_topics(chain, costs, np.array(pinned, int), most, limit)
     assert merged.model.rows.to_dense().T.tolist() == [counts[:, group].sum(axis=1).tolist() for group in groups]
     assert set(pinned) <= set(merged.origins)
 

@@ -267,7 +267,7 @@ def test_a_theme_needs_a_tenth_of_a_mean_topic(share, ids):
 
 
 def test_very_many_topics_are_not_compared_in_all_pairs(monkeypatch):
-    monkeypatch.setattr("lda_cluster.rerun.start.MOST_COMPARED", 100)
+    monkeypatch.setattr("lda_cluster.rerun.start.MOST_COMPARED_TOPICS", 100)
     topics = 3000
     old = planted(topics)
     renumber_changed_topics(old, old)  # imports SciPy

@@ -68,7 +68,7 @@ def test_same_bits_on_any_threads_shards_blocks_and_workers(
     assert bits(train(sharded, tmp_path / "threads", settings, Placement(threads=3))) == expected
     assert bits(train(sharded, tmp_path / "workers", settings, Placement(nodes=3, launcher="local"))) == expected
     choices = cycle([2, 2, 1, 3, 1, 3, 3])
-    monkeypatch.setattr("lda_cluster.cluster.pace.Pace.workers", lambda *_: next(choices))
+    monkeypatch.setattr("lda_cluster.cluster.scaling.Scaler.workers", lambda *_: next(choices))
     assert bits(train(sharded, tmp_path / "changing", settings, Placement(2, 3, "local"), 0.01)) == expected
     assert bits(train(corpus, tmp_path / "other", replace(settings, seed=1))) != expected
 

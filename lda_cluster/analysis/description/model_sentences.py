@@ -94,7 +94,7 @@ def _alpha(facts: Facts) -> str:
     way = "by Newton's method" if stages["vem"] else f"by a fixed-point iteration ({sources.MINKA})"
     # The default's own rule came with its sharpening.
     if mode is None and _planned(facts, "sharpening"):
-        from lda_cluster.methods.auto import ALPHA_SHRINKAGE
+        from lda_cluster.methods.tuning import ALPHA_SHRINKAGE
 
         shrunk = f"moved {ALPHA_SHRINKAGE:.0%} of the way to the mean of all topics at each step"
         return f"{start} was learned for each topic {way} and {shrunk}; it ended at {value}."

@@ -10,12 +10,12 @@ from lda_cluster.kernels import likelihood
 from lda_cluster.methods.samplers.sweep import PAIR_UNIT
 from lda_cluster.methods.special import log_gamma
 from lda_cluster.methods.step import block_function
-from lda_cluster.methods.tuning import COMPARED_WORDS, MOST_COMPARED
+from lda_cluster.methods.tuning import COMPARED_WORDS, MOST_COMPARED_TOPICS
 
 
 def can_compare(n_topics: int) -> bool:
     """Whether there is memory for the cost of every pair."""
-    return n_topics <= MOST_COMPARED
+    return n_topics <= MOST_COMPARED_TOPICS
 
 
 @block_function

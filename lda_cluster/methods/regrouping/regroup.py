@@ -68,14 +68,14 @@ def move_topics(chain: Chain, places: np.ndarray, pinned: ArrayLike = ()) -> Cha
     return _changed(chain, partial(move_counts, places=places), origins, totals=totals, alpha=alpha)
 
 
-def keep(chain: Chain, topics: np.ndarray) -> Chain:
+def keep_topics(chain: Chain, topics: np.ndarray) -> Chain:
     """Keep only these topics, in this order."""
     places = np.full(chain.model.n_topics, -1)
     places[topics] = np.arange(len(topics))
     return move_topics(chain, places)
 
 
-def merge(chain: Chain, costs: np.ndarray, pinned: np.ndarray, most: int, limit: float = np.inf) -> Chain:
+def merge_topics(chain: Chain, costs: np.ndarray, pinned: np.ndarray, most: int, limit: float = np.inf) -> Chain:
     """Merge up to `most` pairs a < b whose cost is under `limit`, the cheapest first, each topic at most once."""
     allowed = np.triu(costs < limit, 1)
     allowed[np.ix_(pinned, pinned)] = False

@@ -15,7 +15,7 @@ from lda_cluster.errors import InputError
 from lda_cluster.methods import tuning
 from lda_cluster.methods.hashing import stream
 from lda_cluster.methods.regrouping.merging import can_compare, likelihood_costs
-from lda_cluster.methods.regrouping.regroup import keep, merge, move_topics, split_topics
+from lda_cluster.methods.regrouping.regroup import keep_topics, merge_topics, move_topics, split_topics
 from lda_cluster.methods.samplers.draws import draw_polya_urn
 from lda_cluster.methods.samplers.histogram import Histogram
 from lda_cluster.methods.samplers.lda import warm_up_stages
@@ -104,9 +104,13 @@ class Search:
         merging = tuning.SEARCH_FIRST_MERGE <= position <= last_merge and can_compare(n_topics)
         chain, objective, statistics = self.sampler.sample(chain, iteration, pairs=merging)
         if merging:
-            chain = merge(chain, likelihood_costs(chain.model, statistics), iteration.seeded_topics, n_topics, limit=0)
+            chain = merge_topics(
+                chain, likelihood_costs(chain.model, statistics), iteration.seeded_topics, n_topics, limit=0
+            )
         if position == last_merge:  # The stick-breaking prior expects large topics first.
-            chain = keep(chain, np.argsort(-chain.model.totals, kind="stable")[: np.count_nonzero(chain.model.totals)])
+            chain = keep_topics(
+                chain, np.argsort(-chain.model.totals, kind="stable")[: np.count_nonzero(chain.model.totals)]
+            )
         return chain, objective
 
     def _run_em(self, chain: Chain, iteration: Iteration, position: int) -> tuple[Chain, float]:

@@ -37,7 +37,6 @@ class EStep:
     def __init__(self, step: Step, model: Model, workspace: Workspace, rows: ModelRows) -> None:
         self.kernel = workspace.kernel("estep")
         self.options = step.options | {"sum_unit": SUM_UNIT}
-        self.options["inner_iterations"] = self.options.pop("max_sweeps")  # run.json records it under that name
         scales = self.options.pop("scales", 1.0)
         self.table = workspace.dense_topics(model, rows, self.kernel.lanes, PROBABILITY_FLOOR, scales)
         self.alpha = model.alpha

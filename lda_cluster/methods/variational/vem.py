@@ -50,7 +50,7 @@ class BatchEM:
 def estep_options(settings: Settings, corpus: Corpus) -> dict[str, Any]:
     tolerance = or_default(settings.inner_tolerance, 0.0 if settings.inner_bound_tolerance else tuning.INNER_TOLERANCE)
     return {
-        "max_sweeps": or_default(settings.inner_iterations, tuning.INNER_ITERATIONS),
+        "inner_iterations": or_default(settings.inner_iterations, tuning.INNER_ITERATIONS),
         "tolerance": tolerance,
         "bound_tolerance": settings.inner_bound_tolerance,
         # Without smoothing, a topic dropped from a document could lose a word for good.

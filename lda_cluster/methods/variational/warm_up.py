@@ -29,7 +29,7 @@ from lda_cluster.core.rows import add_rows
 from lda_cluster.methods import tuning
 from lda_cluster.methods.hashing import stream
 from lda_cluster.methods.regrouping.merging import can_compare, commonest, report_rows, ward_costs, ward_places
-from lda_cluster.methods.regrouping.regroup import keep, move_topics, scale_topics, scales_to, split_topics
+from lda_cluster.methods.regrouping.regroup import keep_topics, move_topics, scale_topics, scales_to, split_topics
 from lda_cluster.methods.settings import DEFAULT_ETA, Settings
 from lda_cluster.methods.stage import Iteration, or_default
 from lda_cluster.methods.start import mean_weight
@@ -79,7 +79,7 @@ class WarmUp:
     def iterate(self, chain: Chain, iteration: Iteration) -> tuple[Chain, float]:
         first_topics = tuning.MOST_RANDOM_TOPICS + len(iteration.seeded_topics)
         if iteration.index == 0 and self.topics > first_topics:  # The first split makes the others.
-            chain, _ = iteration.update_blocks(keep(chain, np.arange(first_topics)))
+            chain, _ = iteration.update_blocks(keep_topics(chain, np.arange(first_topics)))
         model, bound, sizes = self._run_pass(chain.model, iteration)
         chain = Chain(model, chain.origins)
         if iteration.index in self.merge_passes:
@@ -131,7 +131,7 @@ class WarmUp:
         ranked = np.lexsort((-sizes, ~np.isin(np.arange(len(sizes)), iteration.seeded_topics)))
         most_merged = tuning.MOST_MERGED_TOPICS if can_compare(self.topics) else 0
         kept = np.sort(ranked[: self.topics + most_merged])
-        chain, pinned = keep(chain, kept), np.searchsorted(kept, iteration.seeded_topics)
+        chain, pinned = keep_topics(chain, kept), np.searchsorted(kept, iteration.seeded_topics)
         places = np.arange(len(kept))
         if len(kept) > self.topics:
             chain, reported = iteration.update_blocks(chain, partial(report_rows, words=self.compared_words))
@@ -145,7 +145,7 @@ class WarmUp:
         origins = chain.origins.copy()
         origins[origins < 0] = np.setdiff1d(np.arange(self.topics), origins)
         order = np.argsort(origins)
-        chain = keep(replace(chain, origins=origins), order)
+        chain = keep_topics(replace(chain, origins=origins), order)
         return replace(chain, model=replace(chain.model, alpha=alpha)), np.bincount(places)[order] > 1
 
     def converged(self, objectives: Sequence[float], topics: Sequence[int]) -> bool:
@@ -184,7 +184,7 @@ def stepwise_em(settings: Settings, corpus: Corpus, n_topics: int, fewest_batche
     """The stage with no passes and no rounds yet."""
     batches = _batches(corpus, n_topics, fewest_batches)
     options = {
-        "max_sweeps": tuning.WARM_UP_INNER_ITERATIONS,
+        "inner_iterations": tuning.WARM_UP_INNER_ITERATIONS,
         "tolerance": tuning.INNER_TOLERANCE,
         # Fractional weights can be far less than a token.
         "drop_below": tuning.WARM_UP_DROP_BELOW * min(1, mean_weight(corpus)),

@@ -41,7 +41,7 @@ def timing_of(whole: float, master_seconds: float, maps: list[dict[str, Any]]) -
     return Timing(len(maps), whole, shared, reading + master_seconds)
 
 
-class Pace:
+class Scaler:
     def __init__(self) -> None:
         self.timings: dict[Hashable, Timing] = {}  # the latest of each kind
         self.opening_seconds = 0.0  # the longest that a worker took to open new documents
