@@ -64,7 +64,7 @@ class Ranking:
 
     def places(self) -> list[tuple[int, int]]:
         """The shard and row of each document of `result`, in its order."""
-        return self.entries[["shard", "row"]].tolist()
+        return list(zip(self.entries["shard"].tolist(), self.entries["row"].tolist(), strict=True))
 
     def result(self) -> list[list[BestDocument]]:
         """In the order of the model's topics."""

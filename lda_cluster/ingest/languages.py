@@ -13,6 +13,14 @@ import stop_words
 from lda_cluster.errors import InputError
 from lda_cluster.ingest import function_words
 from lda_cluster.ingest.tokens import normalise
+from lda_cluster.ingest.tuning import (
+    LEAST_DIFFERENT_STOP_WORDS,
+    LEAST_DIFFERENT_WORDS,
+    LEAST_LANGUAGE_SHARE,
+    LEAST_LEADING_STOP_WORDS,
+    MOST_PARTS,
+    PART_WORDS,
+)
 
 # ISO 639-1 codes. The detector still uses Hebrew's former code, iw.
 CODES = {**stop_words.LANGUAGE_MAPPING, "no": "norwegian", "iw": "hebrew"}
@@ -23,17 +31,6 @@ CODES |= {"hy": "armenian", "eu": "basque", "eo": "esperanto", "et": "estonian",
 CODES |= {"ne": "nepali", "sr": "serbian", "st": "sesotho", "ta": "tamil", "yi": "yiddish"}
 # Runs of characters without digits or ASCII punctuation. Unlike \w, this keeps the vowel signs of Indian scripts.
 WORD = re.compile(r"[^\s\0-@\[-`{-\xbf\ud800-\udfff]+")
-
-# The detector reads only the first thousand bytes of a text, so it is given parts from all over the text. More parts
-# take longer and tell little more.
-PART_WORDS, MOST_PARTS = 100, 20
-# The share of the text that a language must have. In a mixture of two languages, the commoner one has more.
-LEAST_LANGUAGE_SHARE = 0.4
-# The detector is confident and wrong on a few words, however often they are repeated. So a text must have this many
-# different words, or else this many different stop words of the language that was detected.
-LEAST_DIFFERENT_WORDS, LEAST_DIFFERENT_STOP_WORDS = 200, 3
-# So many stop words among a corpus's commonest words show that a stop list is missing. Fewer can be chance.
-LEAST_LEADING_STOP_WORDS = 5
 
 
 def language_named(name: str) -> str | None:

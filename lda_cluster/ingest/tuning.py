@@ -158,3 +158,16 @@ SIMILARITY_EXPONENT = -0.3
 FILE_NAMES_SHOWN, COLUMN_VALUES_SHOWN, COMMONEST_WORDS_SHOWN = 3, 8, 12
 # The commonest words that are checked for stop words. Where stop words were missed, they lead the list.
 COMMONEST_WORDS_CHECKED = 25
+
+# Telling the language
+
+# The detector reads only the first thousand bytes of a text, so it is given parts from all over the text. More parts
+# take longer and tell little more.
+PART_WORDS, MOST_PARTS = 100, 20
+# The share of the text that a language must have. In a mixture of two languages, the commoner one has more.
+LEAST_LANGUAGE_SHARE = 0.4
+# The detector is confident and wrong on a few words, however often they are repeated. So a text must have this many
+# different words, or else this many different stop words of the language that was detected.
+LEAST_DIFFERENT_WORDS, LEAST_DIFFERENT_STOP_WORDS = 200, 3
+# So many stop words among a corpus's commonest words show that a stop list is missing. Fewer can be chance.
+LEAST_LEADING_STOP_WORDS = 5

@@ -22,15 +22,9 @@ from typing import Any
 from lda_cluster.errors import LockedError
 from lda_cluster.paths import delete_file, listed, make_folder, retried
 from lda_cluster.store import partial
+from lda_cluster.store.tuning import READS_PER_RENEWAL, RENEW_SECONDS, STALE_SECONDS
 
 PREFIX = ".lock-"
-
-# How often the holder rewrites its lock. A process on another machine needs this long to see that the holder is alive.
-RENEW_SECONDS = 1.0
-# A lock that has not changed for this long is abandoned. With less, a slow disk could cost a live holder its lock.
-STALE_SECONDS = 20.0
-# How often a waiting process reads the lock in the time between two renewals, so that it sees a change soon.
-READS_PER_RENEWAL = 10
 
 
 def _locks(folder: Path, prefix: str) -> list[Path]:

@@ -16,3 +16,12 @@ PROBED_DOCUMENTS = 256
 LABELS_WAIT_SECONDS = 60.0
 # The lines of an lda-c gamma file that are read at once, so that memory does not grow with the documents.
 GAMMA_LINES = 1000
+
+# Locks
+
+# How often the holder rewrites its lock. A process on another machine needs this long to see that the holder is alive.
+RENEW_SECONDS = 1.0
+# A lock that has not changed for this long is abandoned. With less, a slow disk could cost a live holder its lock.
+STALE_SECONDS = 20.0
+# How often a waiting process reads the lock in the time between two renewals, so that it sees a change soon.
+READS_PER_RENEWAL = 10
