@@ -67,7 +67,7 @@ bench: setup
 	@$(BIN)/python -m scripts.bench $(BENCH)
 
 clean:
-	rm -rf $(VENV) $(PEERS) node_modules build *.egg-info lda_cluster/kernels/*.so
+	rm -rf $(VENV) $(PEERS) node_modules build dist *.egg-info lda_cluster/kernels/*.so
 
 .PHONY: wheel test-clang test-aarch64
 

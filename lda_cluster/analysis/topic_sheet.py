@@ -1,5 +1,6 @@
 """A paper's table of topics, and the labels that a user has typed into it."""
 
+import logging
 import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -21,7 +22,9 @@ TOPIC_ID = re.compile(r"(?:topic[ _]?)?(\d{1,18})(?:[.,]0+)?", re.ASCII | re.IGN
 def _rows(path: Path, first: str) -> Iterator[tuple[str, str, str]]:
     """The id, label and words of each. They are read as documents are, so any spreadsheet's file will do."""
     # The ids are read as the text, since a text loses placeholders such as `None` and other columns do not.
-    for batch in Input.of(path, ReadOptions(id_column="none", text_column=[first]), ids_may_repeat=True).batches():
+    table = Input.of(path, ReadOptions(id_column="none", text_column=[first]), ids_may_repeat=True)
+    table.findings.least_level = logging.WARNING  # The usual notes speak of documents, and would confuse here.
+    for batch in table.batches():
         columns = {name.casefold(): cells for name, cells in batch.columns.items()}
         blank = [""] * len(batch.texts)
         yield from zip(batch.texts, columns.get("label", blank), columns.get("words", blank), strict=True)

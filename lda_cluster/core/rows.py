@@ -12,7 +12,7 @@ from lda_cluster.kernels import packing, sparse
 
 @dataclass(frozen=True, eq=False)
 class Rows:
-    """A CSR matrix. Row r holds `counts[offsets[r]:offsets[r + 1]]`, all above 0, for those `topics`, which rise."""
+    """A CSR matrix. Row r holds `counts[offsets[r]:offsets[r + 1]]`, all above 0, for those `topics`, in order."""
 
     offsets: np.ndarray  # int64
     topics: np.ndarray  # uint16

@@ -141,7 +141,7 @@ class Engine:
         return used[self.corpus.vocabulary.kept_ids].view(bool)
 
     def _placed(self, words: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """These words, which rise, and their places in the map's tables: by word, and by stored word id."""
+        """These word ids, in ascending order, and their places in the map's tables: by word, and by stored word id."""
         vocabulary = self.corpus.vocabulary
         words = words if len(words) else np.zeros(1, np.int64)  # the kernels' tables need a row
         places, word_rows = (

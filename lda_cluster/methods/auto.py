@@ -4,6 +4,9 @@
 2. Loosening samples under a large η, so that rare words can leave the first topic that they met.
 3. The burn-in samples, and learns α and η, until the likelihood stops rising.
 4. The average of a few more samples is the model. It fits better than EM's or any single sample.
+
+A sweep is one iteration of a sampler, in which it gives every token a new topic. Stages 2 to 4 also sharpen common
+words, as `samplers/sharpening.py` explains.
 """
 
 import math

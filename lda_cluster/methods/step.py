@@ -1,8 +1,9 @@
 """A step: the unit of work that a stage gives to threads or to workers. It has up to three parts, in this order.
 
-1. The *map* goes over the documents with the model fixed, and counts their tokens by word and topic.
+1. The *map* goes over the documents with the model fixed, and counts their tokens by word and topic. The
+   counts of all threads or workers are then added up.
 2. The *updates* make each block's next rows, from its present rows and the map's counts.
-3. The *reports* compute small sums from the updated blocks.
+3. The *reports* compute small sums from the updated blocks, such as the likelihood.
 
 The stage gets back only the small sums of the map and the reports. The rows stay in their blocks.
 """
@@ -52,7 +53,7 @@ class Step:
     batches: int = 1
     shuffle: int = 0
     least_tokens: float = 0  # Words with fewer tokens in the corpus are skipped.
-    reads: Literal["counts", "drawn"] = "counts"  # the blocks' table that the map takes for the model's rows
+    reads: Literal["counts", "drawn"] = "counts"  # The map reads the topics' counts, or a random draw made from them.
     seed_words: list[int] = field(default_factory=list)  # The map returns their counts, as the table "seeds".
 
     # A sampler's state is z, the topic of each token. A map has none, starts it, or continues the last iteration's.
@@ -67,7 +68,7 @@ class Step:
 
     @property
     def movable(self) -> bool:
-        """Whether any process can map any span, and not only the one that mapped it last."""
+        """Whether any process can map any range of documents, and not only the one that mapped it last."""
         return self.state != "continue" or bool(self.saved_state)
 
     @property

@@ -46,9 +46,9 @@ class Loop:
     def run(self, start: Callable[[], Model]) -> tuple[Chain, Trace]:
         """Train from the last checkpoint, or else from `start()`. The returned chain's model has all its rows."""
         while True:
-            current, trace = self._load(start)
+            state, trace = self._load(start)
             try:
-                chain = self._run_stages(current, trace)
+                chain = self._run_stages(state, trace)
                 rows = replace(Rows.stacked(self.runner.counts()), width=chain.model.n_topics)
             except StateLostError:
                 log.info("Part of the state was lost with a worker or a file. Going back to the last checkpoint.")
@@ -65,7 +65,7 @@ class Loop:
         self.runner.load(blocks_of(model.rows))
         return Checkpoint(Chain.starting_from(model.without_rows())), []
 
-    def _run_stages(self, current: Checkpoint, trace: Trace) -> Chain:
+    def _run_stages(self, state: Checkpoint, trace: Trace) -> Chain:
         last_saved = time.monotonic()
         first_stage = [stage.name for stage in self.stages].index(trace[-1]["stage"]) if trace else 0
         for stage in self.stages[first_stage:]:
@@ -73,37 +73,38 @@ class Loop:
             objectives, topics = ([record[key] for record in records] for key in ("objective", "topics"))
             while len(objectives) < stage.iterations and not stage.converged(objectives, topics):
                 due = time.monotonic() - last_saved >= self.checkpoint_seconds or self.runner.wants_checkpoint
-                current = self._run_iteration(stage, current, len(objectives), trace, save=due)
+                state = self._run_iteration(stage, state, len(objectives), trace, save=due)
                 objectives.append(trace[-1]["objective"])
                 topics.append(trace[-1]["topics"])
                 if due:
-                    self.checkpoints.save(current, trace)
+                    self.checkpoints.save(state, trace)
                     last_saved = time.monotonic()
                 self.on_iteration(trace)
-        return current.chain
+        return state.chain
 
-    def _run_iteration(self, stage: Stage, current: Checkpoint, index: int, trace: Trace, *, save: bool) -> Checkpoint:
+    def _run_iteration(self, stage: Stage, state: Checkpoint, index: int, trace: Trace, *, save: bool) -> Checkpoint:
         """Add one iteration to the trace, and return the state after it. With `save`, write that state's files."""
-        number, started, origins = current.iterations + 1, time.perf_counter(), current.chain.origins
+        number, started = state.iterations + 1, time.perf_counter()
+        origins = state.chain.origins  # Each topic's place in the first model tells which have seed words.
         state_files: list[str] = []
         step_seconds = 0.0
 
-        def run(step: Step, model: Model) -> Statistics:
+        def run_step(step: Step, model: Model) -> Statistics:
             """Every step of the stage passes through here, so no method needs to know of checkpoints or seed words."""
             nonlocal step_seconds
-            step_seconds -= time.perf_counter()
-            step = replace(step, number=number, seed=self.seed, saved_state=current.state_files, save_state=save)
+            step_started = time.perf_counter()
+            step = replace(step, number=number, seed=self.seed, saved_state=state.state_files, save_state=save)
             statistics = self.seed_words.run(lambda seeded: self.runner.run(seeded, model), step, origins)
             if step.map:
                 state_files.extend(statistics.saved_files)
-            step_seconds += time.perf_counter()
+            step_seconds += time.perf_counter() - step_started
             return statistics
 
-        iteration = Iteration(run, stream(self.seed, number), index, self.seed_words.places(origins))
-        chain, objective = stage.iterate(current.chain, iteration)
+        iteration = Iteration(run_step, stream(self.seed, number), index, self.seed_words.places(origins))
+        chain, objective = stage.iterate(state.chain, iteration)
         if chain.pending:  # The stage has split, merged or scaled topics.
             chain, _ = iteration.update_blocks(chain)
-        block_files = sorted(run(Step(save_blocks=True), chain.model).saved_files) if save else []
+        block_files = sorted(run_step(Step(save_blocks=True), chain.model).saved_files) if save else []
         seconds = time.perf_counter() - started
         costs = self._take_costs() | {"priors_seconds": seconds - step_seconds}
         outcome = {"objective": objective, "topics": chain.model.n_topics}

@@ -23,6 +23,7 @@ from lda_cluster.store.checkpoint import Checkpoints
 from lda_cluster.store.corpus import Corpus
 from lda_cluster.store.exchange import read_roster
 from lda_cluster.store.lock import locked, require_locks
+from lda_cluster.store.passages import is_chunked
 from lda_cluster.store.run import IMPORTED, Run, RunInfo
 from lda_cluster.training.capacity import check_capacity
 from lda_cluster.training.loop import Loop, Trace
@@ -87,8 +88,10 @@ def train(
                 run.write_info(asdict(settings), corpus, runner.instruction_set, plan)
                 if warn_of_size:
                     warn_if_too_small(corpus, settings, start.model.n_topics)
-            sizes = f"{start.model.n_topics:,} topics, {corpus.manifest.documents:,} documents"
-            log.info("Training %s and %s words (%s).", sizes, f"{corpus.manifest.words:,}", runner.instruction_set)
+            unit = "passages" if is_chunked(corpus) else "documents"
+            sizes = f"{start.model.n_topics:,} topics, {corpus.manifest.documents:,} {unit}"
+            words = f"{corpus.manifest.words:,}"
+            log.info("Training %s and %s words, with the %s instruction set.", sizes, words, runner.instruction_set)
             with _reporting(run, planned) as report:
                 loop = Loop(stages, runner, checkpoints, settings.seed, checkpoint_seconds, report, seed_words)
                 chain, trace = loop.run(starting_model)

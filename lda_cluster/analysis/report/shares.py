@@ -59,8 +59,8 @@ class Charts:
         self._charts = [_Chart(documents.column(name)) for name in wanted]
         if names is None:
             self._charts = [chart for chart in self._charts if len(chart.design.periods) > 1]
-            if others := [name for name in documents.columns.names if name not in wanted]:
-                log.info("Columns that are charted only if --by names them: %s.", ", ".join(map(repr, others)))
+            if set(documents.columns.names).difference(wanted):
+                log.info("To chart another of the corpus's columns, name it with --by.")
         if self._charts and (trained.model.n_topics < 2 or ungrouped(trained).model.n_topics > MOST_PAIRED_TOPICS):
             warn = log.warning if names else log.info
             warn("No column is charted, because that takes from 2 to %s topics.", f"{MOST_PAIRED_TOPICS:,}")

@@ -38,7 +38,9 @@ def documents(run: Path, themes: bool, out: Path | None, **options: Any) -> None
     from lda_cluster import api
 
     found = api.load(run, themes=themes).documents(out=out, **options)
-    listed = "\n\n".join(map(_entry, found)) or "No document scores high enough. Try a lower --min."
+    score = "is about the topic" if options["topic"] is not None else "has the same topics"
+    heading = f"A percentage says how much of the whole document {score}."
+    listed = "\n\n".join([heading, *map(_entry, found)]) if found else "No document scores enough. Try a lower --min."
     show({"documents": found}, f"Wrote {len(found):,} documents to {out}." if out else listed, summary=bool(out))
 
 

@@ -92,7 +92,7 @@ def _describe(result: Evaluation) -> str:
 
 def _verdict(match: Match) -> str:
     parts = "+".join(map(str, match.parts))
-    topics = {"split": parts, "merged": f"{parts} in {match.topic}"}.get(match.verdict, match.topic)
+    topics = {"split": parts, "merged": f"{parts} into {match.topic}"}.get(match.verdict, match.topic)
     return (
         match.verdict
         if topics is None
@@ -112,4 +112,5 @@ def _describe_stability(result: Stability) -> str:
         for topic in result.topics
     ]
     heading = ["Topic", "Share", "Found", *(printable(other.run) for other in result.against), "Words"]
-    return f"{table(heading, rows)}\n\n{result.summary}"
+    key = "Found counts the other runs that have the topic. Each run's column gives its topics, and their similarity."
+    return f"{table(heading, rows)}\n\n{key}\n{result.summary}"

@@ -55,6 +55,7 @@ def infer(run: Path, inputs: tuple[Path, ...], out: Path, themes: bool, placemen
     text = (
         f"Wrote the topic proportions of {account.documents:,} documents to {out}. "
         f"Of those, {account.empty:,} have no word that the model knows.\n"
-        f"{account.unknown_tokens:,.0f} tokens ({unknown:.1%}) were ignored, because the model lacks their words."
+        f"{account.unknown_tokens:,.0f} tokens ({unknown:.1%}) were ignored. Their words are not in the model, "
+        "mostly because they were too rare in its corpus."
     )
     show({"out": str(out)} | vars(account), text, summary=True)
