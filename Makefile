@@ -46,7 +46,7 @@ demo: $(VENV)/for-demo
 test: setup
 	@# The tests start thousands of processes, which may not be allowed to save their bytecode.
 	$(BIN)/python -m compileall -q lda_cluster scripts
-	$(BIN)/pytest -m 'not rig' --numprocesses 3 --dist worksteal
+	$(BIN)/pytest -m 'not rig and not thorough' --numprocesses 3 --dist worksteal
 	@# Each module has a test cluster of its own. Ninety workers need the machine to themselves.
 	$(BIN)/pytest -m 'rig and not thorough' --ignore $(LARGE_CLUSTER_TESTS) --numprocesses 3 --dist loadfile
 	$(BIN)/pytest -m 'not thorough' $(LARGE_CLUSTER_TESTS)

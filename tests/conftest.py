@@ -8,6 +8,7 @@ import pytest
 from hypothesis import settings
 
 from lda_cluster.cluster.scaling import ALL_WORKERS_VARIABLE
+from lda_cluster.progress import log
 from scripts.rig import Rig, loopback_sshd, why_unavailable
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=50, database=None)
@@ -33,6 +34,15 @@ def pytest_collection_modifyitems(items):
 @pytest.fixture(autouse=True)
 def outside_slurm(monkeypatch):
     monkeypatch.delenv("SLURM_JOB_NUM_NODES", raising=False)
+
+
+@pytest.fixture(autouse=True)
+def restored_log():
+    """A command that runs in the test's own process sets the level and the handlers of the log."""
+    level, handlers = log.level, log.handlers.copy()
+    yield
+    log.setLevel(level)
+    log.handlers = handlers
 
 
 @pytest.fixture(scope="module")

@@ -71,8 +71,6 @@ def run_line(line, request):
 @pytest.mark.parametrize("page", [page for page in PAGES if page.stem != "architecture"], ids=lambda page: page.stem)
 def test_examples(page, files, tmp_path, monkeypatch, request):
     monkeypatch.chdir(tmp_path if page.stem == "tutorial" else shutil.copytree(files, tmp_path / "copy"))
-    monkeypatch.setattr(lda_cluster.progress.log, "handlers", [])
-    request.addfinalizer(lambda: lda_cluster.progress.log.setLevel(0))
     names, ran = {"texts": list(TEXTS.values()), "labels": [number % 4 for number in range(200)]}, 0
     for kind, block in BLOCK.findall(page.read_text("utf-8")):
         if kind == "yaml" or (kind == "text" and block.startswith("# ")):

@@ -10,7 +10,7 @@ import lda_cluster
 from lda_cluster import InputError
 from lda_cluster.analysis import fitting, infer, tables
 from lda_cluster.analysis.spreadsheet import inert
-from lda_cluster.ingest import split as splitting
+from lda_cluster.ingest import writing
 from lda_cluster.store.corpus import Corpus
 from lda_cluster.store.ldac import read_ldac_model
 from tests.analysis.runs import themed_records, write_run
@@ -115,7 +115,7 @@ def test_files_and_any_corpus_of_them_give_the_same_table(themed, tmp_path, monk
 
 @pytest.mark.parametrize("keys", [[[0, 2], [1, 3]], [[1, 0], [2, 3]], [[0, 1], [3, 2]], [[2, 3], [0, 1]]])
 def test_rows_are_in_input_order_however_the_shards_hold_them(tmp_path, monkeypatch, keys):
-    monkeypatch.setattr(splitting, "similarity_order", lambda *_: np.ravel(keys))
+    monkeypatch.setattr(writing, "similarity_order", lambda *_: np.ravel(keys))
     lda_cluster.split(np.eye(4) * 9, tmp_path / "corpus", partition="similarity", shards=2)
     assert stored_keys(tmp_path / "corpus") == np.ravel(keys).tolist()
     model = write_run(tmp_path / "run", tmp_path / "corpus", np.eye(4) * 100)

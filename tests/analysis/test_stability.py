@@ -48,7 +48,7 @@ def test_the_command_takes_runs_after_one_option_or_several(runs):
     assert [topic["comes_back"] for topic in result["topics"]] == [2, 2, 2, 2, 1]
     assert "1 came back in some runs and 0 in none" in result["summary"]
     table = printed(*command, runs / "twin")
-    assert all(part in table for part in ("merged 3+4 in 11 (1.00)", "[First]", result["summary"]))
+    assert all(part in table for part in ("merged 3+4 into 11 (1.00)", "[First]", result["summary"]))
 
 
 def test_other_forms_of_the_words_are_matched(themed, tmp_path):

@@ -94,7 +94,7 @@ def test_a_live_run_refuses_a_second_master_and_shows_its_status(start, ldaclust
 def test_the_status_of_a_finished_run(start, ldacluster):
     start(*SETTINGS, *LOCAL, 2).finish()
     text = ldacluster("status", "run").stdout
-    assert text.startswith("Finished.\nIteration 4")
+    assert text.startswith("Finished.\nIt reached iteration 4")
     assert "master read" in text
     assert text.count("ended") == 2
     assert "is not a run" in ldacluster("status", "absent", status=2).stderr

@@ -61,3 +61,10 @@ def window(request, tmp_path_factory):
 def page(window):
     yield window
     window.close()
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if "firefox" in item.name and item.get_closest_marker("alike_in_all_browsers"):
+            item.add_marker("thorough")

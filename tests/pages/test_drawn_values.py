@@ -101,6 +101,7 @@ def test_a_view_starts_from_a_column(page, study):
     assert leaders[journal].startswith(f"7: patients, retina, scan {rows[7].estimate:.1%} against")
 
 
+@pytest.mark.alike_in_all_browsers
 def test_a_duplicate_is_listed_and_compared_with_its_twin(page, study):
     flagged = {topic.id: topic for topic in study.model.evaluate().topics if "duplicate" in topic.flags}
     page.open(study.report).select("#show", "duplicate")
@@ -125,6 +126,7 @@ def test_a_duplicate_is_listed_and_compared_with_its_twin(page, study):
     assert_in_proportion(lengths(page, "#compared-shares .bar"), expected)
 
 
+@pytest.mark.alike_in_all_browsers
 def test_a_document_has_its_title_date_journal_and_link(page, study):
     page.open(study.report, "topic=7")
     best, by_id = study.model.best_documents()[7], {record["id"]: record for record in records()}
@@ -183,6 +185,7 @@ def test_a_sweeps_reason_follows_from_its_table_and_its_spread_is_drawn(page, st
     assert page.serious_faults() == []
 
 
+@pytest.mark.alike_in_all_browsers
 def test_a_choice_that_changes_with_the_seed_is_called_weak(page, data, tmp_path):
     lda_cluster.split(data / "formats/biblio/scopus.csv", tmp_path / "corpus")
     result = sweep(tmp_path / "corpus", tmp_path / "out", [3, 5, 7], seeds=3)

@@ -62,6 +62,7 @@ def test_the_address_holds_the_state(page, study):
     assert [state()] == states
 
 
+@pytest.mark.alike_in_all_browsers
 def test_an_address_that_names_nothing_says_so(page, study):
     page.open(study.report, "topic=99")
     assert "This model has no topic “99”" in page.text("#topic-notice") and not page.texts("#topic-name")
@@ -116,6 +117,7 @@ def test_labels_never_overlap_or_leave_the_window(page, study, size, text_size):
     assert min(box["height"] for box in page.go("topic=9").boxes(".xtick text")) > 0.11 * int(text_size[:-1])
 
 
+@pytest.mark.alike_in_all_browsers
 def test_axe_finds_no_serious_fault(page, study):
     page.open(study.report)
     assert {address: faults for address in VIEWS if (faults := page.go(address).serious_faults())} == {}

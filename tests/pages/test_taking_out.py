@@ -76,6 +76,7 @@ def test_markup_and_formulas_in_any_text_stay_text(page, tmp_path):
         assert found == [4, 0, 0]
 
 
+@pytest.mark.alike_in_all_browsers
 def test_themes_take_the_place_of_topics(page, study, tmp_path):
     shutil.copytree(study.folder / "run", tmp_path / "run")
     lda_cluster.load(tmp_path / "run").themes(named={"Bones": [9, 12]})

@@ -44,7 +44,7 @@ def test_a_terminal_is_told_what_changed(site):
     output = subprocess.run(site.command, stdout=subprocess.PIPE, stderr=theirs, text=True, check=True).stdout
     os.close(ours), os.close(theirs)
     assert "10 added" in output
-    assert "Published  version 2" in output
+    assert "Published version 2" in output
 
 
 def test_an_overlapping_run_exits_with_75(tiny):

@@ -74,6 +74,8 @@ if (!columns.length) {
   VIEWS.delete("groups");
   byId("groups-tab").remove();
 }
+const slider = /** @type {HTMLTemplateElement} */ (byId("relevance-control"));
+for (const place of document.querySelectorAll(".relevance-control")) place.replaceWith(slider.content.cloneNode(true));
 for (const select of document.getElementsByName("column")) {
   select.append(...columns.map(({ name }) => make("option", { value: name }, name)));
 }
