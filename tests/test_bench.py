@@ -23,6 +23,7 @@ def bench(*arguments):
     )
 
 
+@pytest.mark.thorough
 def test_the_default_parts_print_their_tables_and_name_the_peers():
     tiny = ["--corpus", "synthetic", "--documents", "150", "--topics", "5", "--limit", "0"]
     result = bench(*tiny, "--peers", "scikit-learn", "MALLET")

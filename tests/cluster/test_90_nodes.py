@@ -33,15 +33,18 @@ def test_90_hosts_behind_one_sshd_all_start_once(rig, check, client):
     assert log.read_text().count("Accepted publickey") == before + NODES
 
 
+@pytest.mark.thorough
 def test_90_slurm_nodes_from_a_login_node(rig, check):
     rig.start_slurm(NODES)
     assert len({worker["host"] for worker in check("--launcher", "slurm")}) == NODES
 
 
+@pytest.mark.thorough
 def test_90_workers_on_a_dask_cluster(check, scheduler):
     check("--dask-scheduler", scheduler)
 
 
+@pytest.mark.thorough
 def test_90_workers_across_mounts_that_cache_as_nfs_does(rig, train, corpus, expected):
     rig.mount(10)
     shutil.copytree(corpus.folder, rig.disk / "documents")

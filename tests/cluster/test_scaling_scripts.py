@@ -52,6 +52,7 @@ def test_a_run_that_was_broken_off_goes_on_like_a_smaller_one():
         ("footprint", "workers --documents 1500 --topics 5 --nodes 2 --methods init", "busiest worker"),
     ],
 )
+@pytest.mark.thorough
 def test_the_scripts_run_on_a_sampled_corpus(corpus, tmp_path, script, options, sign):
     command = [sys.executable, "-m", f"scripts.{script}", corpus.folder, "--work", tmp_path]
     command += options.format(tmp_path).split()
