@@ -13,9 +13,20 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from lda_cluster.analysis.options import (
+    DocumentOptions,
+    EffectOptions,
+    EvaluationOptions,
+    InferenceOptions,
+    ReportOptions,
+    SweepOptions,
+    TableOptions,
+    TopicOptions,
+)
+from lda_cluster.analysis.tuning import BEST_DOCUMENTS, TOP_WORDS
 from lda_cluster.cluster.placement import Placement
 from lda_cluster.errors import InputError
-from lda_cluster.ingest.options import SPLIT_OPTIONS, ReadOptions, Words
+from lda_cluster.ingest.options import SPLIT_OPTIONS, ReadOptions
 from lda_cluster.options import grouped
 from lda_cluster.store.run import Run
 from lda_cluster.store.themes import ThemedModel, Themes, completed, themed, ungrouped
@@ -35,6 +46,7 @@ if TYPE_CHECKING:
     from lda_cluster.ingest.split import Account
 
 PathLike = str | os.PathLike[str]
+INFERENCE_OPTIONS = (InferenceOptions, ReadOptions, Placement)
 
 
 def _path(given: PathLike | None) -> Path | None:
@@ -42,8 +54,7 @@ def _path(given: PathLike | None) -> Path | None:
 
 
 def _checked_threads(given: int | None) -> int | None:
-    """Check the number as the commands do."""
-    return Placement(threads=given).threads
+    return Placement.checked("threads", given)
 
 
 def split(inputs: Any, out: PathLike, **options: Any) -> Account:
@@ -73,16 +84,16 @@ def train(corpus: PathLike, out: PathLike, **options: Any) -> TopicModel:
     return TopicModel(run)
 
 
-def sweep(corpus: PathLike, out: PathLike, *, topics: int | Iterable[int], seeds: int = 3, **options: Any) -> Sweep:
+def sweep(corpus: PathLike, out: PathLike, *, topics: int | Iterable[int], **options: Any) -> Sweep:
     """Train `seeds` runs for each number of `topics` in the folder `out`, and recommend one of the numbers."""
     from lda_cluster.analysis import sweep as sweeping
     from lda_cluster.methods.settings import Settings
 
-    settings, placement = grouped(options, Settings, Placement)
+    settings, placement, runs = grouped(options, Settings, Placement, SweepOptions)
     if settings.init is not None:
         raise InputError("A sweep starts every run from nothing, so it does not take init.")
     numbers = list(topics) if isinstance(topics, Iterable) else [topics]
-    result = sweeping.sweep(Path(corpus), Path(out), numbers, seeds, settings, placement.on_the_master())
+    result = sweeping.sweep(Path(corpus), Path(out), numbers, runs.seeds, settings, placement.on_the_master())
     assert result is not None  # Only the command hands a sweep over to a Slurm job.
     return result
 
@@ -106,22 +117,11 @@ def vocab(corpus: PathLike, out: PathLike | None = None) -> list[Word]:
     return list(list_words(Path(corpus), _path(out)))
 
 
-def import_model(
-    model: PathLike,
-    out: PathLike,
-    *,
-    vocab: Words | None = None,
-    corpus: PathLike | None = None,
-    alpha: float | None = None,
-    stem: str | None = None,
-    encoding: str | None = None,
-) -> TopicModel:
+def import_model(model: PathLike, out: PathLike, **options: Any) -> TopicModel:
     """Make the run `out` from the file of a MALLET, lda-c or NumPy model."""
     from lda_cluster.analysis.importing import run as importing
 
-    importing.import_model(
-        Path(model), Path(out), vocab=vocab, corpus=_path(corpus), alpha=alpha, stem=stem, encoding=encoding
-    )
+    importing.import_model(Path(model), Path(out), **options)
     return load(out)
 
 
@@ -153,7 +153,7 @@ class TopicModel:
 
     def topics(
         self,
-        words: int = 10,
+        words: int = TOP_WORDS,
         relevance: float = 1.0,
         *,
         topic: int | Sequence[int] = (),
@@ -167,11 +167,10 @@ class TopicModel:
         """
         from lda_cluster.analysis import topics
 
-        if sort not in (None, "id", "size"):
-            raise InputError(f"--sort must be id or size, not {sort!r}.")
-        wanted = np.atleast_1d(topic).tolist()
-        topics.require_topics(self.trained, wanted)
-        found = [one for one in topics.describe(self.trained, words, relevance) if not wanted or one.id in wanted]
+        (chosen,) = grouped({"words": words, "relevance": relevance, "sort": sort, "topic": topic}, TopicOptions)
+        topics.require_topics(self.trained, chosen.topic)
+        described = topics.describe(self.trained, chosen.words or TOP_WORDS, chosen.relevance)
+        found = [one for one in described if not chosen.topic or one.id in chosen.topic]
         if overview:
             return [one for group in topics.overview(found).values() for one in group]
         if sort == "id":
@@ -184,18 +183,21 @@ class TopicModel:
 
         return search(self.trained, word)
 
-    def best_documents(self, count: int = 5, *, threads: int | None = None) -> dict[int, list[BestDocument]]:
+    def best_documents(
+        self, count: int = BEST_DOCUMENTS, *, threads: int | None = None
+    ) -> dict[int, list[BestDocument]]:
         """Map each topic's id to the corpus's documents that have the highest proportion of that topic."""
         from lda_cluster.analysis.best import best_documents
 
-        return best_documents(self.trained, self.run.corpus(), count, _checked_threads(threads))
+        return best_documents(
+            self.trained, self.run.corpus(), TopicOptions.checked("documents", count), _checked_threads(threads)
+        )
 
     def documents(self, *, out: PathLike | None = None, **options: Any) -> list[dict[str, Any]]:
         """Find the documents that are about a `topic`, `like` a document or like a `text`. The best come first."""
-        from lda_cluster.analysis.documents import Search, find_documents
+        from lda_cluster.analysis.documents import find_documents
 
-        (search,) = grouped(options, Search)
-        _checked_threads(search.threads)
+        (search,) = grouped(options, DocumentOptions)
         return find_documents(self.trained, self.run.corpus(), search, _path(out))
 
     def label(self, labels: Mapping[int, str | None] | PathLike) -> None:
@@ -218,11 +220,15 @@ class TopicModel:
 
         write_sheet(Path(out), self.topics() if topics is None else topics, self.trained, self._first_labels)
 
-    def group_words(self, by: str, words: int = 10, *, threads: int | None = None) -> dict[int, list[GroupWords]]:
+    def group_words(
+        self, by: str, words: int = TOP_WORDS, *, threads: int | None = None
+    ) -> dict[int, list[GroupWords]]:
         """Map each topic's id to the words that each group of the column `by` favours within that topic."""
         from lda_cluster.analysis.group_words import group_words
 
-        return group_words(self.trained, self.run.corpus(), by, words, _checked_threads(threads))
+        return group_words(
+            self.trained, self.run.corpus(), by, TopicOptions.checked("words", words), _checked_threads(threads)
+        )
 
     def correlations(self, out: PathLike | None = None, *, threads: int | None = None) -> np.ndarray:
         """Correlate the topics' proportions over the documents, as a square array. `out` gets the pairs as CSV."""
@@ -241,28 +247,16 @@ class TopicModel:
             self.run.write_themes(by_names(trained, named) if groups is None else by_similarity(trained, groups))
         return completed(self.run.themes(), trained)
 
-    def effects(
-        self,
-        *,
-        out: PathLike | None = None,
-        plot: PathLike | None = None,
-        topic: int | Sequence[int] = (),
-        threads: int | None = None,
-        **options: Any,
-    ) -> list[Effect]:
+    def effects(self, *, out: PathLike | None = None, plot: PathLike | None = None, **options: Any) -> list[Effect]:
         """Estimate how the topics' shares differ `by` a column's groups, or change `over` its dates."""
         from lda_cluster.analysis.effects import figure, table
-        from lda_cluster.analysis.effects.design import Question
 
-        (question,) = grouped(options, Question)
+        (chosen,) = grouped(options, EffectOptions)
         if out:
             table.check_effects_path(Path(out))
         if plot:
             figure.check_figure_path(Path(plot))
-        topics, scratch = np.atleast_1d(topic).tolist(), Path(out).parent if out else None
-        found = table.find_effects(
-            self.trained, self.run.corpus(), question, topics, _checked_threads(threads), scratch
-        )
+        found = table.find_effects(self.trained, self.run.corpus(), chosen, Path(out).parent if out else None)
         rows = found.rows()
         if out:
             table.write_effects(Path(out), rows)
@@ -272,38 +266,28 @@ class TopicModel:
 
     def transform(self, documents: Any = None, **options: Any) -> np.ndarray:
         """Return the topic proportions as documents × topics, in input order. The default is the run's corpus."""
-        inference, parts, tokens = self._inference(documents, None, (), options), [], 0.0
+        inference, parts, tokens = self._inference(documents, *grouped(options, *INFERENCE_OPTIONS)), [], 0.0
         for batch in inference:
             parts.append(batch.proportions)
             tokens += float(batch.tokens.sum())
         inference.warn_if_mostly_unknown(tokens)
         return np.concatenate(parts) if parts else np.empty((0, len(self.topic_ids)), np.float32)
 
-    def infer(
-        self,
-        documents: Any = None,
-        *,
-        out: PathLike,
-        keep: str | Sequence[str] = (),
-        top: int | None = None,
-        labels: bool = False,
-        **options: Any,
-    ) -> TableAccount:
+    def infer(self, documents: Any = None, *, out: PathLike, **options: Any) -> TableAccount:
         """Write the topic proportions, with ids and the columns to `keep`, to a .csv, .jsonl or .parquet file."""
-        from lda_cluster.analysis.tables import Layout, check_table_path, write_table
+        from lda_cluster.analysis.tables import TableColumns, check_table_path, write_table
 
-        layout = Layout(self.trained, [keep] if isinstance(keep, str) else keep, top, labels)
-        check_table_path(Path(out), documents, layout)
-        return write_table(self._inference(documents, Path(out), layout.keep, options), Path(out), layout)
+        table, *others = grouped(options, TableOptions, *INFERENCE_OPTIONS)
+        columns = TableColumns(self.trained, **vars(table))
+        check_table_path(Path(out), documents, columns)
+        return write_table(self._inference(documents, *others, out=Path(out), keep=table.keep), Path(out), columns)
 
-    def evaluate(
-        self, documents: Any = None, *, words: int = 10, threads: int | None = None, **options: Any
-    ) -> Evaluation:
+    def evaluate(self, documents: Any = None, **options: Any) -> Evaluation:
         """Measure perplexity, coherence and diversity, and flag the topics that seem faulty."""
         from lda_cluster.analysis.evaluate import evaluate
 
-        (reading,) = grouped(options, ReadOptions)
-        return evaluate(self.run, documents, self._reading(documents, reading), words, _checked_threads(threads))
+        chosen, reading = grouped(options, EvaluationOptions, ReadOptions)
+        return evaluate(self.run, documents, self._reading(documents, reading), chosen.words, chosen.threads)
 
     def compare(self, *against: PathLike) -> Stability:
         """Say which of the topics these other runs have found too, as `evaluate --against` does."""
@@ -319,11 +303,10 @@ class TopicModel:
 
     def report(self, out: PathLike, **options: Any) -> list[str]:
         """Write one HTML file that works offline. Returns sentences that list what it holds."""
-        from lda_cluster.analysis.report import ReportOptions, check_report_path, write_report
+        from lda_cluster.analysis.report import check_report_path, write_report
 
         check_report_path(Path(out))
         (chosen,) = grouped(options, ReportOptions)
-        _checked_threads(chosen.threads)
         return write_report(self.run, Path(out), chosen, self.trained)
 
     def export(self, format: str, out: PathLike) -> list[str]:
@@ -339,12 +322,19 @@ class TopicModel:
 
         return checked_reading(self.run, self.trained, documents, reading)
 
-    def _inference(self, documents: Any, out: Path | None, keep: Sequence[str], options: dict[str, Any]) -> Inference:
+    def _inference(
+        self,
+        documents: Any,
+        chosen: InferenceOptions,
+        reading: ReadOptions,
+        placement: Placement,
+        *,
+        out: Path | None = None,
+        keep: Sequence[str] = (),
+    ) -> Inference:
         from lda_cluster.analysis.fitting import infer_step
         from lda_cluster.analysis.infer import Inference
-        from lda_cluster.analysis.inference_options import InferenceOptions
 
-        chosen, reading, placement = grouped(options, InferenceOptions, ReadOptions, Placement)
         placement = placement.on_the_master()
         step = infer_step(ungrouped(self.trained).model.n_topics, chosen.inner_iterations, chosen.inner_tolerance)
         inputs = self.run.corpus() if documents is None else documents

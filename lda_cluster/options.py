@@ -49,6 +49,15 @@ class Text(Values):
         return os.fspath(value)
 
 
+class TextOrNumber(Text):
+    """Text for which Python may give a number, such as a year."""
+
+    def accept(self, value: Any) -> str:
+        if isinstance(value, Real):
+            return str(value).removesuffix(".0")  # A data frame holds whole numbers as floats.
+        return super().accept(value)
+
+
 class Flag(Values):
     def accept(self, value: Any) -> bool:
         require(isinstance(value, int), "True or False")
@@ -83,19 +92,25 @@ class Number(Values):
     excluding: float | None = None
 
     def accept(self, value: Any) -> Any:
+        self.require_in_range(value)
+        return float(value)  # An int from Python would make integer arrays, which truncate and overflow.
+
+    def require_in_range(self, value: Any) -> None:
         require(isinstance(value, Real) and not isinstance(value, bool), "a number")
         if self.highest == math.inf:
-            allowed = f"{'above' if self.excluding == self.lowest else 'at least'} {self.lowest:,}"
+            allowed = f"{'above' if self.excluding == self.lowest else 'at least'} {self.lowest:,.10g}"
         else:
-            allowed = f"from {self.lowest:,} to {'less than ' * (self.excluding == self.highest)}{self.highest:,}"
+            allowed = (
+                f"from {self.lowest:,.10g} to {'less than ' * (self.excluding == self.highest)}{self.highest:,.10g}"
+            )
         require(self.lowest <= value <= self.highest and value != self.excluding, allowed)
-        return value
 
 
 class WholeNumber(Number):
     def accept(self, value: Any) -> int:
         require(isinstance(value, Real) and value % 1 == 0, "a whole number")
-        return int(super().accept(value))
+        self.require_in_range(value)
+        return int(value)
 
 
 @dataclass(frozen=True)
@@ -147,10 +162,19 @@ class Options:
             if (found := each.metadata.get("option"))
         }
 
+    @classmethod
+    def copy_of(cls, name: str) -> Any:
+        """Declare a field of another class as this class's option of that name."""
+        return option(**vars(cls.declared()[name]))
+
+    @classmethod
+    def checked(cls, name: str, value: Any) -> Any:
+        """Check one option's value, and return it in the form that is stored. None passes."""
+        return None if value is None else cls.declared()[name].checked(value)
+
     def __post_init__(self) -> None:
-        for name, declaration in self.declared().items():
-            if (value := getattr(self, name)) is not None:
-                object.__setattr__(self, name, declaration.checked(value))
+        for name in self.declared():
+            object.__setattr__(self, name, self.checked(name, getattr(self, name)))
 
 
 def take[Group](group: type[Group], options: dict[str, Any]) -> Group:

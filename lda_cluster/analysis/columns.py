@@ -1,5 +1,6 @@
 """The columns that a corpus keeps beside its text."""
 
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -9,8 +10,9 @@ import numpy as np
 
 from lda_cluster.analysis.matched import Piece
 from lda_cluster.core.texts import Texts
-from lda_cluster.errors import InputError
-from lda_cluster.ingest.conditions import Condition, no_such_column
+from lda_cluster.ingest.cells import first_filled
+from lda_cluster.ingest.column_names import names_of
+from lda_cluster.ingest.conditions import Condition, no_such_column, nothing_left
 from lda_cluster.store.corpus import Corpus
 
 type ShardRows = Sequence[tuple[int, np.ndarray]]  # shards, each with some of its rows
@@ -21,15 +23,12 @@ def rows_of(work: Iterable[Piece]) -> ShardRows:
     return [(index, np.concatenate([piece.rows for piece in same])) for index, same in by_shard]
 
 
-def in_any_case(wanted: str, names: Iterable[str]) -> list[str]:
-    """The exact name comes first."""
-    return sorted((name for name in names if name.casefold() == wanted.casefold()), key=wanted.__ne__)
-
-
-def cells_in(columns: dict[str, Texts], name: str, rows: np.ndarray) -> Texts:
-    """Empty where this shard or batch lacks the column."""
-    found = in_any_case(name, columns)
-    return columns[found[0]].take(rows) if found else Texts(np.zeros(len(rows) + 1, np.int64), np.empty(0, np.uint8))
+def cells_at(columns: Iterable[Texts | None], rows: np.ndarray) -> Texts:
+    """For each row, the first of the columns' cells that is filled. None is a column that a shard or batch lacks."""
+    found = [column.take(rows) for column in columns if column is not None]
+    if len(found) == 1:
+        return found[0]
+    return Texts.of(first_filled([column.tolist() for column in found] or [[""] * len(rows)]))
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,18 +67,27 @@ class Columns:
 
     def own_name(self, name: str) -> str:
         """As the corpus spells it."""
-        if not (spellings := in_any_case(name, self.names)):
+        if not (same := names_of(name, self.names)):
             raise no_such_column(name, self.names)
-        return spellings[0]
+        return same[0]
+
+    def equivalent_names(self, name: str) -> list[str]:
+        """One file's `Year` and another's `year` are one column. Two that disagree on a document are not."""
+        own = self.own_name(name)
+        same = [own]
+        for other in names_of(own, self.names)[1:]:
+            pairs = zip(map(str.strip, self._cells(same)), map(str.strip, self._cells([other])), strict=True)
+            if not any(ours and theirs and ours != theirs for ours, theirs in pairs):
+                same.append(other)
+        return same
 
     def __getitem__(self, name: str) -> Column:
-        return Column.of(self.own_name(name), _merged(list(map(self._cells, in_any_case(name, self.names)))))
+        return Column.of(self.own_name(name), self._cells(self.equivalent_names(name)))
 
-    def _cells(self, name: str) -> list[str]:
+    def _cells(self, names: list[str]) -> list[str]:
         cells: list[str] = []
         for index, rows in self.rows:
-            column = self.corpus.shard(index).column(name)
-            cells += [""] * len(rows) if column is None else column.take(rows).tolist()
+            cells += cells_at(map(self.corpus.shard(index).column, names), rows).tolist()
         return cells
 
     def meeting(self, conditions: Iterable[str]) -> np.ndarray:
@@ -89,8 +97,7 @@ class Columns:
             column = self[condition.column]
             met &= np.array(list(map(condition.holds, column.cells)), bool)[column.codes]
             if not met.any():
-                some = ", ".join(repr(column.cells[code][:40]) for code in np.argsort(-column.uses)[:8].tolist())
-                raise InputError(f"No document is left by --where {condition}. The column has values such as {some}.")
+                raise nothing_left(condition, Counter(dict(zip(column.cells, column.uses.tolist(), strict=True))))
         return met
 
 
@@ -101,13 +108,3 @@ def column_names(corpus: Corpus) -> list[str]:
 def beside(column: str, own_names: Sequence[str]) -> str:
     """Its name in a table that has columns of its own."""
     return f"column_{column}" if column in own_names else column
-
-
-def _merged(columns: list[list[str]]) -> list[str]:
-    """One file's `Year` and another's `year` are one column. Two that disagree on a document are not."""
-    merged, *others = columns
-    for other in others:
-        pairs = [(ours.strip(), theirs.strip()) for ours, theirs in zip(merged, other, strict=True)]
-        if not any(ours and theirs and ours != theirs for ours, theirs in pairs):
-            merged = [ours or theirs for ours, theirs in pairs]
-    return merged

@@ -1,7 +1,6 @@
 """Finding the documents that are about a topic, like another document, or like a sentence."""
 
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +12,7 @@ from lda_cluster.analysis.fitting import HasDocuments, fit_each
 from lda_cluster.analysis.infer import Inference
 from lda_cluster.analysis.inferred import Inferred, whole_documents
 from lda_cluster.analysis.matched import Piece, has_numbers_for_words, model_rows
+from lda_cluster.analysis.options import DocumentOptions
 from lda_cluster.analysis.spreadsheet import check_csv_path, write_csv
 from lda_cluster.analysis.topics import require_topics
 from lda_cluster.analysis.tuning import LISTED_DOCUMENTS, QUOTED_WORDS
@@ -26,19 +26,9 @@ from lda_cluster.store.shard import hash_ids
 from lda_cluster.store.trained import TrainedModel
 
 OWN_FIELDS = ("id", "score", "excerpt")
+SCORED = np.dtype([("key", "u8"), ("id", object), ("score", "f4")])
 
 type Scorer = Callable[[np.ndarray], np.ndarray]  # of each row of proportions
-
-
-@dataclass(frozen=True)
-class Search:
-    topic: int | None = None
-    like: str | None = None
-    text: str | None = None
-    min: float | None = None
-    count: int | None = None
-    full: bool = False
-    threads: int | None = None
 
 
 def _fit(trained: TrainedModel, batches: Iterable[HasDocuments]) -> tuple[np.ndarray, np.ndarray]:
@@ -66,7 +56,7 @@ def _fit_stored(trained: TrainedModel, corpus: Corpus, id_: str) -> tuple[np.nda
     return np.concatenate([piece.documents.keys for piece in found]), *_fit(trained, found)
 
 
-def _scorer(trained: TrainedModel, corpus: Corpus, search: Search) -> tuple[Scorer, np.ndarray]:
+def _scorer(trained: TrainedModel, corpus: Corpus, search: DocumentOptions) -> tuple[Scorer, np.ndarray]:
     """Also the keys to leave out. Likeness is the Bhattacharyya coefficient of the proportions."""
     keys = np.empty(0, np.uint64)
     if search.topic is not None:
@@ -85,8 +75,10 @@ def _scorer(trained: TrainedModel, corpus: Corpus, search: Search) -> tuple[Scor
     return lambda proportions: (np.sqrt(proportions) @ roots).clip(max=1), keys
 
 
-def _ranked(trained: TrainedModel, corpus: Corpus, search: Search, score: Scorer, left_out: np.ndarray) -> Inferred:
-    """The best documents, with their scores for proportions. Each has the key of its best passage."""
+def _ranked(
+    trained: TrainedModel, corpus: Corpus, search: DocumentOptions, score: Scorer, left_out: np.ndarray
+) -> np.ndarray:
+    """The best documents, as an array of `SCORED`. Each has the key of its best passage."""
     chunked, shortest = is_chunked(corpus), shortest_ranked(corpus)
     count = search.count or (None if search.min is not None else LISTED_DOCUMENTS)
     passage_keys, passage_scores = [], []
@@ -104,27 +96,28 @@ def _ranked(trained: TrainedModel, corpus: Corpus, search: Search, score: Scorer
         # A threshold asks for all that pass it, where a ranking must not be led by stubs.
         long_enough = batch.tokens >= shortest if search.min is None else batch.tokens > 0
         passing = np.flatnonzero((scores >= least) & long_enough & ~np.isin(batch.keys, left_out))
-        parts.append(replace(batch, proportions=scores).take(passing))
+        part = np.empty(len(passing), SCORED)
+        part["key"], part["id"], part["score"] = batch.keys[passing], batch.ids.take(passing).tolist(), scores[passing]
+        parts.append(part)
         first_keys.append(batch.keys)
         if count and len(passing):
             parts = [_best(parts, count)]
-            least = float(parts[0].proportions[-1]) if len(parts[0].keys) == count else least
+            least = float(parts[0]["score"][-1]) if len(parts[0]) == count else least
     best = _best(parts, count)
     if not chunked:
         return best
     keys, scores = np.concatenate(passage_keys), np.concatenate(passage_scores)
     edges = np.append(keys.searchsorted(np.concatenate(first_keys)), len(keys))
-    starts = keys.searchsorted(best.keys)
+    starts = keys.searchsorted(best["key"])
     stops = edges[edges.searchsorted(starts, "right")]
-    return replace(
-        best, keys=keys[[start + scores[start:stop].argmax() for start, stop in zip(starts, stops, strict=True)]]
-    )
+    best["key"] = keys[[start + scores[start:stop].argmax() for start, stop in zip(starts, stops, strict=True)]]
+    return best
 
 
-def _best(parts: list[Inferred], count: int | None) -> Inferred:
+def _best(parts: list[np.ndarray], count: int | None) -> np.ndarray:
     """The earliest comes first among equals."""
-    found = Inferred.stacked(parts)
-    return found.take(np.lexsort((found.keys, -found.proportions))[:count])
+    found = np.concatenate(parts)
+    return found[np.lexsort((found["key"], -found["score"]))[:count]]
 
 
 def _field_names(corpus: Corpus) -> dict[str, str]:
@@ -132,16 +125,15 @@ def _field_names(corpus: Corpus) -> dict[str, str]:
     return {name: beside(name, (*OWN_FIELDS, "text")) for name in column_names(corpus)}
 
 
-def _records(corpus: Corpus, found: Inferred) -> list[dict[str, Any]]:
+def _records(corpus: Corpus, found: np.ndarray) -> list[dict[str, Any]]:
     names = _field_names(corpus)
     blank = {"excerpt": "", **dict.fromkeys(names.values(), "")}
-    scored = zip(found.ids.tolist(), found.proportions.tolist(), strict=True)
-    records = [{"id": id_, "score": round(score, 6)} | blank for id_, score in scored]
-    order = np.argsort(found.keys)
+    records = [{"id": id_, "score": round(score, 6)} | blank for _, id_, score in found.tolist()]
+    order = np.argsort(found["key"])
     for index, _ in corpus.locate():
         shard = corpus.shard(index)
-        if len(rows := np.flatnonzero(np.isin(shard.keys, found.keys))):
-            places = order[found.keys[order].searchsorted(shard.keys[rows])].tolist()
+        if len(rows := np.flatnonzero(np.isin(shard.keys, found["key"]))):
+            places = order[found["key"][order].searchsorted(shard.keys[rows])].tolist()
             columns = {names[name]: cells for name, cells in shard.columns().items()}
             for field, cells in ({"excerpt": shard.excerpts()} | columns).items():
                 for place, cell in zip(places, cells.take(rows).tolist(), strict=True):
@@ -163,13 +155,9 @@ def _add_full_texts(trained: TrainedModel, corpus: Corpus, records: list[dict[st
 
 
 def find_documents(
-    trained: TrainedModel, corpus: Corpus, search: Search, out: Path | None = None
+    trained: TrainedModel, corpus: Corpus, search: DocumentOptions, out: Path | None = None
 ) -> list[dict[str, Any]]:
     """The best first, each with its `id`, `score`, `excerpt` and columns. `out` is a CSV file to write them to."""
-    if sum(wanted is not None for wanted in (search.topic, search.like, search.text)) != 1:
-        raise InputError("Give one of --topic, --like and --text.")
-    if not 0 <= (search.min or 0) <= 1 or (search.count is not None and search.count < 1):
-        raise InputError("--min must be from 0 to 1, such as 0.3, and --count at least 1.")
     heading = [*OWN_FIELDS, *_field_names(corpus).values(), *["text"] * search.full]
     if out:
         check_csv_path(out, "a list of documents with these columns", heading)

@@ -10,8 +10,7 @@ from typing import TYPE_CHECKING, Any
 from lda_cluster.analysis.diagnostics import Diagnosis, diagnose
 from lda_cluster.analysis.matched import as_corpus, corpus_if_present, preprocessing_of_new
 from lda_cluster.analysis.perplexity import complete_corpus
-from lda_cluster.analysis.tuning import MOST_TOP_WORDS, PERPLEXITY_SAMPLE, TOP_WORDS
-from lda_cluster.errors import InputError
+from lda_cluster.analysis.tuning import PERPLEXITY_SAMPLE, TOP_WORDS
 from lda_cluster.progress import log
 from lda_cluster.store.corpus import Corpus, Part
 from lda_cluster.store.run import IMPORTED, Run
@@ -58,8 +57,6 @@ def evaluate(
     threads: int | None = None,
 ) -> Evaluation:
     """Perplexity is of the inputs, or else of the documents that the run held out, or else of those it trained on."""
-    if not 2 <= top_words <= MOST_TOP_WORDS:
-        raise InputError(f"--words must be from 2 to {MOST_TOP_WORDS}, not {top_words}.")
     trained = run.model()
     if inputs is None and not run.info().corpus:
         log.warning("%s was imported without a corpus. For perplexity and NPMI, give it some documents.", run.folder)

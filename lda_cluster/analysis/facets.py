@@ -7,10 +7,11 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from lda_cluster.analysis.columns import Column, Columns, in_any_case
+from lda_cluster.analysis.columns import Column, Columns
 from lda_cluster.analysis.periods import dates_of, usual_periods
 from lda_cluster.analysis.tuning import COMMONEST_CATEGORIES
 from lda_cluster.errors import InputError
+from lda_cluster.ingest.column_names import names_of
 from lda_cluster.ingest.columns import plain_name
 from lda_cluster.ingest.conditions import values_in
 
@@ -84,5 +85,5 @@ def required_facet(column: Column) -> Facet:
 
 def own_dates(columns: Columns) -> list[str]:
     """The names of the columns that hold the documents' own date."""
-    names = dict.fromkeys(min(in_any_case(name, columns.names), key=columns.names.index) for name in columns.names)
+    names = dict.fromkeys(min(names_of(name, columns.names), key=columns.names.index) for name in columns.names)
     return [name for name in names if OWN_DATE.fullmatch(plain_name(name)) and dates_of(columns[name])]

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from lda_cluster.analysis.columns import cells_in, column_names, in_any_case
+from lda_cluster.analysis.columns import Columns, cells_at, column_names
 from lda_cluster.analysis.fitting import chunks, fit_each, infer_step
 from lda_cluster.analysis.inferred import Inferred, whole_documents
 from lda_cluster.analysis.matched import Piece, as_corpus, model_rows, pieces, preprocessing_of_new, write_view
@@ -24,6 +24,7 @@ from lda_cluster.core.model import Model
 from lda_cluster.core.statistics import Statistics
 from lda_cluster.core.texts import Texts
 from lda_cluster.errors import InputError
+from lda_cluster.ingest.column_names import names_of
 from lda_cluster.ingest.conditions import no_such_column
 from lda_cluster.mapping.runner import Runner, StateLostError
 from lda_cluster.methods.step import Step
@@ -86,7 +87,7 @@ class Inference:
 
     def _require_columns(self, names: Sequence[str], holder: str) -> None:
         for name in self.keep:
-            if not in_any_case(name, names):
+            if not names_of(name, names):
                 raise no_such_column(name, names, holder)
 
     def _stored_rows(self) -> Generator[Inferred]:
@@ -118,9 +119,11 @@ class Inference:
             for batch in read_unseen(self.inputs, *words, self.reading, readers):
                 self.unknown_tokens += float(batch.unknown_tokens.sum())
                 names |= dict.fromkeys(batch.columns)
+                # Reading has already merged equivalent columns, so only the closest name is used.
+                wanted = [next(map(batch.columns.get, names_of(name, batch.columns)), None) for name in self.keep]
                 for chunk in chunks(len(batch.ids), self.fitted.model.n_topics):
                     rows = np.arange(len(batch.ids))[chunk]
-                    kept = [cells_in(batch.columns, name, rows) for name in self.keep]
+                    kept = [cells_at([column], rows) for column in wanted]
                     yield Work(batch.documents.select(chunk), batch.ids.take(rows), kept)
             self._require_columns(list(names), "input")  # only now, since the last file may be the first to have one
 
@@ -198,7 +201,10 @@ def _stored_in_order(corpus: Corpus) -> bool:
 
 
 def _described(corpus: Corpus, work: Iterable[Piece], keep: Sequence[str]) -> Iterator[Work]:
+    every_row = [(index, np.arange(span.start, span.stop)) for index, span in corpus.locate() if keep]
+    equivalents = [Columns(corpus, every_row).equivalent_names(name) for name in keep]
     texts_of = lru_cache(1)(lambda index: (corpus.shard(index).ids(), corpus.shard(index).columns() if keep else {}))
     for piece in work:
         ids, columns = texts_of(piece.shard)
-        yield Work(piece.documents, ids.take(piece.rows), [cells_in(columns, name, piece.rows) for name in keep])
+        kept = [cells_at(map(columns.get, names), piece.rows) for names in equivalents]
+        yield Work(piece.documents, ids.take(piece.rows), kept)

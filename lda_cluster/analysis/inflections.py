@@ -54,7 +54,7 @@ def rows_by_form(trained: TrainedModel, seen: Iterable[str] = ()) -> dict[str, i
     `--replace` are not listed, since such a table may be the key to pseudonyms.
     """
     model, preprocessing = trained.model, Preprocessing.from_dict(trained.preprocessing)
-    commonest_first = np.argsort(-np.bincount(model.rows.row_indices(), model.rows.counts, model.n_words), stable=True)
+    commonest_first = np.argsort(-model.rows.row_sums(), stable=True)
     rows: dict[str, int] = {}
     for words in (trained.spellings, trained.terms):
         for word, row in zip(words.take(commonest_first).tolist(), commonest_first.tolist(), strict=True):

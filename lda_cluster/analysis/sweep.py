@@ -13,7 +13,7 @@ from lda_cluster.analysis.outputs import require_replaceable, starts_like
 from lda_cluster.analysis.pages import is_page, write_page
 from lda_cluster.analysis.recommend import Row, recommend
 from lda_cluster.analysis.spreadsheet import write_csv
-from lda_cluster.analysis.tuning import HELD_OUT_DOCUMENTS, HELD_OUT_SHARE, MOST_SEEDS, WEAK_FLAGGED
+from lda_cluster.analysis.tuning import HELD_OUT_DOCUMENTS, HELD_OUT_SHARE, SWEEP_SEEDS, WEAK_FLAGGED
 from lda_cluster.cluster.placement import Placement
 from lda_cluster.errors import InputError
 from lda_cluster.methods.registry import method_of
@@ -152,19 +152,19 @@ def sweep(
     corpus: Path,
     out: Path,
     topics: Sequence[int],
-    seeds: int = 3,
+    seeds: int = SWEEP_SEEDS,
     settings: Settings | None = None,
     placement: Placement | None = None,
-    hand_over: Callable[[], bool] = lambda: False,
+    submit_job: Callable[[], bool] = lambda: False,
 ) -> Sweep | None:
-    """Train what `out` lacks, and write its table and plot. None if `hand_over` gave the job to another process."""
-    if not topics or not 1 <= seeds <= MOST_SEEDS:
-        raise InputError(f"--topics must name at least one number, and --seeds be from 1 to {MOST_SEEDS}.")
+    """Train what `out` lacks, and write its table and plot. None if `submit_job` gave the job to another process."""
+    if not topics:
+        raise InputError("--topics must name at least one number.")
     base, placement = _with_holdout(settings or Settings(), corpus), placement or Placement()
     plan = [[replace(base, topics=k, seed=base.seed + seed) for seed in range(seeds)] for k in sorted(set(topics))]
     shared = replace(base, topics=None, seed=0).recorded() | {"corpus": Corpus(corpus).fingerprint}
     _check_folder(out, shared)
-    if hand_over():
+    if submit_job():
         return None
 
     with locked(out):

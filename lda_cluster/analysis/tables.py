@@ -48,7 +48,7 @@ class TableAccount:
 
 
 @dataclass(frozen=True)
-class Layout:
+class TableColumns:
     """The table's columns: `id`, `tokens`, the kept ones, and then either every topic or the top ones."""
 
     trained: TrainedModel
@@ -57,7 +57,7 @@ class Layout:
     labels: bool = False
 
     def __post_init__(self) -> None:
-        if self.top is not None and not 1 <= self.top <= len(self.trained.topic_ids):
+        if self.top is not None and self.top > len(self.trained.topic_ids):
             raise InputError(f"--top must be from 1 to {len(self.trained.topic_ids)}, not {self.top}.")
         names = [*self.names, *["topics"] * (not self.top)]
         if len(set(names)) < len(names):
@@ -102,7 +102,9 @@ def number_lines(matrix: np.ndarray, separator: bytes = b",") -> list[bytes]:
     return lines if separator == b"," else [line.replace(b",", separator) for line in lines]
 
 
-def _text_rows(batch: Inferred, layout: Layout, text_cell: Callable[[str], bytes]) -> Iterator[tuple[bytes, ...]]:
+def _text_rows(
+    batch: Inferred, columns: TableColumns, text_cell: Callable[[str], bytes]
+) -> Iterator[tuple[bytes, ...]]:
     """The proportions of every topic count as one cell."""
 
     def cells(values: Values) -> list[bytes]:
@@ -112,36 +114,36 @@ def _text_rows(batch: Inferred, layout: Layout, text_cell: Callable[[str], bytes
             [b"%.10g" % value for value in values.tolist()] if values is batch.tokens else number_lines(values[:, None])
         )
 
-    every_topic = [] if layout.top else [number_lines(batch.proportions)]
-    return zip(*map(cells, layout.leading(batch)), *every_topic, strict=True)
+    every_topic = [] if columns.top else [number_lines(batch.proportions)]
+    return zip(*map(cells, columns.leading(batch)), *every_topic, strict=True)
 
 
 def _csv_cell(text: str) -> bytes:
     return ('"' + text.replace('"', '""') + '"' if NEEDS_QUOTES.search(text) else text).encode()
 
 
-def _csv_heading(layout: Layout) -> bytes:
-    return b",".join(_csv_cell(inert(name)) for name in layout.names) + b"\n"
+def _csv_heading(columns: TableColumns) -> bytes:
+    return b",".join(_csv_cell(inert(name)) for name in columns.names) + b"\n"
 
 
-def _write_csv(file: BinaryIO, batches: Iterable[Inferred], layout: Layout, account: TableAccount) -> None:
+def _write_csv(file: BinaryIO, batches: Iterable[Inferred], columns: TableColumns, account: TableAccount) -> None:
     def cell(text: str) -> bytes:
         safe = inert(text)
         account.escaped_ids += safe != text
         return _csv_cell(safe)
 
-    file.write(_csv_heading(layout))
+    file.write(_csv_heading(columns))
     for batch in batches:
-        file.write(b"\n".join(map(b",".join, _text_rows(batch, layout, cell))) + b"\n")
+        file.write(b"\n".join(map(b",".join, _text_rows(batch, columns, cell))) + b"\n")
 
 
-def _write_jsonl(file: BinaryIO, batches: Iterable[Inferred], layout: Layout, account: TableAccount) -> None:
+def _write_jsonl(file: BinaryIO, batches: Iterable[Inferred], columns: TableColumns, account: TableAccount) -> None:
     import orjson
 
-    fields = [orjson.dumps(name).replace(b"%", b"%%") + b":%s" for name in layout.leading_names]
-    line = b"{" + b",".join(fields + [b'"topics":[%s]'] * (not layout.top)) + b"}\n"
+    fields = [orjson.dumps(name).replace(b"%", b"%%") + b":%s" for name in columns.leading_names]
+    line = b"{" + b",".join(fields + [b'"topics":[%s]'] * (not columns.top)) + b"}\n"
     for batch in batches:
-        file.write(b"".join(map(line.__mod__, _text_rows(batch, layout, orjson.dumps))))
+        file.write(b"".join(map(line.__mod__, _text_rows(batch, columns, orjson.dumps))))
 
 
 def _row_groups(batches: Iterable[Inferred]) -> Iterator[Inferred]:
@@ -157,7 +159,7 @@ def _row_groups(batches: Iterable[Inferred]) -> Iterator[Inferred]:
         yield Inferred.stacked(group)
 
 
-def _write_parquet(file: BinaryIO, batches: Iterable[Inferred], layout: Layout, account: TableAccount) -> None:
+def _write_parquet(file: BinaryIO, batches: Iterable[Inferred], columns: TableColumns, account: TableAccount) -> None:
     import pyarrow as pa
     from pyarrow.parquet import ParquetWriter
 
@@ -170,41 +172,41 @@ def _write_parquet(file: BinaryIO, batches: Iterable[Inferred], layout: Layout, 
         return pa.Array.from_buffers(kind, len(values), [None, *map(pa.py_buffer, buffers)])
 
     def arrays(group: Inferred) -> list[Any]:
-        every_topic = [] if layout.top else list(np.ascontiguousarray(group.proportions.T))
-        return list(map(array, [*layout.leading(group), *every_topic]))
+        every_topic = [] if columns.top else list(np.ascontiguousarray(group.proportions.T))
+        return list(map(array, [*columns.leading(group), *every_topic]))
 
     tables = map(arrays, _row_groups(batches))
     if (first := next(tables, None)) is None:
         return
     labels = dict(
-        zip(layout.topic_names, map(layout.trained.labels.get, layout.trained.topic_ids.tolist()), strict=True)
+        zip(columns.topic_names, map(columns.trained.labels.get, columns.trained.topic_ids.tolist()), strict=True)
     )
     schema = pa.schema(
         pa.field(name, values.type, nullable=False, metadata={"label": labels[name]} if labels.get(name) else None)
-        for name, values in zip(layout.names, first, strict=True)
+        for name, values in zip(columns.names, first, strict=True)
     )
     with ParquetWriter(file, schema, compression="none", use_dictionary=False, write_statistics=False) as writer:
-        for columns in chain([first], tables):
-            writer.write_table(pa.Table.from_arrays(columns, schema=schema))
+        for table in chain([first], tables):
+            writer.write_table(pa.Table.from_arrays(table, schema=schema))
 
 
-WRITERS: dict[str, Callable[[BinaryIO, Iterable[Inferred], Layout, TableAccount], None]] = {
+WRITERS: dict[str, Callable[[BinaryIO, Iterable[Inferred], TableColumns, TableAccount], None]] = {
     ".csv": _write_csv,
     ".jsonl": _write_jsonl,
     ".parquet": _write_parquet,
 }
 
 
-def _is_table(layout: Layout, path: Path) -> bool:
-    """Whether the file has exactly this layout's columns, or those of a table without options."""
+def _is_table(columns: TableColumns, path: Path) -> bool:
+    """Whether the file has exactly these columns, or those of a table without options."""
     suffix = path.suffix.lower()
-    if suffix != ".parquet" and (plain := starts_like(path, TABLE_STARTS[suffix])) | layout.is_plain:
+    if suffix != ".parquet" and (plain := starts_like(path, TABLE_STARTS[suffix])) | columns.is_plain:
         return plain
     if suffix == ".csv":
-        return starts_like(path, re.escape(_csv_heading(layout)))
+        return starts_like(path, re.escape(_csv_heading(columns)))
     if suffix == ".jsonl":
         with path.open("rb") as file, suppress(ValueError, TypeError):
-            return list(json.loads(file.readline(HEAD_BYTES))) == layout.leading_names + ["topics"] * (not layout.top)
+            return list(json.loads(file.readline(HEAD_BYTES))) == columns.leading_names + ["topics"] * (not columns.top)
         return False
     import pyarrow as pa
     from pyarrow.parquet import read_schema
@@ -214,22 +216,22 @@ def _is_table(layout: Layout, path: Path) -> bool:
             schema = read_schema(file)
     except pa.ArrowInvalid:
         return False
-    is_named = schema.names == layout.names or re.fullmatch(HEADING, ",".join(schema.names).encode()) is not None
+    is_named = schema.names == columns.names or re.fullmatch(HEADING, ",".join(schema.names).encode()) is not None
     return is_named and schema.types[1] == pa.float64()
 
 
-def check_table_path(out: Path, inputs: Any, layout: Layout) -> None:
+def check_table_path(out: Path, inputs: Any, columns: TableColumns) -> None:
     """For a path that the user gave."""
     if out.suffix.lower() not in WRITERS:
         raise InputError(f"--out must end in one of {', '.join(WRITERS)}, and is {out}.")
     for path in paths_in(inputs) if exists(out) and not as_corpus(inputs) else ():
         if out.resolve().is_relative_to(path.resolve()) or fnmatchcase(str(out.resolve()), str(path.resolve())):
             raise InputError(f"{out} is part of the input, and would be lost. Choose another --out.")
-    kind = "a table of proportions" + " with these columns" * (not layout.is_plain)
-    require_replaceable(out, kind, partial(_is_table, layout))
+    kind = "a table of proportions" + " with these columns" * (not columns.is_plain)
+    require_replaceable(out, kind, partial(_is_table, columns))
 
 
-def write_table(inference: Inference, out: Path, layout: Layout | None = None) -> TableAccount:
+def write_table(inference: Inference, out: Path, columns: TableColumns | None = None) -> TableAccount:
     """Write `out`, whole or not at all, in the format that its name ends with."""
     account = TableAccount()
     total = inference.corpus.manifest.documents if inference.corpus and not inference.joins_passages else None
@@ -248,7 +250,7 @@ def write_table(inference: Inference, out: Path, layout: Layout | None = None) -
                 advance(len(batch.ids))
                 yield batch
 
-        WRITERS[out.suffix.lower()](file, counted(), layout or Layout(inference.trained), account)
+        WRITERS[out.suffix.lower()](file, counted(), columns or TableColumns(inference.trained), account)
         if not account.documents:
             raise InputError("The input holds no documents.")
     account.unknown_tokens = inference.unknown_tokens

@@ -19,7 +19,7 @@ def by_similarity(trained: TrainedModel, groups: int) -> Themes:
     require_few_topics(trained, "Themes by similarity")
     if not 2 <= groups <= model.n_topics:
         raise InputError(f"--groups must be from 2 to the model's {model.n_topics} topics, not {groups}.")
-    by_word = np.bincount(model.rows.row_indices(), model.rows.counts, model.n_words)
+    by_word = model.rows.row_sums()
     common = commonest(by_word)
     roots = np.sqrt(model.rows.take(common).to_dense() / np.maximum(model.totals, 1)).T
     roots -= roots.mean(axis=0)

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from lda_cluster.analysis.tuning import LONGEST_LABEL, MOST_PAIRED_TOPICS, NAMING_WORDS, OVERVIEW_TOPICS
+from lda_cluster.analysis.tuning import LONGEST_LABEL, MOST_PAIRED_TOPICS, NAMING_WORDS, OVERVIEW_TOPICS, TOP_WORDS
 from lda_cluster.analysis.words import TopicWords
 from lda_cluster.errors import InputError
 from lda_cluster.store.themes import ThemedModel
@@ -22,10 +22,8 @@ class Topic:
     probabilities: list[float]  # of each of those words
 
 
-def describe(trained: TrainedModel, words: int = 10, relevance: float = 1.0) -> list[Topic]:
+def describe(trained: TrainedModel, words: int = TOP_WORDS, relevance: float = 1.0) -> list[Topic]:
     """Every topic, in the order of the model's topic ids."""
-    if words < 1 or not 0 <= relevance <= 1:
-        raise InputError("--words must be at least 1, and --relevance from 0 to 1.")
     ranked, sizes = TopicWords(trained.model), trained.model.topic_tokens
     shares = sizes / (sizes.sum() or 1)
     topics = []

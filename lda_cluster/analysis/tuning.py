@@ -33,6 +33,10 @@ BATCH_ENTRIES, DOCUMENT_ENTRIES = 1 << 18, 20
 UNUSED_TOKENS, UNUSED_SHARE = 0.5, 0.01
 # The step of a relevance slider. Finer steps hardly change the order of the words.
 RELEVANCE_STEP = 0.1
+# A list of topics that has other things to show has room for this many words of each.
+BRIEF_TOP_WORDS = 8
+# Each topic shows this many of its best documents, which are enough to tell whether its words mislead.
+BEST_DOCUMENTS = 5
 # An overview has this many large, medium and small topics, which fit one screen together.
 OVERVIEW_TOPICS = 5
 # A topic without a label is named by this many words, which fit a figure's axis.
@@ -85,7 +89,7 @@ MAP_STEPS = 200
 
 # ---- Scores and flags. docs/quality.md says how well the flags agree with model-labelled verdicts. ----
 
-# The field scores topics by their top ten words, and the flags' thresholds suit that number.
+# The field shows and scores topics by their top ten words, and the flags' thresholds suit that number.
 TOP_WORDS = 10
 # Coherence takes the square of the top words in time.
 MOST_TOP_WORDS = 100
@@ -123,6 +127,8 @@ TINY_BELOW = 0.02
 
 # ---- Choosing the number of topics ----
 
+# The runs for each number. Three are the fewest among which an odd one stands out.
+SWEEP_SEEDS = 3
 # Each seed is a whole run, so more than this is a slip of the keyboard.
 MOST_SEEDS = 100
 # A sweep holds out this share of the documents, but no more than so many, which already give a steady perplexity.
@@ -202,6 +208,8 @@ MAPPED_TOPICS = 1000
 MOST_BEST_DOCUMENTS = 100
 # A document's cell is cut at this many characters, since a paper may have a thousand authors.
 LONGEST_CELL = 300
+# The report reads about this many documents, which give a topic's share to a sixth of a percentage point at worst.
+REPORT_SAMPLE = 100_000
 # Perplexity is one number, so it needs only this share of the report's sample.
 REPORT_HELD_OUT_SAMPLE = 0.1
 # The search holds this many pairs of a word and a topic. Each takes about four bytes, and the page must stay under

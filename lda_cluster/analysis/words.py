@@ -40,7 +40,7 @@ class TopicWords:
     @cached_property
     def word_tokens(self) -> np.ndarray:
         """Each word's tokens in all topics."""
-        return np.bincount(self.words, self.tokens, self.model.n_words)
+        return self.model.rows.row_sums() * self.model.unit
 
     def sum_over_topics(self, weights: np.ndarray) -> np.ndarray:
         """`weights @ (tokens + η)`, for each word."""

@@ -9,7 +9,6 @@ import click
 from lda_cluster import options
 from lda_cluster.cli.common import PATH, HeadedOption
 from lda_cluster.cli.config import WordOrPath
-from lda_cluster.cluster.placement import Placement
 from lda_cluster.ingest.formats import NAMES
 from lda_cluster.methods.registry import METHODS
 
@@ -73,7 +72,3 @@ def options_of(*groups: type[options.Options], without: Collection[str] = ()) ->
         return function
 
     return decorate
-
-
-# For a command that uses the cores of one machine, but no workers.
-THREADS_OPTION = _click_option("threads", Placement.declared()["threads"], options.Options.HEADING)

@@ -10,9 +10,7 @@ EXCERPT_CHARACTERS = 100
 SHOWN_COLUMNS = 6
 COLUMN_CHARACTERS = 60
 
-# The words shown for each topic. Ten is the custom, and a table that has other things to show has room for fewer.
-TOPIC_WORDS = 10
-BRIEF_TOPIC_WORDS = 8
+# A table of scores has room for this many words of each topic.
 SCORED_TOPIC_WORDS = 6
 # A list that is only a sample, such as the largest differences or the absent words, is cut to this length.
 SHOWN_EXAMPLES = 10

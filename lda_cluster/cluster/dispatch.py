@@ -119,7 +119,7 @@ class Dispatcher:
         if answer.kind == "failed":
             self._count_error(message)
             self.pool.evict(worker, answer.message)
-        elif int(number) == self._number and answer.kind == "stateless":
+        elif int(number) == self._number and answer.kind == "state_lost":
             raise StateLostError
         elif int(number) == self._number:
             self._repeat(answer.file, message)

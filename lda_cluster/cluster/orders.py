@@ -162,7 +162,7 @@ class Answer:
     For `doctor` it answers "listed" or "notified", by how it learns of orders, and names any fault of its mount.
     """
 
-    kind: Literal["damaged", "stateless", "failed", "listed", "notified"]
+    kind: Literal["damaged", "state_lost", "failed", "listed", "notified"]
     message: str = ""
     file: str = ""  # the damaged one
 

@@ -170,7 +170,7 @@ class Worker:
         except UnreadableError as error:
             Answer("damaged", str(error), error.name).write(self.tracker, number, self.name)
         except StateLostError:
-            Answer("stateless").write(self.tracker, number, self.name)
+            Answer("state_lost").write(self.tracker, number, self.name)
         except Exception as error:
             self._over = True
             if is_folder(self.exchange.steps):  # otherwise the master has finished

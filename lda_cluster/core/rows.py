@@ -82,6 +82,10 @@ class Rows:
     def column_sums(self) -> np.ndarray:
         return sparse.column_sums(self)
 
+    def row_sums(self) -> np.ndarray:
+        """As floats."""
+        return np.bincount(self.row_indices(), self.counts, len(self))
+
     def take(self, rows: np.ndarray) -> Rows:
         """The given rows, in that order. -1 gives an empty row."""
         return Rows(*sparse.take(self, np.ascontiguousarray(rows, np.int64)), self.width)

@@ -31,7 +31,7 @@ def members(file: InputFile, source: Source) -> Iterator[tuple[InputFile, Source
     zipped = source.suffix == ".zip"
     with seekable(source) as stream:
         try:
-            listed, open_entry = _zipped(stream) if zipped else _tarred(stream)
+            listed, open_entry = _zipped(stream) if zipped else _tarred(stream, source)
             wanted = list(_wanted(source, listed))
             alone = zipped and len(wanted) == 1
             for name, size, entry in sorted(wanted, key=lambda member: name_order(member.name)):
@@ -70,7 +70,7 @@ def _zipped(stream: IO[bytes]) -> tuple[list[Member], Callable[[Any], Any]]:
     return [Member(entry.filename, entry.compress_size, entry) for entry in files], archive.open
 
 
-def _tarred(stream: IO[bytes]) -> tuple[list[Member], Callable[[Any], Any]]:
+def _tarred(stream: IO[bytes], source: Source) -> tuple[list[Member], Callable[[Any], Any]]:
     import tarfile
 
     archive = tarfile.TarFile(fileobj=stream)
@@ -79,4 +79,7 @@ def _tarred(stream: IO[bytes]) -> tuple[list[Member], Callable[[Any], Any]]:
     stream.seek(archive.offset)
     if stream.read(tarfile.BLOCKSIZE) != bytes(tarfile.BLOCKSIZE):
         raise tarfile.ReadError("its list of files breaks off")
+    for entry in archive:
+        if entry.issym() or entry.islnk():
+            source.findings.leave_out(f"{source.name}/{entry.name}", "links inside an archive")
     return [Member(entry.name, entry.size, entry) for entry in files], archive.extractfile

@@ -5,6 +5,8 @@ from collections.abc import Iterable, Sequence
 from datetime import UTC, datetime
 from typing import Any
 
+import numpy as np
+
 # What R, pandas, spreadsheets, Reddit and Scopus write where there is nothing.
 MISSING = frozenset(["NA", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "NULL", "None", "-"])
 PLACEHOLDERS = MISSING | {"null", "[deleted]", "[removed]", "[No abstract available]", "No abstract available."}
@@ -37,7 +39,9 @@ UNIX_TIME = re.compile(r"\d{9,10}(\.\d+)?")
 def cell_text(value: Any) -> str:
     if isinstance(value, str):
         return value
-    if value is None or value != value:
+    if isinstance(value, np.ndarray):  # as a data frame holds Parquet's lists
+        return "; ".join(map(cell_text, value.flat))
+    if value is None or type(value).__name__ == "NAType" or value != value:  # pandas's NA cannot be compared
         return ""
     if isinstance(value, float) and value.is_integer():  # as spreadsheets and data frames hold whole numbers
         return str(int(value))
@@ -52,13 +56,20 @@ def as_cells(values: Sequence[Any]) -> list[str]:
     return [value if type(value) is str else cell_text(value) for value in values]
 
 
+def first_filled(columns: Sequence[list[str]]) -> list[str]:
+    """For each row, the first cell that is not blank."""
+    if len(columns) == 1:
+        return columns[0]
+    return [next(filter(str.strip, row), "") for row in zip(*columns, strict=True)]
+
+
 def is_placeholder(cell: str) -> bool:
     return len(cell) <= LONGEST_PLACEHOLDER and cell.strip() in PLACEHOLDERS
 
 
 def as_texts(values: Sequence[Any]) -> list[str]:
     """The cells of a text column. A cell that is a list holds tokens or sentences, which are joined."""
-    cells = as_cells([" ".join(as_cells(value)) if type(value) is list else value for value in values])
+    cells = as_cells([" ".join(as_cells(value)) if type(value) in (list, np.ndarray) else value for value in values])
     return [cell if len(cell) > LONGEST_PLACEHOLDER or not is_placeholder(cell) else "" for cell in cells]
 
 

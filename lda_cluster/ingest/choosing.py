@@ -6,16 +6,17 @@ from dataclasses import dataclass
 import numpy as np
 
 from lda_cluster.errors import InputError
-from lda_cluster.ingest.conditions import no_such_column
+from lda_cluster.ingest.column_names import names_of
+from lda_cluster.ingest.conditions import no_such_column, nothing_left
 from lda_cluster.ingest.duplicates import Survivors
 from lda_cluster.ingest.papers import can_tell_papers, same_papers
-from lda_cluster.ingest.selection import Dropped, Selection, cells_of, names_of
+from lda_cluster.ingest.selection import Dropped, Selection, cells_of
 from lda_cluster.ingest.spool import Spool
-from lda_cluster.ingest.tuning import BATCH_DOCUMENTS, COLUMN_VALUES_SHOWN
+from lda_cluster.ingest.tuning import BATCH_DOCUMENTS
 
 
 @dataclass(frozen=True, eq=False)
-class Choice:
+class ChosenRecords:
     read: int  # the number of records in the input
     records: np.ndarray  # those that stay, in rising order
     dropped: Dropped
@@ -37,11 +38,12 @@ def check_selection(selection: Selection, spool: Spool) -> None:
             np.flatnonzero(refusals == refusals.max())[:BATCH_DOCUMENTS],
         )
         cells = Counter(cells_of(last.column, spool.columns(first, names_of(last.column, names)), len(first)))
-        some = ", ".join(repr(cell[:40]) for cell, _ in cells.most_common(COLUMN_VALUES_SHOWN))
-        raise InputError(f"No document is left by --where {last}. The column has values such as {some}.")
+        raise nothing_left(last, cells)
 
 
-def choose(selection: Selection, survivors: Survivors, refusals: np.ndarray, papers: np.ndarray | None) -> Choice:
+def choose(
+    selection: Selection, survivors: Survivors, refusals: np.ndarray, papers: np.ndarray | None
+) -> ChosenRecords:
     """Apply the filters to the surviving records. `refusals` and `papers` have a row for every record.
 
     The filters come after the rule for repeated ids, so a revision that they refuse still replaces its earlier record.
@@ -56,4 +58,4 @@ def choose(selection: Selection, survivors: Survivors, refusals: np.ndarray, pap
     if len(survivors.rows) and not len(records):
         reasons = ", ".join(f"{count:,} ({reason})" for reason, count in selection.reasons(dropped).items())
         raise InputError(f"No document is left of {len(refusals):,} records. Dropped: {reasons}.")
-    return Choice(len(refusals), records[~np.isin(records, leaving)] if leaving else records, dropped, repeats)
+    return ChosenRecords(len(refusals), records[~np.isin(records, leaving)] if leaving else records, dropped, repeats)

@@ -37,6 +37,12 @@ def meaning_of(name: str) -> str:
     return MEANINGS.get(name) or MEANINGS.get(plain_name(name)) or name.casefold()
 
 
+def names_of(wanted: str, names: Iterable[str]) -> list[str]:
+    """The names that mean the same column as `wanted`: the exact one, those in another case, and then the others."""
+    same = (name for name in names if meaning_of(name) == meaning_of(wanted) or name.casefold() == wanted.casefold())
+    return sorted(same, key=lambda name: (name != wanted, name.casefold() != wanted.casefold(), name))
+
+
 class ColumnMerger:
     def __init__(self, known: Iterable[str] = ()) -> None:
         self._first_names = {meaning_of(name): name for name in reversed(list(known))}

@@ -8,12 +8,18 @@ from itertools import chain
 from typing import Any
 
 from lda_cluster.ingest.batch import Batch
-from lda_cluster.ingest.cells import as_cells, as_ids, as_texts, iso_time, join_parts, without_notice
+from lda_cluster.ingest.cells import as_cells, as_ids, as_texts, first_filled, iso_time, join_parts, without_notice
 from lda_cluster.ingest.exports import EXPORTS, Export
 from lda_cluster.ingest.findings import Roles
 from lda_cluster.ingest.options import ReadOptions
 from lda_cluster.ingest.source import Origin
-from lda_cluster.ingest.tuning import DISTINCT_ID_SHARE, PROSE_WORDS, SAMPLE_ROWS
+from lda_cluster.ingest.tuning import (
+    DISTINCT_ID_SHARE,
+    LONGEST_COLUMN_NAME,
+    MOST_COUNTED_WORDS,
+    PROSE_WORDS,
+    SAMPLE_ROWS,
+)
 
 COLUMN_LIMIT = 1000
 # Names without case, spaces or punctuation. An earlier group of bodies, or an earlier title or id, wins.
@@ -39,7 +45,7 @@ def plain_name(name: str) -> str:
 def names_text(names: Iterable[str], options: ReadOptions) -> bool:
     """Whether one of these is the name of a text column."""
     wanted = set(map(plain_name, options.text_column)) or BODIES[0]
-    return any(len(name) < 1000 and plain_name(name) in wanted for name in names)
+    return any(len(name) < LONGEST_COLUMN_NAME and plain_name(name) in wanted for name in names)
 
 
 def is_usual_text(name: str) -> bool:
@@ -53,8 +59,7 @@ def known_export(names: Iterable[str]) -> Export | None:
 
 def table_batch(roles: Roles, table: Table, length: int) -> Batch:
     def text_part(names: list[str]) -> list[str]:
-        columns = [as_texts(table[name]) for name in names if name in table] or [[""] * length]
-        cells = columns[0] if len(columns) == 1 else [next(filter(None, row), "") for row in zip(*columns, strict=True)]
+        cells = first_filled([as_texts(table[name]) for name in names if name in table] or [[""] * length])
         return list(map(without_notice, cells)) if plain_name(names[0].rpartition(".")[2]) in ABSTRACTS else cells
 
     parts = list(map(text_part, roles.texts))
@@ -76,7 +81,8 @@ def _find(source: Origin, wanted: str, table: Table) -> str:
 
 def _is_prose(values: Sequence[Any]) -> bool:
     filled = [text for text in as_texts(values[:SAMPLE_ROWS]) if text]
-    words = sum(not word[0].isdigit() for text in filled for word in text.split(None, 50))  # a date is no prose
+    # Numbers do not count, because a date is no prose.
+    words = sum(not word[0].isdigit() for text in filled for word in text.split(None, MOST_COUNTED_WORDS))
     return bool(filled) and words >= PROSE_WORDS * len(filled)
 
 

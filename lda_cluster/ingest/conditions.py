@@ -2,12 +2,14 @@
 
 import operator
 import re
+from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
 
 from lda_cluster.errors import InputError
 from lda_cluster.ingest.cells import MISSING
 from lda_cluster.ingest.dates import ISO_DATE, parse_date, parse_number
+from lda_cluster.ingest.tuning import COLUMN_VALUES_SHOWN, VALUE_CHARACTERS_SHOWN
 
 FORM = re.compile(r"(.+?)(!=|<=|>=|==?|<|>)(.*)", re.DOTALL)
 ORDERS = {"<=": operator.le, ">=": operator.ge, "<": operator.lt, ">": operator.gt}
@@ -21,6 +23,11 @@ def values_in(cell: str) -> list[str]:
 def no_such_column(name: str, names: Iterable[str], holder: str = "corpus") -> InputError:
     known = f"Its columns are: {listed}." if (listed := ", ".join(names)) else "It has only text and ids."
     return InputError(f"The {holder} has no column {name!r}. {known}")
+
+
+def nothing_left(condition: Condition, cells: Counter[str]) -> InputError:
+    some = ", ".join(repr(cell[:VALUE_CHARACTERS_SHOWN]) for cell, _ in cells.most_common(COLUMN_VALUES_SHOWN))
+    return InputError(f"No document is left by --where {condition}. The column has values such as {some}.")
 
 
 @dataclass(frozen=True)

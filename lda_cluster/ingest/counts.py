@@ -8,9 +8,10 @@ import numpy as np
 
 from lda_cluster.errors import InputError
 from lda_cluster.ingest.batch import Bags, Batch
+from lda_cluster.ingest.files import vocabulary_names
 from lda_cluster.ingest.limits import EMPTY_LIMIT, UNNAMED_WORD_LIMIT, WORD_LIMIT
 from lda_cluster.ingest.options import ReadOptions
-from lda_cluster.ingest.source import Block, Source, read_lines
+from lda_cluster.ingest.source import LineBlock, Source, read_lines
 from lda_cluster.ingest.tuning import BATCH_DOCUMENTS
 from lda_cluster.kernels.numbers import parse_lines
 from lda_cluster.paths import is_file
@@ -23,10 +24,7 @@ ErrorAt = Callable[[int, str], Exception]  # from an entry's index and its probl
 def load_vocabulary(options: ReadOptions, source: Source | None = None) -> list[str] | None:
     given = options.vocab
     if given is None and source:
-        path = Path(source.plain_name)
-        names = [f"{path.name}.vocab", f"{path.stem}.vocab", f"{path.stem}.tokens"]
-        names += [path.name.replace("docword", "vocab")] * ("docword" in path.name) + ["vocab.txt"]
-        beside = (path.with_name(name) for name in names if is_file(source.name))
+        beside = (Path(source.name).with_name(name) for name in vocabulary_names(source.name) if is_file(source.name))
         if given := next(filter(is_file, beside), None):
             source.note(f"the words are read from {given}. To change that, give --vocab FILE or --vocab none")
     if not isinstance(given, str | Path):
@@ -45,7 +43,7 @@ def load_vocabulary(options: ReadOptions, source: Source | None = None) -> list[
     return words
 
 
-def parse_numbers(source: Source, block: Block, form: str, *, pairs: bool) -> tuple[np.ndarray, np.ndarray]:
+def parse_numbers(source: Source, block: LineBlock, form: str, *, pairs: bool) -> tuple[np.ndarray, np.ndarray]:
     """The offset of each line's numbers, and the numbers."""
     offsets, values = parse_lines(block.data, block.lines, pairs)
     if len(offsets) <= block.lines:

@@ -3,7 +3,7 @@
 import os
 import re
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass, replace
 from itertools import filterfalse
 from pathlib import Path
@@ -26,6 +26,7 @@ NOT_DOCUMENT = re.compile("|".join(f"(?P<reason{n}>{names})" for n, names in enu
 SLACK_LIST = re.compile(  # its messages are in a folder for each channel
     r"(users|org_users|channels|groups|dms|mpims|canvases|lists|integration_logs|file_conversations|huddle_\w+)\.json"
 )
+COMPRESSED = (".gz", ".bz2", ".xz", ".zst")
 NUMBER = re.compile("[0-9]+")
 NUMBER_DIGITS = 20  # enough for a time in nanoseconds
 
@@ -50,6 +51,17 @@ def reason_to_leave_out(name: str, beside: Collection[str]) -> str | None:
     if name.endswith("_files") and any(name.removesuffix("_files") + suffix in beside for suffix in (".html", ".htm")):
         return "parts of a saved web page"
     return None
+
+
+def uncompressed_name(name: str) -> str:
+    return name.rpartition(".")[0] if name.lower().endswith(COMPRESSED) else name
+
+
+def vocabulary_names(counts_file: str) -> list[str]:
+    """The names that the vocabulary beside a file of counts may have, in the order in which they are tried."""
+    path = Path(uncompressed_name(counts_file))
+    own = [f"{path.name}.vocab", f"{path.stem}.vocab", f"{path.stem}.tokens"]
+    return own + [path.name.replace("docword", "vocab")] * ("docword" in path.name) + ["vocab.txt"]
 
 
 def name_order(name: str | Path) -> tuple[str, str]:
@@ -110,7 +122,11 @@ def without(files: list[InputFile], replaced: Collection[Path], findings: Findin
 
 
 def find_files(
-    inputs: Iterable[str | os.PathLike[str]], findings: Findings | None = None, *, allow_empty: bool = False
+    inputs: Iterable[str | os.PathLike[str]],
+    findings: Findings | None = None,
+    *,
+    allow_empty: bool = False,
+    ignored: Callable[[Path], bool] = lambda path: False,
 ) -> list[InputFile]:
     """The input's files, in the order given.
 
@@ -122,6 +138,6 @@ def find_files(
         found = _expand(path, len(paths) == 1, findings)
         if not found and not allow_empty:
             raise InputError(f"{path}: no files were found.{findings.sentences_on_left_out()}")
-        files |= {file.path: file for file in found}
+        files |= {file.path: file for file in found if not ignored(file.path)}
     labels = Counter(file.label for file in files.values())
     return [file if labels[file.label] == 1 else replace(file, label=str(file.path)) for file in files.values()]

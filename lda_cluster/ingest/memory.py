@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
-from itertools import batched, chain, islice
+from itertools import batched, chain, filterfalse, islice, starmap
 from typing import Any
 
 import numpy as np
@@ -19,6 +19,7 @@ from lda_cluster.ingest.source import Origin
 from lda_cluster.ingest.tuning import BATCH_MEMORY_RECORDS, MEMORY_SAMPLE_ITEMS
 
 NAME = "The input"
+TOKEN_LISTS = (list, tuple, np.ndarray)
 
 
 def read_memory(documents: Any, options: ReadOptions, findings: Findings, *, may_name_files: bool) -> Iterator[Batch]:
@@ -33,12 +34,27 @@ def read_memory(documents: Any, options: ReadOptions, findings: Findings, *, may
     if may_name_files:
         refuse_file_names(first)
     items = chain(first, items)
-    if first and isinstance(first[0], Mapping):
-        return object_batches(Origin(NAME, findings), batched(items, BATCH_MEMORY_RECORDS, strict=False), options)
-    if first and isinstance(first[0], list | tuple | np.ndarray):
+    example = next(filterfalse(_is_missing, first), "")
+    if isinstance(example, Mapping):
+        objects = batched(starmap(_record, enumerate(items)), BATCH_MEMORY_RECORDS, strict=False)
+        return object_batches(Origin(NAME, findings), objects, options)
+    if isinstance(example, TOKEN_LISTS):
         records: Iterator[Record] = (("", _joined(number, tokens), {}) for number, tokens in enumerate(items))
         return (replace(batch, tokenised=True) for batch in batches_of(records))
     return batches_of(("", _text(number, item), {}) for number, item in enumerate(items))
+
+
+def _is_missing(item: Any) -> bool:
+    """None, NaN and the like stand for an empty document, so that the others keep their places."""
+    return not isinstance(item, Iterable) and not cell_text(item)
+
+
+def _record(number: int, item: Any) -> Mapping[Any, Any]:
+    if isinstance(item, Mapping):
+        return item
+    if not _is_missing(item):
+        raise InputError(f"Document {number} is {type(item).__name__}, but the first ones are dicts.")
+    return {}
 
 
 def _text(number: int, item: Any) -> str:
@@ -48,6 +64,8 @@ def _text(number: int, item: Any) -> str:
 
 
 def _joined(number: int, tokens: Any) -> str:
-    if isinstance(tokens, str) or not all(isinstance(token, str) for token in tokens):
+    if _is_missing(tokens):
+        return ""
+    if not isinstance(tokens, TOKEN_LISTS) or not all(isinstance(token, str) for token in tokens):
         raise InputError(f"Document {number} is not a list of words. Give counts as a NumPy or SciPy matrix.")
     return " ".join("_".join(token.split()) for token in tokens)

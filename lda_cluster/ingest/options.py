@@ -8,6 +8,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from lda_cluster.ingest.tuning import DEFAULT_MAX_WORDS, DEFAULT_MIN_DF
 from lda_cluster.options import (
     Choice,
     FileOrContents,
@@ -156,8 +157,8 @@ class PruningOptions(Options):
         None,
         WholeNumber(0),
         "N",
-        "Drop words that occur in fewer documents than this. The default is 1, 2 or 5, rising with the number of "
-        "documents. For input that is word counts, it is 0.",
+        "Drop words that occur in fewer documents than this. The default rises with the number of documents, from "
+        f"{min(DEFAULT_MIN_DF.values())} to {max(DEFAULT_MIN_DF.values())}. For input that is word counts, it is 0.",
     )
     max_df: float | None = option(
         None,
@@ -169,7 +170,7 @@ class PruningOptions(Options):
         None,
         WholeNumber(1),
         "N",
-        "Keep only the N words that occur in the most documents, 100,000 by default for text.",
+        f"Keep only the N words that occur in the most documents, {DEFAULT_MAX_WORDS:,} by default for text.",
     )
 
 

@@ -7,10 +7,10 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from lda_cluster.ingest import formats
-from lda_cluster.ingest.files import InputFile
+from lda_cluster.ingest.files import COMPRESSED, InputFile
 from lda_cluster.ingest.limits import RECORD_LIMIT
 from lda_cluster.ingest.options import ReadOptions
-from lda_cluster.ingest.source import COMPRESSED, Span, open_source
+from lda_cluster.ingest.source import Span, open_source
 from lda_cluster.ingest.tuning import FILE_COST, PIECE_COST, SLOW_FILE_FACTOR
 
 SLOW_SUFFIXES = (*COMPRESSED, ".zip", ".tgz", ".parquet", ".xlsx", ".pdf", ".docx", ".odt", ".html", ".htm", ".eml")

@@ -14,7 +14,7 @@ from lda_cluster.store.corpus import Manifest
 from lda_cluster.store.passages import NOTE
 
 if TYPE_CHECKING:
-    from lda_cluster.ingest.choosing import Choice
+    from lda_cluster.ingest.choosing import ChosenRecords
     from lda_cluster.ingest.files import InputFile
     from lda_cluster.ingest.options import ReadOptions, TextOptions
     from lda_cluster.ingest.pruning import Pruning
@@ -64,7 +64,7 @@ def count_documents(manifest: Manifest) -> int:
 
 
 def corpus_notes(
-    selection: Selection, pruning: Pruning, duplicates: str | None, choice: Choice, source: dict[str, Any]
+    selection: Selection, pruning: Pruning, duplicates: str | None, choice: ChosenRecords, source: dict[str, Any]
 ) -> dict[str, Any]:
     """The notes that `split` and `rerun` both write. `source` is the note on the input."""
     filters = {"where": list(map(str, selection.conditions)), "min_tokens": selection.min_tokens}

@@ -1,12 +1,13 @@
 """Any input as one stream of encoded documents, whichever processes read it."""
 
 import os
-from collections.abc import Buffer, Collection, Generator, Iterable, Iterator
+from collections.abc import Buffer, Collection, Generator, Iterable, Iterator, Mapping
 from contextlib import AbstractContextManager, closing
 from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
+from lda_cluster.errors import InputError
 from lda_cluster.ingest.batch import Batch
 from lda_cluster.ingest.contents import read_piece
 from lda_cluster.ingest.encoder import Encoded, Encoder, of_one_kind, start_encoder
@@ -64,6 +65,11 @@ class Input:
         `replaced` are the files of a corpus that is being overwritten, which may lie in an input folder.
         """
         may_name_files, options, findings = options is not None, options or ReadOptions(), Findings(ids_may_repeat)
+        if isinstance(inputs, Mapping):
+            raise InputError(
+                "One dict could be a record, a table of columns, or texts by id. Give a list of records, "
+                "such as [{'id': 'a', 'text': '...'}], or a data frame."
+            )
         are_paths = isinstance(inputs, str | os.PathLike)
         if are_paths:
             inputs = [inputs]

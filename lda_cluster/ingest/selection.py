@@ -1,30 +1,24 @@
 """Which records become documents."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
 from lda_cluster.core.texts import Texts
-from lda_cluster.ingest.column_names import meaning_of
+from lda_cluster.ingest.cells import first_filled
+from lda_cluster.ingest.column_names import names_of
 from lda_cluster.ingest.conditions import Condition
 from lda_cluster.ingest.options import SelectionOptions
 
 type Columns = Mapping[str, Texts | list[str]]
 
 
-def names_of(wanted: str, names: Iterable[str]) -> list[str]:
-    """The names that mean the same column as `wanted`, the exact one first."""
-    same = (name for name in names if meaning_of(name) == meaning_of(wanted))
-    return sorted(same, key=lambda name: (name != wanted, name))
-
-
 def cells_of(wanted: str, columns: Columns, length: int) -> list[str]:
     """Each record's first filled cell under any name of the column."""
     found = [columns[name] for name in names_of(wanted, columns)] or [[""] * length]
-    lists = [cells.tolist() if isinstance(cells, Texts) else cells for cells in found]
-    return lists[0] if len(lists) == 1 else [next(filter(None, row), "") for row in zip(*lists, strict=True)]
+    return first_filled([cells.tolist() if isinstance(cells, Texts) else cells for cells in found])
 
 
 class Dropped(NamedTuple):

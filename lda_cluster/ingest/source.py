@@ -19,6 +19,7 @@ import numpy as np
 from xopen import xopen
 
 from lda_cluster.errors import InputError
+from lda_cluster.ingest.files import uncompressed_name
 from lda_cluster.ingest.findings import Findings, Roles
 from lda_cluster.ingest.limits import BLANK_LIMIT, RECORD_LIMIT, RECORD_LINE_LIMIT, TOO_LONG, TOO_MANY_LINES
 from lda_cluster.ingest.tuning import (
@@ -30,7 +31,6 @@ from lda_cluster.ingest.tuning import (
     SHORT_LINE_BYTES,
 )
 
-COMPRESSED = (".gz", ".bz2", ".xz", ".zst")
 USUAL_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
 ENCODINGS = (
     *USUAL_ENCODINGS,
@@ -49,7 +49,7 @@ def count_lines(data: bytes) -> int:
 
 
 @dataclass(frozen=True)
-class Block:
+class LineBlock:
     """Whole lines in UTF-8, each ending with a line feed."""
 
     first_line: int
@@ -101,7 +101,7 @@ class Source(Origin):
         self.stored_bytes = stored_bytes  # before decompression; unknown for a pipe
         self.stored_file = stored_file  # unless it is a pipe or in an archive
         self.is_plain_file = stream is stored_file
-        self.plain_name = name.rpartition(".")[0] if name.lower().endswith(COMPRESSED) else name
+        self.plain_name = uncompressed_name(name)
         self.suffix = os.path.splitext(self.plain_name)[1].lower()  # noqa: PTH122 (Path is slow, for a folder's many files)
         self.given_encoding = encoding
         self._stream = stream
@@ -208,7 +208,7 @@ class Source(Origin):
         before = error.object[: error.start].count(b"\n") if isinstance(error, UnicodeDecodeError) else 0
         return self.error(first_line + before, f"this is not {encoding} text. Give its --encoding, such as cp1252")
 
-    def blocks(self) -> Iterator[Block]:
+    def blocks(self) -> Iterator[LineBlock]:
         rest = b""
         for chunk in self.utf8():
             end = max(chunk.rfind(b"\n"), chunk.rfind(b"\r", 0, -1)) + 1
@@ -222,7 +222,7 @@ class Source(Origin):
         if rest.removeprefix(codecs.BOM_UTF8):
             yield self._block(rest + b"\n")
 
-    def _block(self, data: bytes) -> Block:
+    def _block(self, data: bytes) -> LineBlock:
         if self._line == 1:
             data = data.removeprefix(codecs.BOM_UTF8)
         if b"\r" in data:
@@ -232,12 +232,12 @@ class Source(Origin):
                 line = self._line + data.count(b"\n", 0, data.index(b"\0"))
                 raise self.error(line, "this is binary data, not text. See `ldacluster split --help` for the formats")
             data = data.replace(b"\0", b" ")
-        block = Block(self._line, count_lines(data), data)
+        block = LineBlock(self._line, count_lines(data), data)
         self._count_blanks(block)
         self._line += block.lines
         return block
 
-    def _count_blanks(self, block: Block) -> None:
+    def _count_blanks(self, block: LineBlock) -> None:
         filled = block.lines
         if block.data.isspace():
             filled = 0
@@ -247,7 +247,7 @@ class Source(Origin):
         if self._surplus_blanks > BLANK_LIMIT:
             raise self.error(None, f"blank lines outnumber the others by over the limit of {BLANK_LIMIT:,}")
 
-    def decode(self, block: Block) -> list[str]:
+    def decode(self, block: LineBlock) -> list[str]:
         """The block's lines, without their ends."""
         try:
             return block.data.decode().split("\n")[:-1]

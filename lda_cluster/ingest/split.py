@@ -25,7 +25,7 @@ from lda_cluster.ingest.shards import read_bags
 from lda_cluster.ingest.spool import Spool, spool_in
 from lda_cluster.ingest.spreading import Readers
 from lda_cluster.ingest.tuning import COMMONEST_WORDS_CHECKED, COMMONEST_WORDS_SHOWN
-from lda_cluster.ingest.writing import Layout, write_corpus
+from lda_cluster.ingest.writing import Sharding, write_corpus
 from lda_cluster.options import grouped, take
 from lda_cluster.progress import log
 from lda_cluster.store.corpus import MANIFEST
@@ -62,7 +62,7 @@ def split(inputs: Inputs, out: str | os.PathLike[str], *, readers: Readers | Non
     """Write the corpus `out`, whole or not at all. `options` are the fields of the classes in `SPLIT_OPTIONS`."""
     storage = take(StorageOptions, options)
     reading, text, selection, pruning = group_options(options)
-    layout, duplicates, overwrite = Layout(storage.shards, storage.partition), storage.duplicates, storage.overwrite
+    sharding, duplicates, overwrite = Sharding(storage.shards, storage.partition), storage.duplicates, storage.overwrite
     out = Path(out)
     require_usable(out, overwrite=overwrite)
     replaced = [out / MANIFEST, *own_files(out)] if overwrite else []
@@ -80,8 +80,8 @@ def split(inputs: Inputs, out: str | os.PathLike[str], *, readers: Readers | Non
         starts, rows = spool.rows_of(choice.records)
         vocabulary = _pruned_vocabulary(spool, rows, encoder, pruning)
         notes = corpus_notes(selection, pruning, duplicates, choice, documents.note(text))
-        notes["partition"] = layout.partition
-        manifest = write_corpus(folder, spool, rows, vocabulary, preprocessing, layout, notes)
+        notes["partition"] = sharding.partition
+        manifest = write_corpus(folder, spool, rows, vocabulary, preprocessing, sharding, notes)
         kept = vocabulary.kept
         filled = np.concatenate([_are_filled(bags.offsets, kept[bags.words]) for bags in read_bags(spool, rows)])
         pairs = np.array(list(choice.same_papers.items()) if choice.dropped.same_paper else [], np.int64)

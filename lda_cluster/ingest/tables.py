@@ -24,6 +24,7 @@ from lda_cluster.ingest.tuning import (
     EXTRA_HEADER_ROWS,
     HEADER_FULLNESS,
     HEADER_SEARCH_ROWS,
+    MOST_CELLS_WITHOUT_HEADER,
     SAMPLE_ROWS,
     SENTENCE_WORDS,
 )
@@ -161,4 +162,6 @@ def _lacks_header(cells: Sequence[str], options: ReadOptions) -> bool:
     if options.text_column:
         return all(name.isdigit() for name in options.text_column)
     sentences = [cell for cell in cells if is_sentence(cell) and not cell.rstrip().endswith(("?", ":"))]
-    return bool(sentences) and (len(cells) <= 3 or any(cell.strip().isdigit() for cell in cells))
+    return bool(sentences) and (
+        len(cells) <= MOST_CELLS_WITHOUT_HEADER or any(cell.strip().isdigit() for cell in cells)
+    )

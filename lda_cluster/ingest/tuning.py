@@ -88,6 +88,14 @@ EXTRA_HEADER_ROWS = 2
 SENTENCE_WORDS = 6
 # A column whose cells average this many words may be the text. Names and categories have fewer.
 PROSE_WORDS = 3
+# Only so many words of each cell are counted for that average, so that one long cell cannot decide it.
+MOST_COUNTED_WORDS = 50
+# A key longer than this is data and not a column's name, so no time is spent on comparing it.
+LONGEST_COLUMN_NAME = 1000
+# A first row of at most this many cells, one of them a sentence, is a record. A survey's header has more cells.
+MOST_CELLS_WITHOUT_HEADER = 3
+# A line of LDA-C that the sample cuts short ends within this many characters of a whole pair.
+LONGEST_PAIR = 20
 # The share of rows that must have an id of their own in an id column. Real exports lack or repeat a few.
 DISTINCT_ID_SHARE = 0.9
 
@@ -156,6 +164,8 @@ SIMILARITY_EXPONENT = -0.3
 
 # The file names, column values and commonest words that a message lists, so that it fits on a line or two.
 FILE_NAMES_SHOWN, COLUMN_VALUES_SHOWN, COMMONEST_WORDS_SHOWN = 3, 8, 12
+# A listed value is cut to this length, because a column may hold whole texts.
+VALUE_CHARACTERS_SHOWN = 40
 # The commonest words that are checked for stop words. Where stop words were missed, they lead the list.
 COMMONEST_WORDS_CHECKED = 25
 

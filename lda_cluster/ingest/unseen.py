@@ -18,7 +18,7 @@ from lda_cluster.ingest.reading import Input, Inputs
 from lda_cluster.ingest.shards import read_bags
 from lda_cluster.ingest.spool import spool_in
 from lda_cluster.ingest.spreading import Readers
-from lda_cluster.ingest.writing import Layout, write_corpus
+from lda_cluster.ingest.writing import Sharding, write_corpus
 from lda_cluster.store.corpus import Corpus
 from lda_cluster.store.files import atomic_folder
 from lda_cluster.store.trained import TrainedModel
@@ -107,5 +107,5 @@ def write_unseen(
         frequencies = word_frequencies(read_bags(spool, rows), len(all_terms))
         kept = np.arange(len(all_terms)) < len(terms)
         vocabulary = Vocabulary(Texts.of(all_terms), Texts.of(encoder.spellings()), *frequencies, kept)
-        write_corpus(folder, spool, rows, vocabulary, encoder.preprocessing, Layout(), {})
+        write_corpus(folder, spool, rows, vocabulary, encoder.preprocessing, Sharding(), {})
     return Corpus(out)

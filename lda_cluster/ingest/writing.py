@@ -7,7 +7,6 @@ from typing import Any
 
 import numpy as np
 
-from lda_cluster.errors import InputError
 from lda_cluster.ingest.preprocessing import Preprocessing
 from lda_cluster.ingest.shards import write_shards
 from lda_cluster.ingest.similarity import similarity_order
@@ -18,19 +17,13 @@ from lda_cluster.store.vocabulary import Vocabulary
 
 
 @dataclass(frozen=True)
-class Layout:
+class Sharding:
     """How the new documents are put into shards. It never changes the model."""
 
     shards: int | None = None
     partition: str = "balanced"
     first_key: int = 0
     prefix: str = SHARD_PREFIX  # of the shards' file names
-
-    def __post_init__(self) -> None:
-        if self.partition not in ("balanced", "similarity"):
-            raise InputError(f"--partition must be balanced or similarity, not {self.partition!r}.")
-        if self.shards is not None and self.shards < 1:
-            raise InputError(f"--shards must be at least 1, not {self.shards}.")
 
 
 def write_corpus(
@@ -39,15 +32,15 @@ def write_corpus(
     rows: np.ndarray,
     vocabulary: Vocabulary,
     preprocessing: Preprocessing,
-    layout: Layout,
+    sharding: Sharding,
     notes: dict[str, Any],
     earlier_shards: Sequence[ShardInfo] = (),
 ) -> Manifest:
     """Write these rows of the spool as shards, after any `earlier_shards` that are already in the folder."""
-    by_similarity = layout.partition == "similarity"
+    by_similarity = sharding.partition == "similarity"
     order = similarity_order(spool, rows, vocabulary.word_rows) if by_similarity else np.arange(len(rows))
-    keys = layout.first_key + order
-    shards = [*earlier_shards, *write_shards(spool, folder, rows[order], keys, layout.prefix, layout.shards)]
+    keys = sharding.first_key + order
+    shards = [*earlier_shards, *write_shards(spool, folder, rows[order], keys, sharding.prefix, sharding.shards)]
     tokens = float(vocabulary.token_counts[vocabulary.kept].sum())
     manifest = Manifest(
         shards,
@@ -56,7 +49,7 @@ def write_corpus(
         documents=sum(shard.documents for shard in shards),
         tokens=int(tokens) if tokens.is_integer() else tokens,
         words=len(vocabulary.kept_ids),
-        next_key=layout.first_key + len(rows),
+        next_key=sharding.first_key + len(rows),
         preprocessing=preprocessing.to_dict(),
         notes=notes,
     )

@@ -6,6 +6,7 @@ from dataclasses import asdict, dataclass
 from typing import Any
 
 from lda_cluster.core.limits import MAX_TOPICS
+from lda_cluster.methods.tuning import DEFAULT_TOPICS, HDP_MAX_TOPICS, INNER_ITERATIONS, INNER_TOLERANCE
 from lda_cluster.options import Choice, File, FileOrContents, Number, Options, Text, WholeNumber, option, require
 
 # The field's usual value of η. It holds where η is not learned, and it is the least that is learned.
@@ -40,7 +41,7 @@ class Settings(Options):
         None,
         WholeNumber(1, MAX_TOPICS),
         "K",
-        "Find this many topics, 50 by default. For hdp, it is only the starting number.",
+        f"Find this many topics, {DEFAULT_TOPICS} by default. For hdp, it is only the starting number.",
     )
     method: str = option(
         "auto",
@@ -77,14 +78,15 @@ class Settings(Options):
         None,
         WholeNumber(1, MAX_ITERATIONS),
         "N",
-        "In variational EM, update a document's proportions at most this many times in an iteration, 20 by default.",
+        "In variational EM, update a document's proportions at most this many times in an iteration, "
+        f"{INNER_ITERATIONS} by default.",
     )
     inner_tolerance: float | None = option(
         None,
         Number(0),
         "CHANGE",
         "In variational EM, stop updating a document when its topic weights (γ) change by less than this on "
-        "average, 0.001 by default.",
+        f"average, {INNER_TOLERANCE} by default.",
     )
     inner_bound_tolerance: float = option(
         0.0,
@@ -116,7 +118,10 @@ class Settings(Options):
     )
     gamma: float = option(1.0, Number(1e-6, 1e6), "G", "For hdp, a higher value adds new topics more readily.")
     max_topics: int | None = option(
-        None, WholeNumber(1, MAX_TOPICS), "K", "For hdp, allow at most this many topics, 1,000 by default."
+        None,
+        WholeNumber(1, MAX_TOPICS),
+        "K",
+        f"For hdp, allow at most this many topics, {HDP_MAX_TOPICS:,} by default.",
     )
     holdout: float = option(
         0.0,

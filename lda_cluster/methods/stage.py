@@ -64,7 +64,7 @@ class Stage(Protocol):
         """One pass over the documents. Returns the new chain and the objective, which is higher when better."""
         ...
 
-    def converged(self, objectives: Sequence[float], topics: Sequence[int]) -> bool:
+    def converged(self, objectives: Sequence[float], numbers_of_topics: Sequence[int]) -> bool:
         """Whether to stop early, given the objective and the number of topics after each of its iterations so far."""
         ...
 

@@ -5,6 +5,8 @@ It imports nothing, so that the command line can read it. The kernels' own numbe
 
 # Defaults of the options that each method chooses for itself
 
+# Few enough to read through, and enough to separate the themes of a few thousand documents.
+DEFAULT_TOPICS = 50
 # The most iterations of a run. They only bound its time, since a stage usually ends earlier, by its tolerance.
 AUTO_ITERATIONS, EM_ITERATIONS, SAMPLER_ITERATIONS = 500, 200, 1000
 # A stage ends when an iteration gains less than this share of its objective. It is lda-c's value.

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from lda_cluster.core.texts import gather_spans
-from lda_cluster.ingest.choosing import Choice, check_selection, choose
+from lda_cluster.ingest.choosing import ChosenRecords, check_selection, choose
 from lda_cluster.ingest.duplicates import Records, Traits, find_survivors, spooled_traits, traits_of
 from lda_cluster.ingest.encoder import Encoded, Encoder
 from lda_cluster.ingest.files import InputFile
@@ -93,7 +93,7 @@ class Changes:
     moved: np.ndarray  # the lines that hold a leaving document's content under another id
     undone: int  # records that were superseded or withdrawn, and come back
     filtered: int  # deleted documents whose records are still in the input
-    choice: Choice
+    choice: ChosenRecords
     counts: dict[str, int]  # added, revised, deleted and documents
     examples: dict[str, list[str]]  # a few ids of each kind
 
@@ -148,7 +148,7 @@ def find_changes(
     }
     leaving = passage_keys(published, old.lines.keys, old.lines.keys[gone])[0] if published else np.empty(0, np.uint64)
     starts, spool_rows = reader.spool.rows_of(rows[arriving])
-    # The encoder has not counted the forms of those that a filter refuses.
+    # Records that a filter refused are skipped, because their word forms were never counted.
     unused = np.setdiff1d(np.flatnonzero(reader.spool.refusals.view() == 0), rows[survivors], assume_unique=True)
     repeats = rows[list(choice.same_papers)]
     for id_ in reader.spool.ids(repeats[repeats >= 0]).tolist():

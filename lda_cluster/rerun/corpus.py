@@ -11,7 +11,7 @@ from lda_cluster.ingest.pruning import Pruning
 from lda_cluster.ingest.shards import write_shards
 from lda_cluster.ingest.spool import spool_in
 from lda_cluster.ingest.tuning import SHARD_COST, SHARD_THREADS
-from lda_cluster.ingest.writing import Layout, write_corpus
+from lda_cluster.ingest.writing import Sharding, write_corpus
 from lda_cluster.parallel import available_cores, parallel_map
 from lda_cluster.rerun.changes import Changes, InputReader
 from lda_cluster.rerun.stored import among, bags_at, columns_at
@@ -24,19 +24,19 @@ from lda_cluster.store.tuning import DOCUMENT_COST
 
 
 def write_next_corpus(
-    folder: Path, reader: InputReader, changes: Changes, pruning: Pruning, layout: Layout, notes: dict[str, Any]
+    folder: Path, reader: InputReader, changes: Changes, pruning: Pruning, sharding: Sharding, notes: dict[str, Any]
 ) -> None:
-    """This also fills in the arriving documents' keys in `changes.ledger`. `layout` counts only for a new corpus."""
+    """This also fills in the arriving documents' keys in `changes.ledger`. `sharding` counts only for a new corpus."""
     base, rows, earlier_shards = reader.base, changes.spool_rows, []
     vocabulary, preprocessing = next_vocabulary(reader, changes, pruning)
     if base is None:
-        notes = notes | {"partition": layout.partition, "founding_keys": len(rows), "updates": 0}
+        notes = notes | {"partition": sharding.partition, "founding_keys": len(rows), "updates": 0}
     else:
         notes = base.manifest.notes | notes | {"updates": base.manifest.notes["updates"] + 1}
-        layout = Layout(first_key=base.manifest.next_key, prefix=f"update{notes['updates']:06}")
-        earlier_shards = _carry_over(base, folder, changes.erased, layout.prefix)
-    changes.ledger.lines.keys[changes.arriving] = layout.first_key + changes.starts[:-1]
-    write_corpus(folder, reader.spool, rows, vocabulary, preprocessing, layout, notes, earlier_shards)
+        sharding = Sharding(first_key=base.manifest.next_key, prefix=f"update{notes['updates']:06}")
+        earlier_shards = _carry_over(base, folder, changes.erased, sharding.prefix)
+    changes.ledger.lines.keys[changes.arriving] = sharding.first_key + changes.starts[:-1]
+    write_corpus(folder, reader.spool, rows, vocabulary, preprocessing, sharding, notes, earlier_shards)
 
 
 def _carry_over(base: Corpus, folder: Path, erased: np.ndarray, prefix: str) -> list[ShardInfo]:

@@ -8,11 +8,13 @@ from lda_cluster.cluster.reading import readers_for
 from lda_cluster.core.texts import Texts
 from lda_cluster.errors import InputError
 from lda_cluster.ingest.files import InputFile
+from lda_cluster.ingest.options import StorageOptions
 from lda_cluster.ingest.provenance import corpus_notes, input_note
 from lda_cluster.ingest.split import group_options
 from lda_cluster.ingest.spool import spool_in
-from lda_cluster.ingest.writing import Layout
+from lda_cluster.ingest.writing import Sharding
 from lda_cluster.methods.registry import method_of
+from lda_cluster.options import take
 from lda_cluster.progress import log
 from lda_cluster.rerun import guard, summary
 from lda_cluster.rerun.changes import Changes, InputReader, find_changes
@@ -77,8 +79,8 @@ def _update_corpus(
 ) -> Changes:
     """Write the draft's corpus, unless nothing has changed."""
     options = dict(job.split)
-    layout = Layout(options.pop("shards", None), options.pop("partition", None) or "balanced")
-    duplicates = options.pop("duplicates", None)
+    storage = take(StorageOptions, options)
+    sharding, duplicates = Sharding(storage.shards, storage.partition), storage.duplicates
     reading, text, selection, pruning = group_options(options)
     base = None if rebuild or old.recipe.get("words") != recipe["words"] else published
     readers = readers_for(job.placement, draft.reading_folder)
@@ -96,7 +98,7 @@ def _update_corpus(
         if not (base and own_words and len(changes.leaving)):
             source = input_note(job.inputs, list(files.values()), reading, text)
             notes = corpus_notes(selection, pruning, duplicates, changes.choice, source)
-            write_next_corpus(draft.corpus_folder, reader, changes, pruning, layout, notes)
+            write_next_corpus(draft.corpus_folder, reader, changes, pruning, sharding, notes)
             return changes
     return _update_corpus(draft, job, files, recipe, old, published, rebuild=True)
 

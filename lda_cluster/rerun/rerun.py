@@ -5,6 +5,7 @@ from typing import Any
 
 from lda_cluster.errors import InputError
 from lda_cluster.ingest.provenance import count_documents
+from lda_cluster.options import take
 from lda_cluster.paths import exists, is_folder, is_link
 from lda_cluster.rerun.home_log import file_log, locked_with_log
 from lda_cluster.rerun.job import Job
@@ -13,20 +14,20 @@ from lda_cluster.store.home import Home, Version
 from lda_cluster.store.ledger import Ledger, Stamp
 
 
-def rerun(home: Home, job: Job, delegate: Callable[[], bool] = lambda: False) -> dict[str, Any] | None:
+def rerun(home: Home, job: Job, submit_job: Callable[[], bool] = lambda: False) -> dict[str, Any] | None:
     """Bring the home up to date, and return the change report.
 
-    `delegate` is called if there is work to do. If it returns True, another process has done the work, and the result
+    `submit_job` is called if there is work to do. If it returns True, another process has done the work, and the result
     is None.
     """
     job.check(home.folder)
     with locked_with_log(home):
-        files, recipe, current = job.survey(), job.recipe(), home.current()
+        files, recipe, current = job.survey(home), job.recipe(), home.current()
         if current and _is_up_to_date(current, list(files), recipe):
             documents = count_documents(Manifest.read(current.corpus_folder))
             unchanged = {"status": "unchanged", "added": 0, "revised": 0, "deleted": 0, "documents": documents}
             return _finish(home, job, unchanged)
-    if delegate():
+    if submit_job():
         return None
 
     from lda_cluster.rerun.draft import build
@@ -47,9 +48,11 @@ def _finish(home: Home, job: Job, report: dict[str, Any]) -> dict[str, Any]:
         home.discard(home.work)
         file_log.info("Refused the new model.\n%s", Version(home.refused).summary())
     elif report["status"] == "published":
+        if current:
+            _copy_labels(current, draft)  # They may have been edited during training, and the report shows them.
         _write_outputs(draft, job)
         if current:
-            _copy_labels(current, draft)  # they may have been edited during training
+            _copy_labels(current, draft)  # They may have been edited again meanwhile.
         current = home.publish(draft.model().next_topic_id)
         file_log.info("Published version %d.\n%s", current.number, current.summary())
     elif current:
@@ -73,9 +76,14 @@ def _write_outputs(version: Version, job: Job) -> None:
         for path in tables:
             write_table(Inference(version.model(), version.corpus(), placement=placement, scratch=path.parent), path)
     if job.report is not None and not exists(version.report_path):
-        from lda_cluster.analysis.report import ReportOptions, write_report
+        from lda_cluster.analysis.options import ReportOptions
+        from lda_cluster.analysis.report import write_report
+        from lda_cluster.store.themes import themed
 
-        write_report(version, version.report_path, ReportOptions(**job.report))
+        trained = version.model()
+        if job.report.get("themes") and exists(version.themes_path):  # A first version has no themes yet.
+            trained = themed(trained, version.themes())
+        write_report(version, version.report_path, take(ReportOptions, dict(job.report)), trained)
 
 
 def _copy_labels(source: Version, target: Version) -> None:

@@ -79,7 +79,7 @@ def _with_room(chain: Chain, free: np.ndarray, merges: int) -> Chain:
     others = np.setdiff1d(np.arange(chain.model.n_topics), smallest)
     part = keep_topics(chain, smallest)
     rows = part.model.rows
-    common = rows.take(commonest(np.bincount(rows.row_indices(), rows.counts, len(rows))))
+    common = rows.take(commonest(rows.row_sums()))
     merged = merge_topics(part, ward_costs(common, part.model.topic_tokens + 1), np.empty(0, int), merges)
     return _joined(keep_topics(chain, others), merged) if len(others) else merged
 

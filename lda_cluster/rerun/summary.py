@@ -25,7 +25,7 @@ def _only_in(model: TrainedModel, other: TrainedModel) -> np.ndarray:
     """The rows of the words that `other` lacks, the commonest first."""
     rows = np.flatnonzero(rows_of_terms(other.terms, model.terms) < 0)
     counts = model.model.rows.take(rows)
-    return rows[np.argsort(-np.bincount(counts.row_indices(), counts.counts, len(rows)), kind="stable")]
+    return rows[np.argsort(-counts.row_sums(), kind="stable")]
 
 
 def without_lost_words(old: TrainedModel, vocabulary: Vocabulary) -> TrainedModel:

@@ -12,7 +12,7 @@ from lda_cluster.paths import exists, is_file, is_folder, is_link, listed
 from lda_cluster.store import partial
 from lda_cluster.store.files import atomic_file, read_json, write_json
 from lda_cluster.store.lock import require_locks
-from lda_cluster.store.run import Run
+from lda_cluster.store.run import CURRENT, Run
 from lda_cluster.store.trained import TrainedModel
 
 KIND, VERSION = "home", 1
@@ -55,7 +55,7 @@ class Home:
     def __init__(self, folder: Path) -> None:
         self.folder = folder.resolve()
         self.info_path = self.folder / "home.json"
-        self.link = self.folder / "current"
+        self.link = self.folder / CURRENT
         self.versions = self.folder / "versions"
         self.refused = self.folder / "refused"
         self.log_path = self.folder / "rerun.log"
@@ -67,6 +67,13 @@ class Home:
         self.cron_script = self.folder.parent / f"{self.folder.name}.cron.sh"
         self.scron_log = self.folder.parent / f"{self.folder.name}.scron.log"
         self._discarded = self.folder / ".discarded"
+
+    def owns(self, folder: Path, name: str) -> bool:
+        """Whether the file of this name in a resolved folder is one that reruns write."""
+        beside = self.cron_script.name, self.scron_log.name
+        return folder.parts[: len(self.folder.parts)] == self.folder.parts or (
+            name in beside and folder == self.folder.parent
+        )
 
     def check(self) -> None:
         """Refuse a folder that rerun did not make, because rerun deletes files in its home."""

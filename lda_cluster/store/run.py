@@ -18,6 +18,7 @@ from lda_cluster.store.tuning import LABELS_WAIT_SECONDS
 from lda_cluster.version import VERSION as RELEASE
 
 RUN_VERSION, VERSION = 2, 1  # of run.json, and of the labels, the themes and the progress
+CURRENT = "current"  # in a rerun's home, the link to its latest run
 IMPORTED = "imported"  # the method of a model that another tool trained
 
 
@@ -72,6 +73,8 @@ class Run:
 
     def info(self) -> RunInfo:
         if not is_file(self.info_path):
+            if is_file(self.folder / CURRENT / self.info_path.name):
+                raise InputError(f"{self.folder} is a rerun's home. Its latest run is {self.folder / CURRENT}.")
             raise InputError(f"{self.folder} is not a run. Make one with: ldacluster train CORPUS --out RUN")
         try:
             return RunInfo(**read_json(self.info_path, "run", RUN_VERSION))

@@ -18,6 +18,7 @@ from lda_cluster.store.corpus import Corpus
 from lda_cluster.training import tuning
 
 DENSE_METHODS = ("vem", "gibbs")  # they hold a float32 for each word and topic
+CELL_BYTES = 4
 ASSIGNMENT_BYTES = 2  # a token's topic
 STORED_ENTRY_BYTES = 3  # a model's count and its topic, at their narrowest
 
@@ -48,7 +49,7 @@ def check_capacity(corpus: Corpus, method: str, topics: int, placement: Placemen
     """Raise InputError unless a stage of this method fits. Other machines are taken to be like this one."""
     placement = placement.resolved()
     words, nodes = corpus.manifest.words, placement.nodes or 1
-    table = 4 * words * topics if method in DENSE_METHODS else 0
+    table = CELL_BYTES * words * topics if method in DENSE_METHODS else 0
     assignments = 0 if method == "vem" else ASSIGNMENT_BYTES * corpus.manifest.tokens
     # Every word is some worker's, so the fullest has at least an equal share of the rows.
     each = tuning.PROCESS_BYTES + (table + assignments) / nodes

@@ -15,13 +15,16 @@ from lda_cluster.methods.regrouping.regroup import keep_topics
 from lda_cluster.methods.settings import Settings
 from lda_cluster.methods.stage import or_default
 from lda_cluster.methods.start import mean_weight, random_start, starting_alpha
+from lda_cluster.methods.tuning import DEFAULT_TOPICS
 from lda_cluster.paths import exists, is_folder
 from lda_cluster.store.corpus import Corpus
 from lda_cluster.store.ldac import is_ldac_model, read_ldac_model
 from lda_cluster.store.run import Run
 from lda_cluster.store.trained import TrainedModel
 from lda_cluster.store.vocabulary import rows_of_terms
-from lda_cluster.training import tuning
+
+# lda-c's probabilities become counts that add up to this many bits in a topic: finer than a float, and within an int64.
+TOPIC_TOTAL_BITS = 56
 
 
 def first_model(corpus: Corpus, settings: Settings) -> TrainedModel:
@@ -34,7 +37,7 @@ def first_model(corpus: Corpus, settings: Settings) -> TrainedModel:
         return np.full(n_topics, settings.alpha / n_topics if learns_topics else settings.alpha)
 
     if settings.init is None:
-        usual = tuning.DEFAULT_TOPICS
+        usual = DEFAULT_TOPICS
         if learns_topics and settings.max_topics is not None:
             usual = min(usual, settings.max_topics)
         alpha = first_alpha(or_default(settings.topics, usual))
@@ -99,7 +102,7 @@ def _from_ldac(corpus: Corpus, prefix: Path) -> Model:
             "Split the LDA-C file that the model was trained on, with its --vocab."
         )
     tokens = corpus.manifest.tokens / n_topics
-    unit = 2.0 ** math.ceil(math.log2(tokens) - 56)
+    unit = 2.0 ** math.ceil(math.log2(tokens) - TOPIC_TOTAL_BITS)
     by_word = np.zeros((len(vocabulary.kept), n_topics))
     by_word[:n_words] = topics.T
     rows = Rows.from_dense(np.rint(by_word[vocabulary.kept] * (tokens / unit)))

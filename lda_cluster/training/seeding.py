@@ -27,8 +27,10 @@ def _rows_of(words: Sequence[str], trained: TrainedModel) -> dict[str, list[int]
     return found
 
 
-def seed_topics(start: TrainedModel, seed_words: Mapping[str, Sequence[str]]) -> tuple[TrainedModel, SeedWords]:
-    """Named topics take the first places, in order. In an earlier model they keep the ones that they had."""
+def seed_topics(
+    start: TrainedModel, seed_words: Mapping[str, Sequence[str]], *, is_trained: bool
+) -> tuple[TrainedModel, SeedWords]:
+    """Named topics take the first places, in order. In a trained model they keep the ones that they had."""
     if not seed_words:
         return replace(start, seeded={}), SeedWords()
     ids, model = start.topic_ids.tolist(), start.model
@@ -50,7 +52,7 @@ def seed_topics(start: TrainedModel, seed_words: Mapping[str, Sequence[str]]) ->
             )
         if name not in seeded:
             # In a trained model, the name goes to the free topic that already has most of its words.
-            affinity = model.rows.take(np.array(rows)).column_sums() * bool(model.eta < 1)
+            affinity = model.rows.take(np.array(rows)).column_sums() * is_trained
             free = [place for place, id_ in enumerate(ids) if id_ not in seeded.values()]
             seeded[name] = ids[max(free, key=lambda place: affinity[place])]
             labels[seeded[name]] = name

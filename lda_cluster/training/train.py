@@ -15,6 +15,7 @@ from lda_cluster.cluster.runner import open_runner
 from lda_cluster.core.model import Model
 from lda_cluster.errors import InputError
 from lda_cluster.methods.registry import method_of
+from lda_cluster.methods.seed_words import SeedWords
 from lda_cluster.methods.settings import DEFAULT_ETA, Settings
 from lda_cluster.methods.stage import describe
 from lda_cluster.paths import delete_file, exists, is_folder, listed
@@ -25,6 +26,7 @@ from lda_cluster.store.exchange import read_roster
 from lda_cluster.store.lock import locked, require_locks
 from lda_cluster.store.passages import is_chunked
 from lda_cluster.store.run import IMPORTED, Run, RunInfo
+from lda_cluster.store.trained import TrainedModel
 from lda_cluster.training.capacity import check_capacity
 from lda_cluster.training.loop import Loop, Trace
 from lda_cluster.training.origin import first_model, last_model
@@ -40,13 +42,13 @@ def train(
     settings: Settings,
     placement: Placement | None = None,
     checkpoint_seconds: float = CHECKPOINT_SECONDS,
-    hand_over: Callable[[], bool] = lambda: False,
+    submit_job: Callable[[], bool] = lambda: False,
     *,
     warn_of_size: bool = True,
 ) -> Run:
     """Train into `out`, or resume or return the run there if it has the same corpus and settings.
 
-    `hand_over` is called once the job is known to be sound, and says whether another process has taken it on.
+    `submit_job` is called once the job is known to be sound, and says whether another process has taken it on.
     """
     placement = placement or Placement()
     corpus, run = Corpus(corpus_folder, settings.holdout), Run(out)
@@ -63,17 +65,21 @@ def train(
             f"{corpus_folder} has no words to train on. Lower --holdout, or split it again and keep more words."
         )
     method = method_of(settings)
-    start, seed_words = seed_topics(first_model(corpus, settings), settings.seed_words)
+
+    def seeded_start() -> tuple[TrainedModel, SeedWords]:
+        return seed_topics(first_model(corpus, settings), settings.seed_words, is_trained=settings.init is not None)
+
+    start, seed_words = seeded_start()
     # The first model's rows are freed once the runner has them. They are made again if they are lost.
     unused, start = [start.model], replace(start, model=start.model.without_rows())
 
     def starting_model() -> Model:
-        return unused.pop() if unused else seed_topics(first_model(corpus, settings), settings.seed_words)[0].model
+        return unused.pop() if unused else seeded_start()[0].model
 
     stages = [stage for stage in method.plan(settings, corpus, start.model.n_topics) if stage.iterations]
     for name in dict.fromkeys(stage.method for stage in stages):
         check_capacity(corpus, name, start.model.n_topics, placement, out)
-    if hand_over():
+    if submit_job():
         return run
 
     with _holding(run):

@@ -17,8 +17,6 @@ STATUS_WAIT_SECONDS = 3.0
 
 # The first model
 
-# Few enough to read through, and enough to separate the themes of a few thousand documents.
-DEFAULT_TOPICS = 50
 # A seed word starts with at least this many tokens in its topic, to stand out from the first model's noise.
 SEED_WORD_TOKENS = 10
 

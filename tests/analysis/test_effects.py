@@ -15,7 +15,7 @@ from lda_cluster.analysis.effects.shares import token_shares
 from lda_cluster.errors import InputError
 from scripts.planted_effects import coverage, planted_study
 from scripts.sampling import matrix_of
-from tests.analysis.runs import THEMES, theme_counts, write_run
+from tests.analysis.runs import THEMES, printed, theme_counts, write_run
 
 
 def fitted(x, y, weights=None, clusters=None):
@@ -79,7 +79,7 @@ def by_term(rows, topic=0):
 
 def test_the_table_and_the_figure(themed, ldacluster, tmp_path):
     themed.label({4: "=Diabetes $x$"})
-    printed = ldacluster("effects", "--by", "JOURNAL", "--reference", "eye", "--out", "e.csv", "--plot", "e.svg").stdout
+    shown = ldacluster("effects", "--by", "JOURNAL", "--reference", "eye", "--out", "e.csv", "--plot", "e.svg").stdout
     rows = list(csv.DictReader((tmp_path / "e.csv").read_text().splitlines()))
     assert list(rows[0]) == ["topic", "label", "term", "estimate", "std_error", "low", "high", "n"]
     terms = ["journal=Bone", "journal=Endocrine", *(f"mean(journal={name})" for name in ("Bone", "Endocrine", "Eye"))]
@@ -90,7 +90,7 @@ def test_the_table_and_the_figure(themed, ldacluster, tmp_path):
     assert all(
         0 <= float(row[name]) <= 1 for row in rows if "mean" in row["term"] for name in ("estimate", "low", "high")
     )
-    assert "journal=Endocrine" in printed and "=Diabetes $x$" in (tmp_path / "e.svg").read_text()
+    assert "journal=Endocrine" in shown and "=Diabetes $x$" in (tmp_path / "e.svg").read_text()
     themed.effects(by="journal", over="year", out=tmp_path / "e.csv", plot=tmp_path / "e.svg")
     (tmp_path / "mine.svg").write_text("<svg/>")
     with pytest.raises(InputError, match="already exists"):
@@ -130,7 +130,19 @@ def test_a_cell_with_two_values_is_in_both_groups_and_blanks_in_none(tmp_path, c
 def test_a_group_of_one_document_has_no_interval(tmp_path, caplog):
     rows = by_term(run_with(tmp_path, {"site": lambda n: "AB"[n % 2] if n else "C"}).effects(by="site"))
     assert [term for term, row in rows.items() if row.low is None] == ["site=C", "mean(site=C)"]
-    assert "rest on a single document: site=C" in caplog.text
+    assert "rest on a single document: site=C." in caplog.text
+
+
+def test_a_small_reference_is_named_and_not_the_groups_compared_with_it(tmp_path, caplog):
+    run_with(tmp_path, {"site": lambda n: "BC"[n % 2] if n > 3 else "A"}).effects(by="site")
+    assert "Some intervals are rough, as they rest on few documents: site=A." in caplog.text
+
+
+def test_a_figure_needs_no_table(themed, ldacluster, tmp_path):
+    assert ldacluster("effects", "--over", "year", "--plot", "years.svg").stdout == "Wrote years.svg.\n"
+    assert "Share (%)" in (tmp_path / "years.svg").read_text()
+    with pytest.raises(InputError, match="Name a table with --out"):
+        printed("effects", themed.run.folder, "--over", "year")
 
 
 def test_topics_that_are_the_same_are_named_and_their_theme_is_sound(themed_corpus, tmp_path, caplog):

@@ -104,3 +104,20 @@ def test_columns_that_differ_in_case_are_one(tmp_path, by, name):
 def test_columns_that_disagree_stay_apart(tmp_path):
     store_with_columns(tmp_path / "corpus", {"Type": ["a", "a", "b", ""], "type": ["x", "x", "y", "y"]})
     assert [chart["labels"] for chart in charts_of(tmp_path, by=["Type", "type"]).values()] == [["a", "b"], ["x", "y"]]
+
+
+def test_infer_keeps_the_cells_that_the_charts_count(tmp_path):
+    years = {"Year": ["2001", "", "", "2004"], "year": ["", "2002", "", "2004"]}
+    store_with_columns(tmp_path / "corpus", years | {"Type": ["a"] * 4, "type": ["x", "", "", ""]}, {"Type": ["b"] * 4})
+    model = lda_cluster.train(tmp_path / "corpus", tmp_path / "run", topics=2)
+    model.infer(out=tmp_path / "kept.jsonl", keep=["year", "type"])
+    rows = [json.loads(line) for line in (tmp_path / "kept.jsonl").read_text().splitlines()]
+    assert [row["year"] for row in rows] == ["2001", "2002", "", "2004", "", "", "", ""]
+    assert [row["type"] for row in rows] == ["x", *[""] * 7]
+
+
+def test_a_column_has_the_same_names_as_in_split(tmp_path):
+    store_with_columns(tmp_path / "corpus", {"Publication Year": ["2001", "2002", "2003", "2003"]})
+    model = lda_cluster.train(tmp_path / "corpus", tmp_path / "run", topics=2)
+    rows = model.effects(over="year", period=1, where="PY>=2002", topic=0)
+    assert [(row.term, row.n) for row in rows] == [("Publication Year=2002", 1), ("Publication Year=2003", 2)]

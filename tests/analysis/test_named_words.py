@@ -30,5 +30,5 @@ def trained(tmp_path_factory):
 )
 def test_typed_words(trained, query, words):
     assert trained.spellings.take(searched_rows(trained, query)).tolist() == words
-    _, anchors = seed_topics(trained, {"one": [query]})
+    _, anchors = seed_topics(trained, {"one": [query]}, is_trained=True)
     assert trained.spellings.take(anchors.words).tolist() == words

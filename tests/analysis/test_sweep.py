@@ -54,7 +54,7 @@ def test_bad_requests_write_nothing(themed_corpus, tmp_path):
     for out, topics, options, message in [
         (tmp_path, [2], {}, "is not a sweep"),
         (tmp_path / "out", [2, 0], {}, "--topics must be"),
-        (tmp_path / "out", [2], {"seeds": 0}, "--seeds"),
+        (tmp_path / "out", [], {}, "at least one number"),
         (tmp_path / "out", [2], {"settings": Settings(holdout=1e-9)}, "holds out no document"),
     ]:
         with pytest.raises(InputError, match=message):

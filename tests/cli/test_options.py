@@ -57,7 +57,9 @@ def model(folder):
 def twin_of(name, model, out):
     """The function, with the arguments that it cannot do without."""
     corpus = model.run.corpus().folder
-    needed = {"split": (["text"], out), "train": (corpus, out), "sweep": (corpus, out)}.get(name, ())
+    needed = {"split": (["text"], out), "train": (corpus, out), "sweep": (corpus, out), "import": ("a.npy", out)}.get(
+        name, ()
+    )
     named = {"sweep": {"topics": [2]}, "infer": {"out": f"{out}.csv"}, "report": {"out": f"{out}.html"}}.get(name, {})
     name = {"import": "import_model"}.get(name, name)
     return partial(getattr(lda_cluster if name in lda_cluster.__all__ else model, name), *needed, **named)
@@ -98,6 +100,15 @@ def test_python_takes_every_option_of_the_command(name, model, tmp_path):
         ("split", "max_df", 0.0, "--max-df must be above 0, not 0.0."),
         ("split", "strip", "html", "--strip must be mail, not 'html'."),
         ("infer", "nodes", 0, "--nodes must be from 1 to 10,000, not 0."),
+        ("infer", "top", 0, "--top must be at least 1, not 0."),
+        ("topics", "relevance", 1.5, "--relevance must be from 0 to 1, not 1.5."),
+        ("topics", "sort", "name", "--sort must be id or size, not 'name'."),
+        ("documents", "min", 30.0, "--min must be from 0 to 1, not 30.0."),
+        ("effects", "weight", "words", "--weight must be documents or tokens, not 'words'."),
+        ("evaluate", "words", 1, "--words must be from 2 to 100, not 1."),
+        ("report", "sample", 0, "--sample must be at least 1, not 0."),
+        ("sweep", "seeds", 0, "--seeds must be from 1 to 100, not 0."),
+        ("import", "alpha", 0.0, "--alpha must be from 1e-09 to 1,000,000, not 0.0."),
         *[(name, "threads", 0, "--threads must be from 1 to 4,096, not 0.") for name in ("evaluate", "report")],
     ],
 )
@@ -125,12 +136,35 @@ def test_python_values_of_the_wrong_kind_are_explained(options, message):
         grouped(options, Settings, Placement)
 
 
+@pytest.mark.parametrize(
+    ("method", "options", "message"),
+    [
+        ("best_documents", {"count": -1}, "--documents must be at least 0, not -1."),
+        ("group_words", {"by": "journal", "words": 0}, "--words must be at least 1, not 0."),
+        ("documents", {"topic": 1, "count": 2.5}, "--count must be a whole number, not 2.5."),
+        ("effects", {"by": ["journal"]}, "--by must be a string, not ['journal']."),
+    ],
+)
+def test_a_model_s_methods_check_their_arguments(model, method, options, message):
+    with pytest.raises(InputError, match=re.escape(message)):
+        getattr(model, method)(**options)
+
+
 def test_python_values_are_stored_as_the_command_would_store_them(tmp_path):
     options = {"topics": np.int64(3), "iterations": 1e3, "gamma": None, "init": tmp_path, "seed_words": {"a": "b, c"}}
     settings, placement = grouped(options | {"hosts": ["a", "b"], "slurm_options": "-p x"}, Settings, Placement)
     expected = Settings(topics=3, iterations=1000, init=str(tmp_path), seed_words={"a": ["b", "c"]})
     assert json.dumps(asdict(settings)) == json.dumps(asdict(expected))
     assert (placement.hosts, placement.slurm_options) == ("a,b", ("-p x",))
+
+
+@pytest.mark.parametrize("method", ["auto", "vem", "gibbs"])
+def test_whole_numbers_as_priors_train_the_same_as_floats(folder, tmp_path, method):
+    train = partial(lda_cluster.train, folder / "corpus", topics=3, iterations=8, method=method)
+    runs = [train(tmp_path / str(one), alpha=one, eta=one).run for one in (1, 1.0)]
+    objectives = [[record["objective"] for record in run.progress()["iterations"]] for run in runs]
+    assert objectives[0] == objectives[1]
+    assert runs[0].model_path.read_bytes() == runs[1].model_path.read_bytes()
 
 
 def test_one_declaration_makes_an_option_of_a_command():

@@ -2,6 +2,8 @@
 
 import tarfile
 
+import numpy as np
+import pandas as pd
 import pytest
 
 from lda_cluster.ingest.tuning import HEAD_BYTES
@@ -77,3 +79,56 @@ def test_a_pattern_passes_over_checksums(corpus_of, save):
     path = save("a.txt", "ion\n")
     path.with_name("a.txt.md5").write_text("d41d8cd9 a.txt\n")
     assert corpus_of(path.with_name("*")).account.documents == 1
+
+
+def test_one_dict_is_not_read_as_its_keys(refusal):
+    assert "list of records" in refusal({"a": "ion gate", "b": "gate pump"})
+
+
+@pytest.mark.parametrize("missing", [None, float("nan"), pd.NA])
+@pytest.mark.parametrize("form", [str, str.split, lambda text: {"text": text}])
+def test_a_missing_document_in_memory_keeps_its_place(corpus_of, form, missing):
+    found = corpus_of([missing, form("ion gate"), missing, form("pump")])
+    assert found.bags == [{}, {"ion": 1, "gate": 1}, {}, {"pump": 1}]
+
+
+@pytest.mark.parametrize("first", [["ion"], {"text": "ion"}])
+@pytest.mark.parametrize("second", [7, "gate"])
+def test_documents_in_memory_must_be_of_one_kind(refusal, first, second):
+    assert "Document 1 is" in refusal([first, second])
+
+
+def test_a_data_frame_may_hold_the_arrays_that_parquet_gives(corpus_of):
+    cells = {"text": [["ion", "gate"], ["pump"]], "tags": [["a", "b"], []]}
+    found = corpus_of(pd.DataFrame({name: list(map(np.array, column)) for name, column in cells.items()}))
+    assert (found.bags, found.columns) == ([{"ion": 1, "gate": 1}, {"pump": 1}], [{"tags": "a; b"}, {"tags": ""}])
+
+
+@pytest.mark.parametrize("between", ["", "\n"])
+def test_slack_messages_do_not_depend_on_the_lines_beside_them(corpus_of, save, between):
+    joined = '{"type": "message", "ts": "1.2", "subtype": "channel_join", "text": "<@U1> has joined"}\n'
+    said = '{"type": "message", "ts": "1.3", "text": "<@WXYZ> ion"}\n'
+    assert corpus_of(save("a.jsonl", joined + between + said)).bags == [{}, {"ion": 1}]
+
+
+@pytest.mark.parametrize("name", ["id", "respondent"])
+def test_a_survey_of_three_columns_keeps_its_header(corpus_of, save, name):
+    rows = "".join(f"{number}\t{30 + number}\tThe ion gate opens the pump\n" for number in range(3))
+    found = corpus_of(save("survey.tsv", f"{name}\tage\tWhat did you like most?\n{rows}"))
+    assert [columns["age"] for columns in found.columns] == ["30", "31", "32"]
+
+
+def test_mallet_s_lines_may_start_with_a_question(corpus_of, save):
+    rows = "".join(f"q{number}\tscience\tHow does the ion gate open?\n" for number in range(3))
+    assert corpus_of(save("questions.tsv", rows)).ids == ["q0", "q1", "q2"]
+
+
+def test_links_in_a_tar_archive_are_named_as_left_out(corpus_of, save):
+    path = save("a.txt", "ion gate")
+    path.with_name("b.txt").symlink_to("a.txt")
+    path.with_name("c.txt").hardlink_to(path)
+    with tarfile.open(path.with_name("all.tar"), "w") as archive:
+        for name in ("a.txt", "b.txt", "c.txt"):
+            archive.add(path.with_name(name), name)
+    account = corpus_of(path.with_name("all.tar")).account
+    assert (account.documents, len(account.left_out["links inside an archive"])) == (1, 2)

@@ -115,6 +115,14 @@ def test_seeded_topics_keep_their_place_and_name(tmp_path, caplog, method, seed)
     assert "nefron" in caplog.text
 
 
+@pytest.mark.parametrize("eta", [0.01, 1])
+def test_a_new_name_goes_to_the_topic_that_has_its_words(tmp_path, eta):
+    first = fit(tmp_path, themes(), [f"w{word}" for word in range(30)], topics=3, eta=eta)
+    word = int(first.model.probabilities()[2].argmax())
+    again = Settings(init=str(tmp_path / "run"), seed_words={"last": [first.spellings[word]]})
+    assert train(tmp_path / "corpus", tmp_path / "again", again).model().labels == {2: "last"}
+
+
 @pytest.mark.parametrize("warmup", [None, 0])
 @pytest.mark.parametrize("method", LDA_METHODS)
 def test_thousands_of_topics_hold_every_token_of_short_documents(tmp_path, method, warmup):

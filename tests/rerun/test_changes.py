@@ -7,6 +7,8 @@ import pytest
 from lda_cluster.errors import InputError
 from lda_cluster.ingest.split import split
 from lda_cluster.methods.settings import Settings
+from lda_cluster.rerun.job import Job
+from lda_cluster.rerun.rerun import rerun
 from lda_cluster.store.corpus import Corpus
 from tests.rerun.sites import QUICK, contents, counts, documents, pubmed
 
@@ -167,3 +169,21 @@ def test_a_new_file_is_read_as_earlier_ones_of_its_kind(empty):
     (empty.input / "2.csv").write_text("id,text\na0,ion bone\n,skin\n,graft\n")  # alone, it would have no ids
     assert counts(empty.call({}, QUICK, force=True)) == ("published", 2, 1, 0, 62)
     assert_as_split(empty)
+
+
+def test_a_corrected_vocabulary_is_noticed(empty):
+    (empty.input / "a.ldac").write_text("2 0:3 1:1\n2 1:2 2:2\n")
+    (empty.input / "a.ldac.vocab").write_text("ion\ngate\npmup\n")
+    empty.call()
+    assert empty.call()["status"] == "unchanged"
+    (empty.input / "a.ldac.vocab").write_text("ion\ngate\npump\n")
+    assert empty.call()["status"] == "published"
+    assert_as_split(empty)
+
+
+def test_a_pattern_does_not_read_what_was_published(empty):
+    rows = "".join(f"{text}\n" for text in documents(20).values())
+    (empty.input / "documents.csv").write_text(f"text\n{rows}")
+    job = Job([empty.folder / "**/*.csv"], {}, QUICK, tables=("csv",))
+    assert counts(rerun(empty.home, job)) == ("published", 20, 0, 0, 20)
+    assert counts(rerun(empty.home, job)) == ("unchanged", 0, 0, 0, 20)

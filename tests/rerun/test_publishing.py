@@ -15,7 +15,7 @@ import pytest
 
 from lda_cluster import api
 from lda_cluster.cluster.placement import Placement
-from lda_cluster.errors import LockedError
+from lda_cluster.errors import InputError, LockedError
 from lda_cluster.ingest.options import ReadOptions, TextOptions
 from lda_cluster.ingest.spool import spool_in
 from lda_cluster.ingest.spreading import Readers
@@ -23,6 +23,7 @@ from lda_cluster.methods.settings import Settings
 from lda_cluster.rerun.changes import InputReader
 from lda_cluster.store.lock import locked
 from scripts.rig import wait_until
+from tests.analysis.runs import data_of
 from tests.rerun.sites import LDACLUSTER, Site, contents, documents
 
 CHANGES_A_FOLDER = ("os.rename", "os.link", "os.symlink", "os.mkdir", "shutil.rmtree")
@@ -119,6 +120,22 @@ def test_tables_and_the_report_are_published_with_the_model(site, ldacluster):
     assert (site.home.link / "documents.csv").read_text() == (site.folder / "again.csv").read_text()
     ids = [int(row["id"]) for row in csv.DictReader(io.StringIO((site.folder / "again.csv").read_text()))]
     assert ids == [*range(800), *range(810, 1010)]
+
+
+@pytest.mark.parametrize("themes", [False, True])
+def test_a_published_report_has_the_themes_of_the_last_version(site, themes):
+    site.call(report={"themes": themes})  # There are none yet.
+    api.load(site.home.link).themes(named={"Ours": [0, 1]})
+    site.write("b", documents(200, first=810))
+    site.call(report={"themes": themes})
+    data = data_of(site.home.link / "report.html")
+    assert data["kind"] == ("theme" if themes else "topic")
+    assert data["topics"][0]["label" if themes else "theme"] == "Ours"
+
+
+def test_a_home_in_place_of_a_run_is_explained(tiny):
+    with pytest.raises(InputError, match=r"is a rerun's home\. Its latest run is .*/home/current\."):
+        api.load(tiny.home.folder)
 
 
 def test_a_moved_home_carries_on(site):

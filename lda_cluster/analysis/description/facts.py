@@ -45,6 +45,11 @@ class Facts:
         return self.trained.method == IMPORTED
 
     @property
+    def has_sizes(self) -> bool:
+        """An import records no tokens if neither the model's files nor a corpus told its topics' sizes."""
+        return not self.is_imported or self.progress["tokens"] is not None
+
+    @property
     def notes(self) -> dict[str, Any]:
         return self.corpus.manifest.notes if self.corpus else {}
 

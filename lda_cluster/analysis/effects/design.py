@@ -9,6 +9,7 @@ from scipy import sparse
 from lda_cluster.analysis.columns import Column
 from lda_cluster.analysis.effects.regression import Regression
 from lda_cluster.analysis.facets import categories_of, group_sizes, membership
+from lda_cluster.analysis.options import EffectOptions
 from lda_cluster.analysis.periods import Period, numbers_of, periods_of
 from lda_cluster.analysis.tuning import (
     COMMONEST_CATEGORIES,
@@ -29,36 +30,16 @@ SPLINE_DEGREE, SPLINE_QUANTILES, SPLINE_COEFFICIENTS = 3, (1 / 3, 2 / 3), 6
 
 
 @dataclass(frozen=True)
-class Question:
-    by: str | None = None
-    reference: str | None = None
-    over: str | None = None
-    period: str | None = None
-    control: Sequence[str] = ()
-    cluster: str | None = None
-    weight: str = "documents"
-    where: Sequence[str] = ()
-
-    def __post_init__(self) -> None:
-        if not (self.by or self.over):
-            raise InputError("Name a column of groups with --by, or one of dates with --over, or both.")
-        if (self.reference is not None and (self.over or not self.by)) or (self.period is not None and not self.over):
-            raise InputError("--reference goes with --by alone, and --period with --over.")
-        if self.weight not in ("documents", "tokens"):
-            raise InputError(f"--weight must be documents or tokens, not {self.weight!r}.")
-
-    @property
-    def columns(self) -> list[str]:
-        return [name for name in (self.by, self.over, *self.control, self.cluster) if name]
-
-
-@dataclass(frozen=True)
 class Term:
-    name: str
+    condition: str  # that its documents meet, such as party=A
     documents: int
     group: str | None = None
     period: Period | None = None
     reference: str | None = None  # the group that it is a difference from
+
+    @property
+    def name(self) -> str:
+        return self.condition if self.period or self.reference is not None else f"mean({self.condition})"
 
 
 def _groups(column: Column) -> tuple[list[str], sparse.csc_matrix]:
@@ -110,27 +91,27 @@ def _clusters(column: Column) -> np.ndarray:
 class Design:
     """For the documents of these columns. It is made before their words are read, so that a mistake shows at once."""
 
-    def __init__(self, question: Question, columns: dict[str, Column]) -> None:
-        self.question, self.names = question, {given: column.name for given, column in columns.items()}
+    def __init__(self, options: EffectOptions, columns: dict[str, Column]) -> None:
+        self.options, self.names = options, {given: column.name for given, column in columns.items()}
         length = len(next(iter(columns.values())).codes)
         self.groups: Sequence[str | None] = [None]
         self.periods: Sequence[Period | None] = [None]
         self._members, self._period_of = sparse.csc_matrix(np.ones((1, length))), np.zeros(length, int)
         filled: dict[str, np.ndarray] = {}
-        if question.by:
-            self.groups, self._members = _groups(columns[question.by])
-            filled[question.by] = self._members.getnnz(axis=0) > 0
-        if question.over:
-            by_cell = periods_of(columns[question.over], question.period, EFFECTS_PERIOD_DOCUMENTS)
+        if options.by:
+            self.groups, self._members = _groups(columns[options.by])
+            filled[options.by] = self._members.getnnz(axis=0) > 0
+        if options.over:
+            by_cell = periods_of(columns[options.over], options.period, EFFECTS_PERIOD_DOCUMENTS)
             self.periods = sorted(set(filter(None, by_cell)))
             place_of: dict[Period | None, int] = {period: place for place, period in enumerate(self.periods)}
-            self._period_of = np.take([place_of.get(period, -1) for period in by_cell], columns[question.over].codes)
-            filled[question.over] = self._period_of >= 0
-        self._controls = [_control(columns[name]) for name in question.control]
-        filled |= {name: each.getnnz(axis=1) > 0 for name, each in zip(question.control, self._controls, strict=True)}
+            self._period_of = np.take([place_of.get(period, -1) for period in by_cell], columns[options.over].codes)
+            filled[options.over] = self._period_of >= 0
+        self._controls = [_control(columns[name]) for name in options.control]
+        filled |= {name: each.getnnz(axis=1) > 0 for name, each in zip(options.control, self._controls, strict=True)}
         self.without_value = {self.names[name]: int((~has).sum()) for name, has in filled.items() if not has.all()}
         self._complete = np.logical_and.reduce(list(filled.values()))
-        self._clusters = _clusters(columns[question.cluster]) if question.cluster else None
+        self._clusters = _clusters(columns[options.cluster]) if options.cluster else None
         if not self._complete.any():
             raise InputError(f"No document has a value in {' and '.join(map(repr, filled))}.")
 
@@ -152,7 +133,7 @@ class Design:
                 f"That asks for {len(cells):,} means of documents that have words. It must be from 1 to "
                 f"{MOST_MEANS:,}: give a wider --period, or other documents with --where."
             )
-        weights = tokens[documents] if self.question.weight == "tokens" else np.ones(len(documents))
+        weights = tokens[documents] if self.options.weight == "tokens" else np.ones(len(documents))
         means = sparse.csr_matrix((np.ones(len(rows)), cell_of, np.arange(len(rows) + 1)))
         predictors = sparse.hstack([means, *(control[documents] for control in self._controls)], "csr", float)
         # Each mean is taken at the controls' average.
@@ -166,15 +147,15 @@ class Design:
 
     def _mean(self, cell: int, documents: int) -> Term:
         group, period = self.groups[cell // len(self.periods)], self.periods[cell % len(self.periods)]
-        parts = [(self.question.by, group), (self.question.over, period and period.label)]
-        name = " & ".join(f"{self.names[column]}={value}" for column, value in parts if column)
-        return Term(name if period else f"mean({name})", documents, group, period)
+        parts = [(self.options.by, group), (self.options.over, period and period.label)]
+        condition = " & ".join(f"{self.names[column]}={value}" for column, value in parts if column)
+        return Term(condition, documents, group, period)
 
     def _with_differences(
         self, contrasts: np.ndarray, means: list[Term], documents: np.ndarray, cell_of: np.ndarray
     ) -> tuple[np.ndarray, list[Term]]:
-        column, groups = self.names[str(self.question.by)], [str(mean.group) for mean in means]
-        wanted = groups[0] if self.question.reference is None else str(self.question.reference).strip()
+        column, groups = self.names[str(self.options.by)], [str(mean.group) for mean in means]
+        wanted = groups[0] if self.options.reference is None else self.options.reference.strip()
         if len(groups) < 2:
             raise InputError(f"All the documents have {column}={groups[0]}, so there are no groups to compare.")
         if wanted.casefold() not in (folded := [group.casefold() for group in groups]):

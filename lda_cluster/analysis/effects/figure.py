@@ -112,7 +112,7 @@ def _trends(effects: Effects, series: dict[str | None, list[int]]) -> tuple[Figu
             middles, colour = [period.middle for period in periods], COLOURS[number]
             axes.plot(middles, values, color=colour, marker=MARKERS[number], markersize=2, linewidth=1, clip_on=False)
             axes.fill_between(middles, lows, highs, color=colour, alpha=0.2, linewidth=0)
-        axes.set_title("\n".join(textwrap.wrap(_short(effects.names[topic]), 100 // columns)), loc="left")
+        axes.set_title("\n".join(textwrap.wrap(_short(effects.names[topic]), 100 // columns)), loc="left", y=1)
         axes.set_ylim(bottom=0)
         if periods[-1].middle - periods[0].middle < 3 or len(periods) < 4:
             ticks = periods[:: math.ceil(len(periods) / 3)]
@@ -120,7 +120,7 @@ def _trends(effects: Effects, series: dict[str | None, list[int]]) -> tuple[Figu
         else:
             axes.xaxis.set_major_locator(MaxNLocator(4, integer=True, steps=[1, 2, 5, 10]))
         axes.set_ylabel("Share (%)" if place % columns == 1 % columns else "")
-        axes.set_xlabel(str(effects.question.over) if place > len(topics) - columns else "")
+        axes.set_xlabel(str(effects.options.over) if place > len(topics) - columns else "")
     _add_legend(figure, axes.lines, series)
     return figure, note
 
@@ -132,12 +132,16 @@ def _add_legend(figure: Figure, handles: Any, series: dict[str | None, list[int]
 
 def write_figure(out: Path, effects: Effects) -> None:
     import matplotlib
+    from matplotlib.layout_engine import ConstrainedLayoutEngine
 
     series, groups_note = _series(effects)
     with matplotlib.rc_context(STYLE), atomic_file(out) as file:  # type: ignore[arg-type]
-        figure, topics_note = (_trends if effects.question.over else _differences)(effects, series)
-        controls = f" Adjusted for {', '.join(effects.question.control)}." * bool(effects.question.control)
+        figure, topics_note = (_trends if effects.options.over else _differences)(effects, series)
+        controls = f" Adjusted for {', '.join(effects.options.control)}." * bool(effects.options.control)
         note = f"With 95% confidence intervals.{controls}{topics_note}{groups_note}"
         figure.supxlabel(note, x=0.01, ha="left", fontsize=7, color="0.3", wrap=True)
+        # Left to `savefig`, the layout would draw the whole file twice.
+        ConstrainedLayoutEngine().execute(figure)
+        figure.set_layout_engine(None)
         suffix = out.suffix.lower()
         figure.savefig(file, format=suffix[1:], dpi=DOTS_PER_INCH, metadata={MAKER_FIELDS[suffix]: MAKER})

@@ -63,7 +63,7 @@ def token_shares(trained: TrainedModel, threads: int | None = None) -> tuple[np.
     fitted = ungrouped(trained)
     require_few_topics(fitted, "Effects")
     model, rows = fitted.model, fitted.model.rows
-    by_word = np.bincount(rows.row_indices(), rows.counts, model.n_words)
+    by_word = rows.row_sums()
     shape, sizes = (model.n_words, model.n_topics), np.maximum(model.totals, 1)
     # Scaled so that a topic which shares no words has an eigenvalue of 1, and none has more.
     scaled = rows.counts / np.sqrt(sizes)[rows.topics]

@@ -1,16 +1,16 @@
 """`effects`: from a run and a question to a table of estimates."""
 
 import math
-from collections.abc import Sequence
 from dataclasses import dataclass, fields, replace
 from pathlib import Path
 
 import numpy as np
 
-from lda_cluster.analysis.effects.design import Design, Question, Term
+from lda_cluster.analysis.effects.design import Design, Term
 from lda_cluster.analysis.effects.regression import Estimates, estimate
 from lda_cluster.analysis.effects.shares import WholeDocuments, find_shares
 from lda_cluster.analysis.matched import model_rows, pieces
+from lda_cluster.analysis.options import EffectOptions
 from lda_cluster.analysis.spreadsheet import check_csv_path, write_csv
 from lda_cluster.analysis.topics import names_of, require_topics
 from lda_cluster.analysis.tuning import FEW_DEGREES
@@ -39,7 +39,7 @@ HEADING = [field.name for field in fields(Effect)]
 
 @dataclass(frozen=True, eq=False)
 class Effects:
-    question: Question
+    options: EffectOptions
     terms: list[Term]
     # Terms × topics. The last three are NaN where a term has no interval.
     values: np.ndarray
@@ -73,19 +73,21 @@ def intervals(terms: list[Term], estimates: Estimates) -> tuple[np.ndarray, np.n
 
 
 def _some(terms: list[Term], chosen: np.ndarray) -> str:
-    names = [terms[index].name for index in np.flatnonzero(chosen)]
+    """Their groups or periods. A difference is named only if no mean is, since the reference may be the small side."""
+    found = [terms[index] for index in np.flatnonzero(chosen)]
+    names = [term.condition for term in [term for term in found if term.reference is None] or found]
     return "; ".join(names[:NAMED_TERMS]) + f"; and {len(names) - NAMED_TERMS} more" * (len(names) > NAMED_TERMS)
 
 
-def _warn_of_few(question: Question, terms: list[Term], freedom: np.ndarray) -> None:
-    unit, of_column = ("value", f" of {question.cluster!r}") if question.cluster else ("document", "")
+def _warn_of_few(options: EffectOptions, terms: list[Term], freedom: np.ndarray) -> None:
+    unit, of_column = ("value", f" of {options.cluster!r}") if options.cluster else ("document", "")
     if np.isnan(freedom).any():
         listed = _some(terms, np.isnan(freedom))
-        log.warning("These have no interval, as they rest on a single %s%s: %s.", unit, of_column, listed)
+        log.warning("Some estimates have no interval, as they rest on a single %s%s: %s.", unit, of_column, listed)
     if terms[0].reference and np.isnan(freedom[[term.group == terms[0].reference for term in terms]]).all():
         log.warning("Choose a larger group than %s with --reference.", terms[0].reference)
     if (few := freedom < FEW_DEGREES).any():
-        log.warning("These rest on few %ss%s, so their intervals are rough: %s.", unit, of_column, _some(terms, few))
+        log.warning("Some intervals are rough, as they rest on few %ss%s: %s.", unit, of_column, _some(terms, few))
 
 
 def _warn_of_confused(names: list[str], confused: np.ndarray) -> None:
@@ -97,37 +99,30 @@ def _warn_of_confused(names: list[str], confused: np.ndarray) -> None:
         )
 
 
-def find_effects(
-    trained: TrainedModel,
-    corpus: Corpus,
-    question: Question,
-    topic_ids: Sequence[int] = (),
-    threads: int | None = None,
-    scratch: Path | None = None,
-) -> Effects:
+def find_effects(trained: TrainedModel, corpus: Corpus, options: EffectOptions, scratch: Path | None = None) -> Effects:
     """A large table of the documents' shares waits in `scratch`. Passages are first added up into their documents."""
-    require_topics(trained, topic_ids)
+    require_topics(trained, options.topic)
     if trained.model.n_topics < 2:
         raise InputError("With only one topic or theme, every document is all of it, so there are no effects.")
     documents = WholeDocuments(corpus, list(pieces(corpus, model_rows(trained, corpus), trained.model.n_topics)))
-    chosen = np.flatnonzero(documents.columns.meeting(question.where)[documents.firsts])
-    design = Design(question, {name: documents.column(name, chosen) for name in question.columns})
+    chosen = np.flatnonzero(documents.columns.meeting(options.where)[documents.firsts])
+    design = Design(options, {name: documents.column(name, chosen) for name in options.columns})
     for name, count in design.without_value.items():
         log.warning("Left out: %s of the documents, which have no usable value in %r.", f"{count:,}", name)
 
     shares, names, ids = (
-        find_shares(trained, documents, threads, scratch),
+        find_shares(trained, documents, options.threads, scratch),
         names_of(trained),
         trained.topic_ids.tolist(),
     )
     _warn_of_confused(names, shares.confused)
-    regression, terms = design.regression(shares.tokens[chosen], differences=not question.over)
+    regression, terms = design.regression(shares.tokens[chosen], differences=not options.over)
     regression = replace(regression, documents=chosen[regression.documents])
-    estimates = estimate(regression, shares.sums, shares.tokens, threads)
-    _warn_of_few(question, terms, estimates.degrees_of_freedom)
-    topics = list(map(ids.index, dict.fromkeys(topic_ids))) or list(range(len(ids)))
+    estimates = estimate(regression, shares.sums, shares.tokens, options.threads)
+    _warn_of_few(options, terms, estimates.degrees_of_freedom)
+    topics = list(map(ids.index, dict.fromkeys(options.topic))) or list(range(len(ids)))
     values, lows, highs = intervals(terms, estimates)
-    return Effects(question, terms, values, estimates.errors, lows, highs, topics, ids, names)
+    return Effects(options, terms, values, estimates.errors, lows, highs, topics, ids, names)
 
 
 def check_effects_path(out: Path) -> None:

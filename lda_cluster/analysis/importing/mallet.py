@@ -11,7 +11,7 @@ from lda_cluster.analysis.importing.foreign import Foreign, from_smoothed_counts
 from lda_cluster.core.rows import Rows, add_rows
 from lda_cluster.core.texts import Texts
 from lda_cluster.ingest.limits import WORD_LIMIT
-from lda_cluster.ingest.source import Block, Source
+from lda_cluster.ingest.source import LineBlock, Source
 from lda_cluster.kernels import spans, sparse
 from lda_cluster.kernels.mallet import parse_state
 from lda_cluster.kernels.numbers import parse_lines
@@ -32,7 +32,7 @@ class State:
         self._hashes = np.zeros(0, np.uint64)  # of those words; 0 until an id is met
         self._tallies: list[sparse.Tally] = []
 
-    def add(self, block: Block) -> None:
+    def add(self, block: LineBlock) -> None:
         fields, hashes = parse_state(block.data, block.lines)
         documents, ids, topics, starts, stops = fields
 
@@ -69,12 +69,12 @@ class State:
         return rows.take(np.flatnonzero(self._hashes))
 
 
-def _state_header(source: Source) -> tuple[np.ndarray, float, Iterator[Block]]:
+def _state_header(source: Source) -> tuple[np.ndarray, float, Iterator[LineBlock]]:
     """α, β and the rest of the file."""
     blocks = source.blocks()
     first = next(blocks)
     # A header of many topics may be longer than the first block.
-    first = Block(1, first.lines + more.lines, first.data + more.data) if (more := next(blocks, None)) else first
+    first = LineBlock(1, first.lines + more.lines, first.data + more.data) if (more := next(blocks, None)) else first
     try:
         if not (header := STATE_HEADER.match(first.data)):
             raise ValueError
@@ -82,7 +82,7 @@ def _state_header(source: Source) -> tuple[np.ndarray, float, Iterator[Block]]:
     except ValueError as error:
         raise source.error(2, "expected '#alpha :' with a number for each topic, and then '#beta :'") from error
     require_topic_count(source.name, len(alpha))
-    return alpha, beta, chain([Block(4, first.lines - 3, first.data[header.end() :])], blocks)
+    return alpha, beta, chain([LineBlock(4, first.lines - 3, first.data[header.end() :])], blocks)
 
 
 def read_state(source: Source) -> Foreign:

@@ -3,6 +3,7 @@
 import math
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -11,16 +12,18 @@ from lda_cluster.analysis.importing.files import model_file, read_model, with_wo
 from lda_cluster.analysis.importing.foreign import Foreign
 from lda_cluster.analysis.importing.words import Terms, examples, own_treatment, terms_in
 from lda_cluster.analysis.matched import model_rows, pieces
+from lda_cluster.analysis.options import ImportOptions
 from lda_cluster.analysis.outputs import require_lasting_place
 from lda_cluster.analysis.tuning import NOMINAL_TOKENS, SIZE_SAMPLE
 from lda_cluster.core.model import Model
 from lda_cluster.core.rows import Rows, add_rows
 from lda_cluster.core.texts import Texts
 from lda_cluster.errors import InputError
-from lda_cluster.ingest.options import ReadOptions, Words
+from lda_cluster.ingest.options import ReadOptions
 from lda_cluster.ingest.preprocessing import Preprocessing
 from lda_cluster.kernels import choose_instruction_set
 from lda_cluster.methods.settings import LIMITS
+from lda_cluster.options import grouped
 from lda_cluster.progress import log
 from lda_cluster.store.corpus import Corpus
 from lda_cluster.store.files import atomic_folder, require_unused
@@ -45,8 +48,6 @@ class ImportAccount:
 def _alpha(foreign: Foreign, given: float | None, path: Path) -> np.ndarray:
     n_topics, (lowest, highest) = foreign.rows.width, LIMITS["alpha"]
     if given is not None:
-        if not lowest <= given <= highest:
-            raise InputError(f"--alpha must be from {lowest:,} to {highest:,}, not {given}.")
         return np.full(n_topics, float(given))
     if foreign.alpha is None:
         is_mallet = foreign.format.startswith("MALLET")
@@ -72,7 +73,7 @@ def _joined(rows: Rows, words: list[str], terms: Terms, weights: np.ndarray) -> 
 def _in_terms(foreign: Foreign, alpha: np.ndarray, corpus: Corpus | None, stem: str | None) -> tuple[TrainedModel, int]:
     """Also the number of words that are left out."""
     rows, words = foreign.rows, foreign.words or list(map(str, range(len(foreign.rows))))
-    weights = np.bincount(rows.row_indices(), rows.counts, len(rows)) / rows.counts.sum()
+    weights = rows.row_sums() / rows.counts.sum()
     terms: Terms
     if corpus:
         terms, preprocessing = terms_in(corpus, foreign, words, weights), corpus.manifest.preprocessing
@@ -114,28 +115,19 @@ def _with_sizes(trained: TrainedModel, tokens: np.ndarray) -> TrainedModel:
     return replace(trained, model=Model.of(rows, unit, model.alpha, model.eta))
 
 
-def import_model(
-    model: Path,
-    out: Path,
-    *,
-    vocab: Words | None = None,
-    corpus: Path | None = None,
-    alpha: float | None = None,
-    stem: str | None = None,
-    encoding: str | None = None,
-) -> ImportAccount:
-    """Write the new run `out`, whole or not at all."""
+def import_model(model: Path, out: Path, **options: Any) -> ImportAccount:
+    """Write the new run `out`, whole or not at all. `options` are those of `ImportOptions`."""
+    (given,) = grouped(options, ImportOptions)
     require_unused(out)
     require_lasting_place(out)
-    if corpus and stem:
-        raise InputError("With --corpus, text is treated as the corpus was. Give --stem to `ldacluster split`.")
-    documents, path = Corpus(corpus) if corpus else None, model_file(model)
-    foreign = with_words(read_model(path, encoding), path, ReadOptions(vocab=vocab, encoding=encoding), documents)
+    documents, path = Corpus(given.corpus) if given.corpus else None, model_file(model)
+    reading = ReadOptions(vocab=given.vocab, encoding=given.encoding)
+    foreign = with_words(read_model(path, given.encoding), path, reading, documents)
     if not foreign.rows.entries:
         raise InputError(f"{path} gives no word any weight.")
     if not 0 <= foreign.eta <= LIMITS["eta"][1]:
         raise InputError(f"The β of {path} must be from 0 to {LIMITS['eta'][1]:,}, not {foreign.eta}.")
-    trained, dropped = _in_terms(foreign, _alpha(foreign, alpha, path), documents, stem)
+    trained, dropped = _in_terms(foreign, _alpha(foreign, given.alpha, path), documents, given.stem)
     n_topics, n_words, sizes, known_share = trained.model.n_topics, trained.model.n_words, "model", None
     totals: dict[str, float | None] = {"documents": foreign.documents, "tokens": None}
     if documents:

@@ -5,17 +5,17 @@ Every number that the page shows is computed here. `pages/scripts/types.d.ts` de
 
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from typing import Any
 
 from lda_cluster.analysis.description.facts import Facts
 from lda_cluster.analysis.matched import corpus_if_present, model_rows, pieces
+from lda_cluster.analysis.options import ReportOptions
 from lda_cluster.analysis.outputs import require_replaceable
 from lda_cluster.analysis.pages import is_page, write_page
 from lda_cluster.analysis.perplexity import complete_corpus
-from lda_cluster.analysis.tuning import MOST_BEST_DOCUMENTS, REPORT_HELD_OUT_SAMPLE
+from lda_cluster.analysis.tuning import REPORT_HELD_OUT_SAMPLE
 from lda_cluster.errors import InputError
 from lda_cluster.ingest.provenance import count_documents
 from lda_cluster.parallel import available_cores
@@ -26,19 +26,9 @@ from lda_cluster.store.themes import ThemedModel, ungrouped
 from lda_cluster.store.trained import TrainedModel
 
 
-@dataclass(frozen=True)
-class ReportOptions:
-    title: str | None = None
-    by: Sequence[str] | str = ()  # the columns to chart
-    keep: Sequence[str] | str = ()  # the columns to show with each best document
-    documents: int = 5  # for each topic
-    sample: int = 100_000  # documents to read
-    threads: int | None = None
-
-
-def _names(given: Sequence[str] | str) -> list[str] | None:
+def _names(given: Sequence[str]) -> list[str] | None:
     """None leaves the choice to the report."""
-    names = [given] if isinstance(given, str) else list(dict.fromkeys(given))
+    names = list(dict.fromkeys(given))
     return [] if names == ["none"] else names or None
 
 
@@ -72,22 +62,18 @@ def check_report_path(out: Path) -> None:
     require_replaceable(out, "a report", partial(is_page, "report"))
 
 
-def write_report(
-    run: Run, out: Path, options: ReportOptions | None = None, trained: TrainedModel | None = None
-) -> list[str]:
+def write_report(run: Run, out: Path, options: ReportOptions, trained: TrainedModel) -> list[str]:
     """Of `trained`, which is the run's model unless that is grouped into themes. Returns what the page holds."""
     from lda_cluster.analysis.report.about import contents_of, methods_data
     from lda_cluster.analysis.report.topics import topics_data
     from lda_cluster.analysis.report.training import training_data
     from lda_cluster.analysis.report.words import words_data
 
-    options = options or ReportOptions()
-    if not 0 <= options.documents <= MOST_BEST_DOCUMENTS or options.sample < 1:
-        raise InputError(f"--documents must be from 0 to {MOST_BEST_DOCUMENTS}, and --sample at least 1.")
-    trained, corpus = trained or run.model(), corpus_if_present(run, "The report leaves out documents and coherence.")
+    corpus = corpus_if_present(run, "The report leaves out documents and coherence.")
     facts = Facts.given(run, ungrouped(trained), corpus)
     kind = "theme" if isinstance(trained, ThemedModel) else "topic"
-    data: dict[str, Any] = {"kind": kind, "tokens": facts.progress.get("tokens"), "columns": [], "best": []}
+    data: dict[str, Any] = {"kind": kind, "tokens": facts.progress.get("tokens"), "has_sizes": facts.has_sizes}
+    data |= {"columns": [], "best": []}
     # The table of words is plain Python, so it can be made while the kernels work.
     with ThreadPoolExecutor(1) as pool:
         words = pool.submit(words_data, trained, corpus)

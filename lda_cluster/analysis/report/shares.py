@@ -6,11 +6,12 @@ from typing import Any
 import numpy as np
 
 from lda_cluster.analysis.columns import Column
-from lda_cluster.analysis.effects.design import Design, Question
+from lda_cluster.analysis.effects.design import Design
 from lda_cluster.analysis.effects.regression import estimate
 from lda_cluster.analysis.effects.shares import Shares, WholeDocuments, find_shares
 from lda_cluster.analysis.effects.table import intervals
 from lda_cluster.analysis.facets import categories_of, group_sizes, own_dates
+from lda_cluster.analysis.options import EffectOptions
 from lda_cluster.analysis.periods import dates_of
 from lda_cluster.analysis.tuning import MOST_PAIRED_TOPICS
 from lda_cluster.errors import InputError
@@ -27,8 +28,8 @@ class _Chart:
         groups = [] if self.is_date else categories_of(column)
         if not (self.is_date or any(groups)):
             raise InputError(f"The column {column.name!r} is empty.")
-        question = Question(over=self.name) if self.is_date else Question(by=self.name)
-        self.design = Design(question, {self.name: column})
+        options = EffectOptions(over=self.name) if self.is_date else EffectOptions(by=self.name)
+        self.design = Design(options, {self.name: column})
         left_out = self.design.without_value.get(self.name, 0)
         self.without_value = left_out if self.is_date else int(column.uses[[not group for group in groups]].sum())
         self.with_rare_values = left_out - self.without_value

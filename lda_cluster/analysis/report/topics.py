@@ -14,15 +14,14 @@ from lda_cluster.analysis.tuning import (
     LEAST_SIMILARITY,
     LONGEST_LABEL,
     MAPPED_TOPICS,
-    NOMINAL_TOKENS,
     SHOWN_WORDS,
     SIMILAR_TOPICS,
 )
 from lda_cluster.analysis.words import TopicWords, largest
 from lda_cluster.paths import is_file
 from lda_cluster.store.corpus import Corpus
-from lda_cluster.store.run import IMPORTED, Run
-from lda_cluster.store.themes import ThemedModel, completed, ungrouped
+from lda_cluster.store.run import Run
+from lda_cluster.store.themes import ThemedModel, completed
 from lda_cluster.store.trained import TrainedModel
 
 
@@ -67,12 +66,4 @@ def topics_data(run: Run, trained: TrainedModel, corpus: Corpus | None, threads:
     ]
     # The browser keeps a reader's labels under this key, so that they never land on another model's topics.
     key = xxh3_64_hexdigest(model.totals.tobytes() + trained.topic_ids.tobytes() + trained.terms.utf8.tobytes())
-    sizes = ungrouped(trained).model.topic_tokens
-    is_nominal = trained.method == IMPORTED and np.allclose(sizes, NOMINAL_TOKENS, rtol=0.01)
-    return {
-        "topics": topics,
-        "has_sizes": not is_nominal,
-        "npmi": quality.npmi,
-        "model_key": key,
-        "longest_label": LONGEST_LABEL,
-    }
+    return {"topics": topics, "npmi": quality.npmi, "model_key": key, "longest_label": LONGEST_LABEL}

@@ -22,7 +22,7 @@ def _seen_forms(corpus: Corpus | None) -> list[str]:
 def words_data(trained: TrainedModel, corpus: Corpus | None) -> dict[str, Any]:
     """A model with too many entries loses those that are smallest beside their word's largest."""
     rows, of_word = trained.model.rows, trained.model.rows.row_indices()
-    totals, largest = np.bincount(of_word, rows.counts, len(rows)), np.zeros(len(rows), np.int64)
+    totals, largest = rows.row_sums(), np.zeros(len(rows), np.int64)
     np.maximum.at(largest, of_word, rows.counts)
     beside_largest, least = rows.counts / largest[of_word], 0.0
     if rows.entries > MOST_SEARCH_ENTRIES:

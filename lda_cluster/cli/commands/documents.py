@@ -4,8 +4,9 @@ from typing import Any
 
 import click
 
+from lda_cluster.analysis.options import DocumentOptions
 from lda_cluster.cli.common import PATH, THEMES_OPTION, command, show
-from lda_cluster.cli.declared import THREADS_OPTION
+from lda_cluster.cli.declared import options_of
 from lda_cluster.cli.topic_table import printable
 from lda_cluster.cli.tuning import COLUMN_CHARACTERS, LINE_WIDTH, SHOWN_COLUMNS
 
@@ -15,15 +16,9 @@ FIRST_COLUMNS = ("title", "year", "date")
 
 @command
 @click.argument("run", type=PATH, default="run")
-@click.option("--topic", type=int, metavar="ID", help="Find the documents with the largest share of this topic.")
-@click.option("--like", metavar="DOCUMENT_ID", help="Find the documents whose topics are most like this document's.")
-@click.option("--text", help="Find the documents whose topics are most like those of this text.")
-@click.option("--min", type=float, metavar="SHARE", help="List only documents that score at least this, such as 0.3.")
-@click.option("--count", type=int, metavar="N", help="List at most this many. The default is 10, or all with --min.")
-@click.option("--full", is_flag=True, help="Read each whole text from the input, and quote the passage that fits best.")
+@options_of(DocumentOptions)
 @THEMES_OPTION
 @click.option("--out", type=PATH, metavar="FILE.csv", help="Write the documents to this file, with all their columns.")
-@THREADS_OPTION
 def documents(run: Path, themes: bool, out: Path | None, **options: Any) -> None:
     """Find documents on a topic, or like a given text.
 

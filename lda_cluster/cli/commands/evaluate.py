@@ -4,8 +4,9 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from lda_cluster.analysis.options import EvaluationOptions
 from lda_cluster.cli.common import PATH, command, show
-from lda_cluster.cli.declared import THREADS_OPTION, options_of
+from lda_cluster.cli.declared import options_of
 from lda_cluster.cli.table import table
 from lda_cluster.cli.topic_table import figure, named, printable
 from lda_cluster.cli.tuning import SCORED_TOPIC_WORDS, SHOWN_EXAMPLES
@@ -26,9 +27,7 @@ if TYPE_CHECKING:
     metavar="RUN...",
     help="Do not score the model, but show which of its topics these other runs have found too.",
 )
-@click.option("--words", type=int, default=10, metavar="N", help="Score each topic by this many of its top words.")
-@THREADS_OPTION
-@options_of(ReadOptions)
+@options_of(EvaluationOptions, ReadOptions)
 def evaluate(run: Path, inputs: tuple[Path, ...], against: tuple[Path, ...], **options: Any) -> None:
     """Score a model and its topics, or compare runs.
 

@@ -4,37 +4,15 @@ from typing import Any
 
 import click
 
+from lda_cluster.analysis.options import ImportOptions
 from lda_cluster.cli.common import PATH, command, finish_once_filled, quoted, show
-from lda_cluster.cli.config import WordOrPath
+from lda_cluster.cli.declared import options_of
 
 
 @command
 @click.argument("model", type=PATH)
-@click.option(
-    "--vocab",
-    type=WordOrPath(),
-    metavar="FILE|none",
-    help="Take the words of an lda-c or NumPy model from this file, which has one on each line. By default, a "
-    "vocabulary file beside the model is used.",
-)
-@click.option(
-    "--corpus",
-    type=PATH,
-    metavar="CORPUS",
-    help="Link the run to this corpus of the model's documents. Commands such as documents and effects need one.",
-)
 @click.option("--out", type=PATH, required=True, metavar="RUN", help="Write the run into this new folder.")
-@click.option(
-    "--alpha", type=float, metavar="A", help="Set α, the prior on each topic in a document. The default is the model's."
-)
-@click.option(
-    "--stem",
-    metavar="LANGUAGE",
-    help="If the model's words are stems, name the stemmer that made them: a language for Snowball, or porter.",
-)
-@click.option(
-    "--encoding", metavar="NAME", help="Read the files in this encoding, such as cp1250. By default, it is detected."
-)
+@options_of(ImportOptions)
 def import_(model: Path, out: Path, **options: Any) -> None:
     """Import a model that another tool trained.
 

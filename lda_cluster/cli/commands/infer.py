@@ -3,7 +3,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from lda_cluster.analysis.inference_options import InferenceOptions
+from lda_cluster.analysis.options import InferenceOptions, TableOptions
 from lda_cluster.cli.common import PATH, THEMES_OPTION, command, show
 from lda_cluster.cli.declared import options_of
 from lda_cluster.cli.placement import placement_options
@@ -19,11 +19,7 @@ if TYPE_CHECKING:
 @click.option(
     "--out", type=PATH, required=True, metavar="FILE", help="Write the table to this .csv, .jsonl or .parquet file."
 )
-@click.option(
-    "--keep", multiple=True, metavar="COLUMN", help="Copy this column into the table. You can repeat this option."
-)
-@click.option("--top", type=int, metavar="N", help="Write only each document's N largest topics, with their shares.")
-@click.option("--labels", is_flag=True, help="Name each topic by its label or, if it has none, by its first words.")
+@options_of(TableOptions)
 @THEMES_OPTION
 @options_of(InferenceOptions, ReadOptions)
 @placement_options
@@ -43,11 +39,11 @@ def infer(run: Path, inputs: tuple[Path, ...], out: Path, themes: bool, placemen
 
     model = api.load(run, themes=themes)
     if placement.resolved().launcher == "slurm":
-        from lda_cluster.analysis.tables import Layout, check_table_path
+        from lda_cluster.analysis.tables import TableColumns, check_table_path
         from lda_cluster.cluster.submit import submit_to_slurm
 
-        layout = Layout(model.trained, options["keep"], options["top"], options["labels"])
-        check_table_path(out, inputs, layout)  # A mistake should show before the job waits in the queue.
+        columns = TableColumns(model.trained, options["keep"], options["top"], options["labels"])
+        check_table_path(out, inputs, columns)  # A mistake should show before the job waits in the queue.
         if submit_to_slurm(placement, out):
             return
     account = model.infer(inputs or None, out=out, **vars(placement), **options)

@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from lda_cluster.analysis.options import SweepOptions
 from lda_cluster.cli.common import PATH, command, show
 from lda_cluster.cli.declared import options_of
 from lda_cluster.cli.placement import placement_options
@@ -20,13 +21,7 @@ if TYPE_CHECKING:
 @command
 @click.argument("corpus", type=PATH, default="corpus")
 @click.option("--topics", "counts", required=True, metavar="K,K,...", help="Try each of these numbers of topics.")
-@click.option(
-    "--seeds",
-    type=int,
-    default=3,
-    metavar="N",
-    help="Train this many runs for each number, with seeds that count up from --seed.",
-)
+@options_of(SweepOptions)
 @click.option("--out", type=PATH, default="sweep", metavar="DIR", help="Write the runs, a table and a plot here.")
 @options_of(Settings, without=("topics", "init"))
 @placement_options

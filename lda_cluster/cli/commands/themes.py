@@ -2,10 +2,10 @@ from pathlib import Path
 
 import click
 
+from lda_cluster.analysis.tuning import BRIEF_TOP_WORDS
 from lda_cluster.cli.common import PATH, command, show
 from lda_cluster.cli.config import read_yaml
 from lda_cluster.cli.topic_table import named, printable
-from lda_cluster.cli.tuning import BRIEF_TOPIC_WORDS
 
 
 @command
@@ -27,7 +27,7 @@ def themes(run: Path, groups: int | None, file: Path | None) -> None:
 
     model = api.load(run)
     members = model.themes(groups=groups, named=(read_yaml(file) or {}) if file else None)
-    topics = {topic.id: topic for topic in model.topics(BRIEF_TOPIC_WORDS)}
+    topics = {topic.id: topic for topic in model.topics(BRIEF_TOP_WORDS)}
     records, lines = [], [f"Theme  {'Share':>6}  Name, and topics"]
     for number, (name, ids) in enumerate(members.items()):
         share = sum(topics[id_].share for id_ in ids)

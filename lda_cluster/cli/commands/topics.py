@@ -5,43 +5,20 @@ from typing import Any
 
 import click
 
+from lda_cluster.analysis.options import TopicOptions
+from lda_cluster.analysis.tuning import BRIEF_TOP_WORDS, TOP_WORDS
 from lda_cluster.cli.common import PATH, THEMES_OPTION, command, show
+from lda_cluster.cli.declared import options_of
 from lda_cluster.cli.topic_table import topic_table
-from lda_cluster.cli.tuning import BRIEF_TOPIC_WORDS, EXCERPT_CHARACTERS, TOPIC_WORDS
+from lda_cluster.cli.tuning import EXCERPT_CHARACTERS
 from lda_cluster.errors import InputError
 
 
 @command
 @click.argument("run", type=PATH, default="run")
-@click.option(
-    "--words",
-    type=click.IntRange(1),
-    metavar="N",
-    help=f"Show this many words for each topic. The default is {TOPIC_WORDS}, or {BRIEF_TOPIC_WORDS} with --overview.",
-)
-@click.option(
-    "--relevance",
-    type=click.FloatRange(0, 1),
-    default=1.0,
-    metavar="WEIGHT",
-    help="With 1, rank a topic's words by their probability. A lower value, such as 0.6, favours the words that are "
-    "rare in other topics.",
-)
-@click.option(
-    "--sort", type=click.Choice(["id", "size"]), default="id", help="List the topics by id, or largest first."
-)
-@click.option("--overview", is_flag=True, help="Show only five large, five medium and five small topics.")
+@options_of(TopicOptions)
 @click.option(
     "--search", metavar="WORD", help="Show the topics that use this word, starting with the one that uses it most."
-)
-@click.option(
-    "--topic", type=int, multiple=True, metavar="ID", help="Show only this topic. You can repeat this option."
-)
-@click.option(
-    "--documents",
-    type=click.IntRange(0),
-    metavar="N",
-    help="Show the N documents with the largest share of each topic.",
 )
 @click.option(
     "--label",
@@ -105,7 +82,7 @@ def topics(
         model.label(labels_file)
     if labels:
         model.label(labels)
-    described = model.topics(words or (BRIEF_TOPIC_WORDS if overview else TOPIC_WORDS), relevance)
+    described = model.topics(words or (BRIEF_TOP_WORDS if overview else TOP_WORDS), relevance)
     by_id = {found.id: found for found in described}
     matches = {} if search is None else model.search(search)
     wanted = set(topic or (() if out else labels) or by_id)
@@ -129,7 +106,7 @@ def topics(
             notes[id_] += [
                 f"{one.proportion:>6.0%}  {one.id}  {one.excerpt[:EXCERPT_CHARACTERS]}".rstrip() for one in best
             ]
-    for id_, by_group in (model.group_words(by, words or TOPIC_WORDS) if by else {}).items():
+    for id_, by_group in (model.group_words(by, words or TOP_WORDS) if by else {}).items():
         if id_ in records:
             records[id_]["groups"] = list(map(asdict, by_group))
             notes[id_] += [f"{'':8}{one.group}: {' '.join(one.words)}" for one in by_group if one.words]

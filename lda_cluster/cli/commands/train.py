@@ -47,12 +47,12 @@ def train(
     # Signals are ignored once the model is written, so that the command can still remove the checkpoints.
     finish_once(lambda: exists(model_path))
 
-    def hand_over() -> bool:
+    def submit_job() -> bool:
         nonlocal job
         job = submit_to_slurm(placement, out, detach)
         return job is not None
 
-    run = training.train(corpus, out, settings_of(options), placement, checkpoint_seconds, hand_over)
+    run = training.train(corpus, out, settings_of(options), placement, checkpoint_seconds, submit_job)
     if job is None:
         result = run.progress()
         seconds = sum(record["seconds"] for record in result["iterations"])

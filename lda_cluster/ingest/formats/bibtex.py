@@ -24,6 +24,8 @@ MACRO = re.compile(
 )
 GROUPING = str.maketrans({"{": "", "}": "", "~": " "})
 VERBATIM = ("url", "doi", "file")
+# A macro for a letter or symbol gives at most this many characters. A longer result, such as a date, is dropped.
+LONGEST_SYMBOL = 3
 
 
 def read(source: Source, options: ReadOptions) -> Iterator[Batch]:
@@ -83,4 +85,4 @@ def _character(macro: str) -> str:
         text = LatexNodes2Text().latex_to_text(macro + "{}{}{}")
     except Exception:  # from its rule for a macro such as \href, which stands for no character
         return " "
-    return text if len(text) <= 3 else " "
+    return text if len(text) <= LONGEST_SYMBOL else " "

@@ -9,7 +9,12 @@ from lda_cluster.ingest.formats.posts import tweets_of_page
 from lda_cluster.ingest.options import ReadOptions
 from lda_cluster.ingest.source import Source
 from lda_cluster.ingest.tables import is_sentence
-from lda_cluster.ingest.tuning import FEWEST_JSON_DOCUMENTS_BY_ID, JSON_WRAPPER_LEVELS, LONGEST_JSON_LABEL
+from lda_cluster.ingest.tuning import (
+    COLUMN_VALUES_SHOWN,
+    FEWEST_JSON_DOCUMENTS_BY_ID,
+    JSON_WRAPPER_LEVELS,
+    LONGEST_JSON_LABEL,
+)
 
 PAGE_KEYS = {"results", "data", "includes", "items", "hits", "message", "records", "response"}
 
@@ -56,7 +61,7 @@ def _nested_records(source: Source, line: int | None, value: Any, options: ReadO
         return None
     paths = [path for path in found if len(path) == min(map(len, found))]
     if len(paths) > 1:
-        choices = ", ".join(".".join(path) for path in paths[:10])
+        choices = ", ".join(".".join(path) for path in paths[:COLUMN_VALUES_SHOWN])
         raise source.error(line, f"this holds several lists of records. Choose one with --records: {choices}")
     source.note(f"the documents are read from the list {'.'.join(paths[0])!r}. For another, give --records")
     return found[paths[0]]

@@ -19,15 +19,16 @@ from lda_cluster.ingest.formats.objects import (
     has_too_many_values,
     records_at,
 )
+from lda_cluster.ingest.formats.posts import SLACK_TIME, with_whole_text
 from lda_cluster.ingest.options import ReadOptions
-from lda_cluster.ingest.source import Block, Source
+from lda_cluster.ingest.source import LineBlock, Source
 
 
 def read(source: Source, options: ReadOptions) -> Iterator[Batch]:
     return object_batches(source, (_objects(source, block, options) for block in source.blocks()), options)
 
 
-def _objects(source: Source, block: Block, options: ReadOptions) -> list[dict[str, Any]]:
+def _objects(source: Source, block: LineBlock, options: ReadOptions) -> list[dict[str, Any]]:
     """orjson is several times faster, so it parses blocks of flat objects without fractions. `json` does the rest."""
     # Only the first line of a block can be longer than one read.
     if has_too_many_values(block.data[: block.data.index(b"\n")].decode("latin-1")):
@@ -35,8 +36,9 @@ def _objects(source: Source, block: Block, options: ReadOptions) -> list[dict[st
     try:
         objects = list(map(orjson.loads, io.BytesIO(block.data)))
         is_flat = {type(value) for item in objects for value in item.values()} <= {str, int, bool, type(None)}
-        if is_flat and not options.records and INVERTED_ABSTRACT not in objects[0]:
-            return objects
+        names = set().union(*objects)
+        if is_flat and not options.records and INVERTED_ABSTRACT not in names:
+            return list(map(with_whole_text, objects)) if SLACK_TIME in names else objects
     except orjson.JSONDecodeError, AttributeError:
         pass
     numbered = enumerate(source.decode(block), block.first_line)

@@ -9,7 +9,8 @@ from lda_cluster.errors import InputError
 from lda_cluster.ingest.batch import Batch
 from lda_cluster.ingest.counts import counts_batch, load_vocabulary, parse_numbers
 from lda_cluster.ingest.options import ReadOptions
-from lda_cluster.ingest.source import Block, Source
+from lda_cluster.ingest.source import LineBlock, Source
+from lda_cluster.ingest.tuning import LONGEST_PAIR
 
 FORM = "the number of pairs and then id:count pairs, as in LDA-C"
 
@@ -19,7 +20,7 @@ def recognises(source: Source, options: ReadOptions, in_folder: bool) -> bool:
     first = re.match(r"(?:\s*0[ \t]*\n)*\s*(\d{1,9})((?:[ \t]+\d+:[\d.eE+-]*)+)(\s*\n)?", source.head)
     if not first:
         return False
-    return int(first[1]) == first[2].count(":") if first[3] else len(source.head) - first.end() < 20
+    return int(first[1]) == first[2].count(":") if first[3] else len(source.head) - first.end() < LONGEST_PAIR
 
 
 def read(source: Source, options: ReadOptions) -> Iterator[Batch]:
@@ -28,7 +29,7 @@ def read(source: Source, options: ReadOptions) -> Iterator[Batch]:
         yield read_pairs(source, block, vocabulary, FORM)
 
 
-def read_pairs(source: Source, block: Block, vocabulary: list[str] | None, form: str, first_id: int = 0) -> Batch:
+def read_pairs(source: Source, block: LineBlock, vocabulary: list[str] | None, form: str, first_id: int = 0) -> Batch:
     starts, values = parse_numbers(source, block, form, pairs=True)
     lines = np.flatnonzero(np.diff(starts))
     lengths, stated = np.diff(starts)[lines] // 2, values[starts[lines]]

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from lda_cluster.ingest.batch import Batch, Record, batches_of
+from lda_cluster.ingest.columns import IDS, plain_name
 from lda_cluster.ingest.options import ReadOptions
 from lda_cluster.ingest.source import Source
 from lda_cluster.ingest.tuning import MALLET_SAMPLE_LINES
@@ -11,6 +12,7 @@ from lda_cluster.ingest.tuning import MALLET_SAMPLE_LINES
 # Tabs let a name or a label hold spaces. Otherwise MALLET's own rule holds.
 TABBED = re.compile(r"([^\t]*)\t([^\t]*)\t(.*)")
 SPACED = re.compile(r"\s*([^\s,]+)[\s,]+([^\s,]+)[\s,]*(.*)")
+DIGIT = re.compile(r"\d")
 
 
 def recognises(source: Source, options: ReadOptions, in_folder: bool) -> bool:
@@ -21,7 +23,15 @@ def recognises(source: Source, options: ReadOptions, in_folder: bool) -> bool:
         and not options.text_column
         and bool(lines and re.fullmatch(r"\S+\t\S+\t *(\S+ +){3}[^\t]+", lines[0]))
         and all(line.count("\t") >= 2 for line in lines[:-1])
+        and not _starts_with_header(lines)
     )
+
+
+def _starts_with_header(lines: list[str]) -> bool:
+    """A survey's header has a long question too, but above numbered rows it starts with a name such as `respondent`."""
+    first, *others = (line.partition("\t")[0] for line in lines)
+    is_numbered = bool(others) and all(DIGIT.search(name) for name in others) and not DIGIT.search(first)
+    return plain_name(first) in IDS or (is_numbered and lines[0].rstrip().endswith(("?", ":")))
 
 
 def read(source: Source, options: ReadOptions) -> Iterator[Batch]:

@@ -5,6 +5,7 @@ from typing import Any
 
 MENTION = re.compile(r"<[@#!][^<>]{1,100}>")  # Slack writes a user or channel as its id
 SLACK_EVENTS = re.compile(r"(channel|group)_(join|leave|archive|unarchive|name)")
+SLACK_TIME = "ts"  # every message has this key
 ATTACHED = ("pretext", "title", "text")
 
 
@@ -28,7 +29,7 @@ def with_whole_text(post: dict[str, Any]) -> dict[str, Any]:
     for reference in _objects(post.get("referenced_tweets")):
         if reference.get("type") == "retweeted" and reference.get("text"):
             return post | {"text": reference["text"]}
-    if post.get("type") == "message" and "ts" in post:
+    if post.get("type") == "message" and SLACK_TIME in post:
         attached = [each.get(name) for each in _objects(post.get("attachments")) for name in ATTACHED]
         text = post.get("text") or "\n".join(part for part in attached if isinstance(part, str))
         is_event = SLACK_EVENTS.fullmatch(str(post.get("subtype")))

@@ -10,7 +10,7 @@ from lda_cluster.ingest.batch import Batch
 from lda_cluster.ingest.counts import load_vocabulary
 from lda_cluster.ingest.formats.ldac import read_pairs
 from lda_cluster.ingest.options import ReadOptions
-from lda_cluster.ingest.source import Block, Source
+from lda_cluster.ingest.source import LineBlock, Source
 from lda_cluster.ingest.tuning import SVMLIGHT_SAMPLE_CHARACTERS, SVMLIGHT_SAMPLE_LINES
 from lda_cluster.ingest.unpacking import temporary_copy
 
@@ -77,7 +77,7 @@ def _has_words(lines: list[str]) -> bool:
     return 2 * sum(name.isdigit() for name in names) < len(names)
 
 
-def _first_id_shown(block: Block, vocabulary: list[str] | None) -> int | None:
+def _first_id_shown(block: LineBlock, vocabulary: list[str] | None) -> int | None:
     """Id 0 occurs only where ids start at 0, and an id as high as the number of words only where they start at 1."""
     pairs = b" " + re.sub(rb"#.*", b"", block.data).translate(BLANKS_TO_SPACES)
     if b" 0:" in pairs:
@@ -85,7 +85,7 @@ def _first_id_shown(block: Block, vocabulary: list[str] | None) -> int | None:
     return 1 if vocabulary and b" %d:" % len(vocabulary) in pairs else None
 
 
-def _word_batches(source: Source, blocks: Iterable[Block]) -> Iterator[Batch]:
+def _word_batches(source: Source, blocks: Iterable[LineBlock]) -> Iterator[Batch]:
     ids: dict[str, int] = {}
     vocabulary: list[str] = []
 
@@ -99,7 +99,7 @@ def _word_batches(source: Source, blocks: Iterable[Block]) -> Iterator[Batch]:
 
 
 def _batch(
-    source: Source, block: Block, numeric: Callable[[str], str], vocabulary: list[str] | None, first_id: int
+    source: Source, block: LineBlock, numeric: Callable[[str], str], vocabulary: list[str] | None, first_id: int
 ) -> Batch:
     """The block is rewritten as LDA-C, line for line. `numeric` leaves only id:count in a line's pairs."""
     lines = list(map(_label_and_pairs, source.decode(block)))

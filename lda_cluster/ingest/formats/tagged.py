@@ -21,7 +21,7 @@ class Style:
     first: str
     last: str | None  # without one, a record runs up to the next
     between: re.Pattern[str]  # the lines that may stand between records
-    # For each of these, the first tag that a record has counts.
+    # Of each of these lists, the first tag that a record contains is used.
     ids: tuple[str, ...]
     titles: tuple[str, ...]
     abstracts: tuple[str, ...]

@@ -8,7 +8,7 @@ import numpy as np
 
 from lda_cluster.ingest.batch import Bags, Batch
 from lda_cluster.ingest.counts import check_shape, counts_batch, parse_numbers
-from lda_cluster.ingest.source import Block, Source
+from lda_cluster.ingest.source import LineBlock, Source
 from lda_cluster.ingest.tuning import BATCH_DOCUMENTS
 
 
@@ -30,7 +30,7 @@ class Triples:
                 sizes += block.data[start:end].partition(b"%")[0].split()
                 start, line = end, line + 1
             if len(sizes) >= 3:
-                rest = Block(block.first_line + line, block.lines - line, block.data[start:])
+                rest = LineBlock(block.first_line + line, block.lines - line, block.data[start:])
                 self._blocks = chain([rest], self._blocks)
                 break
         if len(sizes) != 3 or not all(size.isdigit() and len(size) < 19 for size in sizes):
@@ -53,7 +53,7 @@ class Triples:
             problem = f"the header announces {self._entries:,} entries, and the file ends after {read:,}"
             raise self._source.error(line, f"{problem}. Copy it again or, if it was edited, correct the header")
 
-    def _parse(self, block: Block, latest: int | None) -> Entries:
+    def _parse(self, block: LineBlock, latest: int | None) -> Entries:
         form = "a document id, a word id" + " and a count" * (self._fields == 3)
         offsets, values = parse_numbers(self._source, block, form, pairs=False)
         lengths = np.diff(offsets)

@@ -119,12 +119,13 @@ class Search:
         last_pass = iteration.index - position + tuning.SEARCH_EM_ITERATIONS - 1
         return replace(stepwise_em(self.settings, self.corpus, n_topics), last_pass=last_pass).iterate(chain, iteration)
 
-    def converged(self, objectives: Sequence[float], topics: Sequence[int]) -> bool:
+    def converged(self, objectives: Sequence[float], numbers_of_topics: Sequence[int]) -> bool:
         done, length = len(objectives), tuning.SEARCH_ROUND_ITERATIONS
         if not self.sampler.tolerance or done < length or _position_in_round(done) != 0:
             return False
         # The objective is no guide: it rises and falls from round to round while the topics still multiply.
-        return abs(topics[-1] - topics[-1 - length]) <= tuning.SEARCH_SETTLED_CHANGE * topics[-1]
+        before, now = numbers_of_topics[-1 - length], numbers_of_topics[-1]
+        return abs(now - before) <= tuning.SEARCH_SETTLED_CHANGE * now
 
 
 @dataclass(frozen=True)

@@ -148,7 +148,7 @@ class Sampling:
         model = replace(counted, totals=_resized(counted.totals, len(alpha)), alpha=alpha)
         return replace(chain, model=model, has_assignments=True), objective, statistics
 
-    def converged(self, objectives: Sequence[float], topics: Sequence[int]) -> bool:
+    def converged(self, objectives: Sequence[float], numbers_of_topics: Sequence[int]) -> bool:
         """Whether the trace now gains less than the tolerance, as a share of itself, in an iteration."""
         if self.averaged or not self.tolerance or len(objectives) < 2 * self.window:
             return False

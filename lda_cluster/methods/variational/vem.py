@@ -43,7 +43,7 @@ class BatchEM:
         model = replace(chain.model, totals=sums["totals"], unit=self.estep["unit"], alpha=alpha, eta=self.eta)
         return replace(chain, model=model), float(sums["bound"] * SUM_UNIT)
 
-    def converged(self, objectives: Sequence[float], topics: Sequence[int]) -> bool:
+    def converged(self, objectives: Sequence[float], numbers_of_topics: Sequence[int]) -> bool:
         return len(objectives) > 2 and abs(objectives[-1] - objectives[-2]) < self.tolerance * abs(objectives[-2])
 
 

@@ -148,7 +148,7 @@ class WarmUp:
         chain = keep_topics(replace(chain, origins=origins), order)
         return replace(chain, model=replace(chain.model, alpha=alpha)), np.bincount(places)[order] > 1
 
-    def converged(self, objectives: Sequence[float], topics: Sequence[int]) -> bool:
+    def converged(self, objectives: Sequence[float], numbers_of_topics: Sequence[int]) -> bool:
         return False
 
 
