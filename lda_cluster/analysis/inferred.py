@@ -56,7 +56,8 @@ def _with_own_ids(documents: Inferred) -> Inferred:
 def _added_up(batch: Inferred) -> Inferred:
     firsts = np.flatnonzero(starts_document(batch.ids))
     documents, tokens = batch.take(firsts), np.add.reduceat(batch.tokens, firsts)
-    sums = np.add.reduceat(batch.proportions * batch.tokens[:, None], firsts)
+    topic_tokens = batch.proportions * batch.tokens[:, None]
+    sums = np.add.reduceat(topic_tokens, firsts)
     # A document without tokens keeps the prior's proportions.
     np.divide(sums, tokens[:, None], out=documents.proportions, where=tokens[:, None] > 0, casting="same_kind")
     return replace(documents, tokens=tokens)

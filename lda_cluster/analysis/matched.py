@@ -56,7 +56,8 @@ def rows_of_words(trained: TrainedModel, words: list[str]) -> np.ndarray:
         for batch in read_unseen([words[index] for index in lacking], trained.preprocessing, trained.terms):
             offsets, found, _ = batch.documents.entries()
             whole = (np.diff(offsets) == 1) & (batch.unknown_tokens == 0)
-            rows[lacking[batch.documents.keys[whole]]] = found[offsets[:-1][whole]]
+            keys, starts = batch.documents.keys[whole], offsets[:-1][whole]
+            rows[lacking[keys]] = found[starts]
     return rows
 
 

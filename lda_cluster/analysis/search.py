@@ -78,6 +78,7 @@ def searched_rows(trained: TrainedModel, query: str) -> np.ndarray:
 def search(trained: TrainedModel, query: str) -> dict[int, float]:
     """By topic id, largest first: the topic's share of the word's tokens. For several words, the mean share."""
     counts = trained.model.rows.take(searched_rows(trained, query)).to_dense()
-    shares = (counts / np.maximum(counts.sum(axis=1, keepdims=True), 1)).mean(axis=0)
+    totals = counts.sum(axis=1, keepdims=True).clip(min=1)
+    shares = (counts / totals).mean(axis=0)
     found = largest(shares, int((shares > SMALLEST_MATCH * shares.max()).sum()))
     return {int(trained.topic_ids[topic]): float(shares[topic]) for topic in found}

@@ -21,7 +21,8 @@ def by_similarity(trained: TrainedModel, groups: int) -> Themes:
         raise InputError(f"--groups must be from 2 to the model's {model.n_topics} topics, not {groups}.")
     by_word = model.rows.row_sums()
     common = commonest(by_word)
-    roots = np.sqrt(model.rows.take(common).to_dense() / np.maximum(model.totals, 1)).T
+    sizes = np.maximum(model.totals, 1)
+    roots = np.sqrt(model.rows.take(common).to_dense() / sizes).T
     roots -= roots.mean(axis=0)
     roots /= np.maximum(np.linalg.norm(roots, axis=1, keepdims=True), 1e-12)
     places = ward_places(1 - roots @ roots.T, np.ones(model.n_topics), np.empty(0, int), model.n_topics - groups)

@@ -95,7 +95,8 @@ class WordList:
         return stopped
 
     def _ranked_forms(self, which: np.ndarray) -> Iterator[tuple[str, int]]:
-        which = which[np.argsort(-self._forms.form_counts[which], kind="stable")]
+        order = np.argsort(-self._forms.form_counts[which], kind="stable")
+        which = which[order]
         return zip(self._forms.forms.take(which).tolist(), self._forms.form_counts[which].tolist(), strict=True)
 
     def _ranked(self, status: str) -> np.ndarray:

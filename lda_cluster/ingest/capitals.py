@@ -105,7 +105,9 @@ class Capitals:
         # A title or the start of a sentence shows nothing, so there the rest of the document decides.
         is_shown = np.zeros(len(self._typed.forms), bool)
         is_shown[tokens[shown]] = True
-        places = np.append(acronyms, capitalised[is_shown[tokens[capitalised]]])
+        forms = tokens[capitalised]
+        candidates = capitalised[is_shown[forms]]
+        places = np.append(acronyms, candidates)
         keys, shown_keys = (np.searchsorted(offsets, at, "right") << 32 | tokens[at] for at in (places, shown))
         return places[np.isin(keys, shown_keys)]
 

@@ -87,7 +87,8 @@ def split(inputs: Inputs, out: str | os.PathLike[str], *, readers: Readers | Non
         pairs = np.array(list(choice.same_papers.items()) if choice.dropped.same_paper else [], np.int64)
         dropped_papers = list(batched(spool.ids(pairs.ravel()).tolist(), 2, strict=True))
 
-    ranked = vocabulary.kept_ids[np.argsort(-vocabulary.token_counts[kept], kind="stable")]
+    order = np.argsort(-vocabulary.token_counts[kept], kind="stable")
+    ranked = vocabulary.kept_ids[order]
     commonest = vocabulary.spellings.take(ranked[:COMMONEST_WORDS_CHECKED]).tolist()
     if str(text.stopwords) != "none" and text.language != "none":
         _warn_of_stop_words([word for word in commonest if word not in preprocessing.keep_words])

@@ -63,7 +63,8 @@ class Engine:
         with timed(self.costs, "prepare"):
             most_words = len(words)
             if step.batches > 1 and span != (0, self.corpus.positions):
-                words, places, word_rows = self._placed(words[self._used(step, chunks)[words]])
+                is_used = self._used(step, chunks)[words]
+                words, places, word_rows = self._placed(words[is_used])
             task = MAPS[step.map](step, model, self._workspace, ModelRows(blocks, places, len(words)))
         with self._tallies.for_step(task.tables, most_words, every_topic=model.eta == 0) as tallies:
             with timed(self.costs, "compute"):

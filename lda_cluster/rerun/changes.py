@@ -130,7 +130,8 @@ def find_changes(
         released = np.flatnonzero((old.lines.keys >= 0) & ~np.isin(old.lines.keys, keys, kind="table"))
         same, was = _pair(_identities(lines, lacking), _identities(old.lines, released))
         if reader.base:
-            keys[lacking[same]] = old.lines.keys[released[was]]
+            matched, earlier = lacking[same], released[was]
+            keys[matched] = old.lines.keys[earlier]
         arriving = lacking[keys[lacking] < 0]
         # A record that was superseded, and no longer is, has to be fetched from its unchanged file.
         unread = _files_of(arriving[rows[arriving] < 0], entries, files)
@@ -141,10 +142,11 @@ def find_changes(
     revised, replaced = _pair(lines.id_hashes[new], old.lines.id_hashes[gone])
     added, deleted = np.delete(new, revised), np.delete(gone, replaced)
     counts = {"added": len(added), "revised": len(revised), "deleted": len(deleted), "documents": len(survivors)}
+    first_added, first_revised, first_deleted = (kind[:REPORTED_IDS] for kind in (added, new[revised], deleted))
     examples = {
-        "added": reader.spool.ids(rows[added[:REPORTED_IDS]]).tolist(),
-        "revised": reader.spool.ids(rows[new[revised[:REPORTED_IDS]]]).tolist(),
-        "deleted": _stored_ids(published, old.lines.id_hashes[deleted[:REPORTED_IDS]]),
+        "added": reader.spool.ids(rows[first_added]).tolist(),
+        "revised": reader.spool.ids(rows[first_revised]).tolist(),
+        "deleted": _stored_ids(published, old.lines.id_hashes[first_deleted]),
     }
     leaving = passage_keys(published, old.lines.keys, old.lines.keys[gone])[0] if published else np.empty(0, np.uint64)
     starts, spool_rows = reader.spool.rows_of(rows[arriving])
@@ -153,6 +155,7 @@ def find_changes(
     repeats = rows[list(choice.same_papers)]
     for id_ in reader.spool.ids(repeats[repeats >= 0]).tolist():
         log.info("The record %r was dropped, because it is the same paper as an earlier record.", id_)
+    has_moved = np.isin(lines.content_hashes[new], old.lines.content_hashes[gone])
     return Changes(
         ledger=Ledger(
             recipe, entries, lines._replace(keys=keys), found.accepted, old.fitted_documents, reader.findings.roles
@@ -163,7 +166,7 @@ def find_changes(
         unused_rows=reader.spool.rows_of(unused)[1],
         leaving=leaving,
         erased=np.union1d(published.deleted_keys, leaving) if published else leaving,
-        moved=new[np.isin(lines.content_hashes[new], old.lines.content_hashes[gone])],
+        moved=new[has_moved],
         undone=int(np.isin(_identities(lines, new), _identities(old.lines, old.lines.keys < 0)).sum()),
         filtered=int(np.isin(old.lines.id_hashes[deleted], lines.id_hashes[found.rows]).sum()) if len(deleted) else 0,
         choice=choice,

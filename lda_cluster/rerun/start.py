@@ -75,7 +75,9 @@ def _covering_topic(model: Model, subject: Subject) -> int | None:
 
 def _with_room(chain: Chain, free: np.ndarray, merges: int) -> Chain:
     """Merge pairs of the `free` topics. Only the smallest are compared, because they are the cheapest to merge."""
-    smallest = np.sort(free[np.argsort(chain.model.totals[free], kind="stable")[:MOST_COMPARED_TOPICS]])
+    by_size = np.argsort(chain.model.totals[free], kind="stable")
+    smallest = free[by_size[:MOST_COMPARED_TOPICS]]
+    smallest.sort()
     others = np.setdiff1d(np.arange(chain.model.n_topics), smallest)
     part = keep_topics(chain, smallest)
     rows = part.model.rows

@@ -101,7 +101,8 @@ def _groups(
         seed = free.argmax()
         members = np.bincount(owners[words == seed], minlength=n_documents).astype(bool) & ~taken
         for _ in range(GROUP_ROUNDS):
-            chosen = free & (2 * np.bincount(words[members[owners]], minlength=len(free)) >= frequencies)
+            member_words = words[members[owners]]
+            chosen = free & (2 * np.bincount(member_words, minlength=len(free)) >= frequencies)
             if not chosen.any():
                 break
             density = np.bincount(owners, weights * chosen[words], n_documents)

@@ -115,7 +115,9 @@ def _respell(spellings: list[str], tokens: np.ndarray, phrases: Phrases, reader:
 def _forms(lexicon: Lexicon, least_uses: np.ndarray) -> list[tuple[int, str]]:
     """Pairs of a word and a form, the commonest first, for forms with more uses than the word's `least_uses`."""
     forms = np.flatnonzero(lexicon.word_of[: len(lexicon.forms)] >= 0)
-    forms = forms[lexicon.uses[forms] > least_uses[lexicon.word_of[forms]]]
+    words = lexicon.word_of[forms]
+    is_used = lexicon.uses[forms] > least_uses[words]
+    forms = forms[is_used]
     forms = forms[np.argsort(-lexicon.uses[forms], kind="stable")]
     return [
         (word, lexicon.forms[form]) for word, form in zip(lexicon.word_of[forms].tolist(), forms.tolist(), strict=True)

@@ -23,7 +23,8 @@ def _rows_of(words: Sequence[str], trained: TrainedModel) -> dict[str, list[int]
         for batch in read_queries(missing, trained):
             offsets, rows, _ = batch.documents.entries()
             for index, key in enumerate(batch.documents.keys.tolist()):
-                found[missing[key]] = rows[offsets[index] : offsets[index + 1]].tolist()
+                start, stop = offsets[index : index + 2]
+                found[missing[key]] = rows[start:stop].tolist()
     return found
 
 

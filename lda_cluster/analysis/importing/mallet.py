@@ -51,7 +51,8 @@ class State:
         new, first = np.unique(ids[unmet], return_index=True)
         if len(unmet):
             first = unmet[first]
-            self._hashes[new] = np.where(self._hashes[new], self._hashes[new], hashes[first])
+            known, given = self._hashes[new], hashes[first]
+            self._hashes[new] = np.where(known, known, given)
             require(self._hashes[ids] == hashes, "an earlier line gives this typeindex another word")
             try:
                 words = Texts(*spans.gather(np.frombuffer(block.data, np.uint8), starts[first], stops[first])).tolist()

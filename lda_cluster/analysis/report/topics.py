@@ -53,12 +53,14 @@ def topics_data(run: Run, trained: TrainedModel, corpus: Corpus | None, threads:
     mapped = np.sort(largest(model.topic_tokens, min(MAPPED_TOPICS, int(ranked.used.sum()))))
     places = dict(zip(mapped.tolist(), lay_out(vectors[mapped]).round(4).tolist(), strict=True)) if len(mapped) else {}
     neighbours, similarities = nearest(vectors, SIMILAR_TOPICS)
+    neighbour_ids, are_similar = trained.topic_ids[neighbours], similarities > LEAST_SIMILARITY
+    similar = [ids[chosen] for ids, chosen in zip(neighbour_ids, are_similar, strict=True)]
     topics = [
         {name: getattr(diagnosis, name) for name in ("id", "label", "share", "npmi", "exclusivity", "flags", "nearest")}
         | {
             "index": index,
             "place": places.get(index),
-            "similar": trained.topic_ids[neighbours[index][similarities[index] > LEAST_SIMILARITY]],
+            "similar": similar[index],
             "words": _words(ranked, index),
         }
         | grouping[diagnosis.id]

@@ -43,7 +43,8 @@ class Histogram:
 
     def log_likelihood(self, alpha: np.ndarray) -> float:
         """log P(topics of all tokens | α)."""
-        sums = self._by_topic(self.documents * np.log(np.maximum(self._urn_sizes(alpha), 1e-300)))
+        log_sizes = np.log(np.maximum(self._urn_sizes(alpha), 1e-300))
+        sums = self._by_topic(self.documents * log_sizes)
         return float(sums[:-1].sum() - sums[-1])
 
     def slopes(self, alpha: np.ndarray) -> np.ndarray:
