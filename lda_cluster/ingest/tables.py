@@ -30,6 +30,8 @@ from lda_cluster.ingest.tuning import (
 )
 
 Row = tuple[int, list[str]]  # its line, and its cells
+DIGITS = re.compile(r"\d+")
+QUESTION_ENDINGS = ("?", ":")
 
 
 def filled(cells: Sequence[str]) -> int:
@@ -104,7 +106,7 @@ def table_batches(source: Origin, rows: Iterable[Row], options: ReadOptions) -> 
     if not names_text(header, options) and not known_export(header) and _lacks_header(header, options):
         source.note("there is no header, so the columns are called 1, 2 and so on")
         names, top = _column_names([""] * len(header)), -1
-    elif not options.text_column and _may_be_data(header):
+    elif not options.text_column and _may_be_data(header, [cells for _, cells in first[top + 1 :]]):
         choice = "Give --text-column: the column's name if it is a header, or else its number"
         raise source.error(first[top][0], f"this row may be a header or a document. {choice}")
     else:
@@ -148,20 +150,33 @@ def _wrong_width(cells: int, width: int) -> str:
     return f"this row has {cells} cells, but the header has {width}. {advice}"
 
 
-def _may_be_data(header: Sequence[str]) -> bool:
-    """Whether the row has a number among words, none of them a usual heading.
+def _is_statement(cell: str) -> bool:
+    return is_sentence(cell) and not cell.rstrip().endswith(QUESTION_ENDINGS)
 
-    A row of numbers alone is taken for a data frame's default headings.
-    """
-    numbers = sum(cell.strip().isdigit() for cell in header)
-    return 0 < numbers < filled(header) and not any(plain_name(cell) in IDS or is_usual_text(cell) for cell in header)
+
+def _may_be_data(header: Sequence[str], below: list[list[str]]) -> bool:
+    """Whether a row without any usual heading could be the first document, which taking it for a header would lose."""
+    if known_export(header) or any(plain_name(cell) in IDS or is_usual_text(cell) for cell in header):
+        return False
+    # A row of numbers alone is taken for a data frame's default headings.
+    if numbers := sum(cell.strip().isdigit() for cell in header):
+        return numbers < filled(header)
+    columns = [(heading, cells) for heading, *cells in zip(header, *below, strict=False) if heading and filled(cells)]
+    # A code or date, such as d1 above d2, is no heading.
+    if any(
+        DIGITS.search(heading) and DIGITS.sub("0", heading) == DIGITS.sub("0", cells[0]) for heading, cells in columns
+    ):
+        return True
+    # A survey's headings may be sentences too, but it has a question, or a word above numbers.
+    is_survey = any(cell.rstrip().endswith(QUESTION_ENDINGS) for cell in header) or any(
+        not DIGITS.search(heading) and all(map(DIGITS.search, filter(None, cells))) for heading, cells in columns
+    )
+    return any(map(_is_statement, header)) and not is_survey
 
 
 def _lacks_header(cells: Sequence[str], options: ReadOptions) -> bool:
     """A survey's header holds sentences too, but it has questions or short names beside them, and no numbers."""
     if options.text_column:
         return all(name.isdigit() for name in options.text_column)
-    sentences = [cell for cell in cells if is_sentence(cell) and not cell.rstrip().endswith(("?", ":"))]
-    return bool(sentences) and (
-        len(cells) <= MOST_CELLS_WITHOUT_HEADER or any(cell.strip().isdigit() for cell in cells)
-    )
+    has_number = any(cell.strip().isdigit() for cell in cells)
+    return any(map(_is_statement, cells)) and (filled(cells) <= MOST_CELLS_WITHOUT_HEADER or has_number)

@@ -25,7 +25,7 @@ ALPHA_SUM, ETA = 5.0, 0.01
 USUAL_ITERATIONS = 1000  # MALLET's default, and what tomotopy's examples run
 SAMPLER_STEP = 20  # iterations between a sampler's first checks
 # WarpLDA cannot carry on from a model, so each check costs a whole run, and there are few.
-WARPLDA_CHECKS = 100, 250, 500, 700, USUAL_ITERATIONS
+WARPLDA_CHECKS = 100, 250, 400, 500, 600, 700, USUAL_ITERATIONS
 Curve = Iterator[tuple[int, float, np.ndarray]]
 # gensim and pyLDAvis have no build for the project's Python. `make peers` installs them for this one.
 PEERS_PYTHON = Path(__file__).parents[2] / ".venv-peers/bin/python"

@@ -123,6 +123,36 @@ def test_mallet_s_lines_may_start_with_a_question(corpus_of, save):
     assert corpus_of(save("questions.tsv", rows)).ids == ["q0", "q1", "q2"]
 
 
+@pytest.mark.parametrize(
+    "row",
+    [
+        "d{n},x,{text},y",
+        "d{n},x,How does {text}?",
+        "2024-01-0{n},x,y,{text}",
+        "north,x,y,{text}",
+    ],
+)
+def test_a_first_document_is_never_taken_for_the_header(refusal, corpus_of, save, row):
+    text = "the ion gate open the pump"
+    path = save("a.csv", "".join(row.format(n=n, text=f"{text} {'abc'[n] * 3}") + "\n" for n in range(3)))
+    assert "may be a header or a document" in refusal(path)
+    number = 1 + next(place for place, cell in enumerate(row.split(",")) if "{text}" in cell)
+    assert corpus_of(path, text_column=str(number)).account.documents == 3
+
+
+@pytest.mark.parametrize(
+    "row", ["d{}\tx\tThe ion gate opens the pump\t\n", "d{}\tx\tThe ion gate opens the pump\n\t\t\n"]
+)
+def test_spare_tabs_neither_lose_nor_add_a_document(corpus_of, save, row):
+    assert corpus_of(save("a.tsv", "".join(map(row.format, range(3))))).account.documents == 3
+
+
+def test_a_form_s_heading_may_be_a_sentence(corpus_of, save):
+    rows = "".join(f"2024/01/0{n} 10:00,north,x,The ion gate opens the pump\n" for n in range(1, 4))
+    found = corpus_of(save("form.csv", f"Timestamp,Region,Team,Tell us about your last visit here\n{rows}"))
+    assert [columns["Region"] for columns in found.columns] == ["north"] * 3
+
+
 def test_links_in_a_tar_archive_are_named_as_left_out(corpus_of, save):
     path = save("a.txt", "ion gate")
     path.with_name("b.txt").symlink_to("a.txt")

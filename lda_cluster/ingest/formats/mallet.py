@@ -7,12 +7,12 @@ from lda_cluster.ingest.batch import Batch, Record, batches_of
 from lda_cluster.ingest.columns import IDS, plain_name
 from lda_cluster.ingest.options import ReadOptions
 from lda_cluster.ingest.source import Source
+from lda_cluster.ingest.tables import DIGITS, QUESTION_ENDINGS
 from lda_cluster.ingest.tuning import MALLET_SAMPLE_LINES
 
 # Tabs let a name or a label hold spaces. Otherwise MALLET's own rule holds.
 TABBED = re.compile(r"([^\t]*)\t([^\t]*)\t(.*)")
 SPACED = re.compile(r"\s*([^\s,]+)[\s,]+([^\s,]+)[\s,]*(.*)")
-DIGIT = re.compile(r"\d")
 
 
 def recognises(source: Source, options: ReadOptions, in_folder: bool) -> bool:
@@ -30,8 +30,8 @@ def recognises(source: Source, options: ReadOptions, in_folder: bool) -> bool:
 def _starts_with_header(lines: list[str]) -> bool:
     """A survey's header has a long question too, but above numbered rows it starts with a name such as `respondent`."""
     first, *others = (line.partition("\t")[0] for line in lines)
-    is_numbered = bool(others) and all(DIGIT.search(name) for name in others) and not DIGIT.search(first)
-    return plain_name(first) in IDS or (is_numbered and lines[0].rstrip().endswith(("?", ":")))
+    is_numbered = bool(others) and all(DIGITS.search(name) for name in others) and not DIGITS.search(first)
+    return plain_name(first) in IDS or (is_numbered and lines[0].rstrip().endswith(QUESTION_ENDINGS))
 
 
 def read(source: Source, options: ReadOptions) -> Iterator[Batch]:
@@ -46,7 +46,9 @@ def _records(source: Source, *, numbered: bool) -> Iterator[Record]:
         if line.strip()
     )
     for number, line in enumerate(source.lines(), 1):
+        if not line.strip():
+            continue
         if match := (tabbed and TABBED.match(line)) or SPACED.match(line):
             yield "" if numbered else match[1].strip(), match[3], {"label": match[2]}
-        elif line.strip():
+        else:
             raise source.error(number, "this line should hold a name, a label and the text")
