@@ -78,7 +78,11 @@ def arrival(points: list[Point], marks: Marks, unit: float = 1) -> str:
     times = [rounded(point.seconds / unit) for point in points]
     if first is None:
         return f"over {times[-1]}"
-    return f"{times[first - 1]} to {times[first]}" if first else f"at most {times[0]}"
+    if not first:
+        return f"at most {times[0]}"
+    # WarpLDA starts again for each check, so on a noisy machine the longer run can be the quicker one.
+    earlier, later = sorted(point.seconds for point in points[first - 1 : first + 1])
+    return f"{rounded(earlier / unit)} to {rounded(later / unit)}"
 
 
 def _print(race: Race, source: Input, tokens: int) -> None:
