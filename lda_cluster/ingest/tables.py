@@ -150,6 +150,10 @@ def _wrong_width(cells: int, width: int) -> str:
     return f"this row has {cells} cells, but the header has {width}. {advice}"
 
 
+def is_word_above_numbers(heading: str, cells: list[str]) -> bool:
+    return bool(cells) and not DIGITS.search(heading) and all(map(DIGITS.search, cells))
+
+
 def _is_statement(cell: str) -> bool:
     return is_sentence(cell) and not cell.rstrip().endswith(QUESTION_ENDINGS)
 
@@ -169,7 +173,7 @@ def _may_be_data(header: Sequence[str], below: list[list[str]]) -> bool:
         return True
     # A survey's headings may be sentences too, but it has a question, or a word above numbers.
     is_survey = any(cell.rstrip().endswith(QUESTION_ENDINGS) for cell in header) or any(
-        not DIGITS.search(heading) and all(map(DIGITS.search, filter(None, cells))) for heading, cells in columns
+        is_word_above_numbers(heading, list(filter(None, cells))) for heading, cells in columns
     )
     return any(map(_is_statement, header)) and not is_survey
 

@@ -132,7 +132,7 @@ def test_mallet_s_lines_may_start_with_a_question(corpus_of, save):
         "north,x,y,{text}",
     ],
 )
-def test_a_first_document_is_never_taken_for_the_header(refusal, corpus_of, save, row):
+def test_a_first_row_that_reads_like_a_document_is_asked_about(refusal, corpus_of, save, row):
     text = "the ion gate open the pump"
     path = save("a.csv", "".join(row.format(n=n, text=f"{text} {'abc'[n] * 3}") + "\n" for n in range(3)))
     assert "may be a header or a document" in refusal(path)

@@ -7,7 +7,7 @@ from lda_cluster.ingest.batch import Batch, Record, batches_of
 from lda_cluster.ingest.columns import IDS, plain_name
 from lda_cluster.ingest.options import ReadOptions
 from lda_cluster.ingest.source import Source
-from lda_cluster.ingest.tables import DIGITS, QUESTION_ENDINGS
+from lda_cluster.ingest.tables import QUESTION_ENDINGS, is_word_above_numbers
 from lda_cluster.ingest.tuning import MALLET_SAMPLE_LINES
 
 # Tabs let a name or a label hold spaces. Otherwise MALLET's own rule holds.
@@ -30,7 +30,7 @@ def recognises(source: Source, options: ReadOptions, in_folder: bool) -> bool:
 def _starts_with_header(lines: list[str]) -> bool:
     """A survey's header has a long question too, but above numbered rows it starts with a name such as `respondent`."""
     first, *others = (line.partition("\t")[0] for line in lines)
-    is_numbered = bool(others) and all(DIGITS.search(name) for name in others) and not DIGITS.search(first)
+    is_numbered = is_word_above_numbers(first, others)
     return plain_name(first) in IDS or (is_numbered and lines[0].rstrip().endswith(QUESTION_ENDINGS))
 
 
